@@ -69,15 +69,15 @@ def terrain_of(world: World) -> Terrain:
     )
 
 
-def plain_tiles(world: World, terrain: Terrain) -> Mask:
-    """Among plain cells, a move leads next door or bumps, and pays the reward of the cell left."""
-    return np.array(
-        (terrain.kind != PORTAL)
-        & (terrain.kind != CLIFF)
-        & ~terrain.wind.any(axis=1)
-        & (terrain.has_exit | (terrain.reward == world.living_reward))
-        & (terrain.bump_reward == 0)
-    )
+def odd_tiles(world: World, terrain: Terrain) -> tuple[Mask, Mask]:
+    """Whether a tile makes odd the moves from it, and those into it.
+
+    Every other move is *plain*: it leads next door or bumps, and pays the reward of the cell left,
+    and the bump's.
+    """
+    carries = (terrain.kind == PORTAL) | terrain.wind.any(axis=1)
+    pays_on_entry = (terrain.reward != world.living_reward) & (not terrain.has_exit)
+    return carries | pays_on_entry, (terrain.kind == CLIFF) | pays_on_entry
 
 
 def slip_shares(world: World) -> Four:
@@ -188,10 +188,14 @@ def mix(noise: T, slip: Four, moves: tuple[T, T, T, T], still: T) -> tuple[T, T,
     """Each action's value, from the values of really going each way and of staying put."""
     up, right, down, left = moves
     ahead, to_left, to_right = 1.0 - noise, noise * slip[0], noise * slip[1]
-    q_up = ahead * up + (to_right * right + to_left * left)
-    q_right = ahead * right + (to_right * down + to_left * up)
-    q_down = ahead * down + (to_right * left + to_left * right)
-    q_left = ahead * left + (to_right * up + to_left * down)
+    if slip[0] == slip[1]:
+        q_up = q_down = to_left * (right + left)
+        q_right = q_left = to_left * (down + up)
+    else:
+        q_up, q_down = to_right * right + to_left * left, to_right * left + to_left * right
+        q_right, q_left = to_right * down + to_left * up, to_right * up + to_left * down
+    q_up, q_right = q_up + ahead * up, q_right + ahead * right
+    q_down, q_left = q_down + ahead * down, q_left + ahead * left
     if slip[2] + slip[3]:
         back, stay = noise * slip[2], noise * slip[3] * still
         q_up, q_down = q_up + (back * down + stay), q_down + (back * up + stay)

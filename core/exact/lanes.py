@@ -14,7 +14,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from gridlab.core.arrays import Bytes, Floats, Ints
+from gridlab.core.arrays import Floats
 from gridlab.core.kernels import helper
 
 LANES = 8
@@ -38,13 +38,14 @@ def fetch(array: NDArray[Any], at: int) -> None:
     """Ask for a line of memory that will be needed soon."""
 
 
-def gather(array: Floats, places: Ints, at: int) -> Lanes:
-    return array[places[at : at + LANES]]
+def choose(bits: int, if_set: Lanes, if_clear: Lanes) -> Lanes:
+    """Lane `i` follows bit `i`."""
+    return np.where(bits >> np.arange(LANES) & 1, if_set, if_clear)
 
 
-def choose(masks: Bytes, at: int, if_set: Lanes, if_clear: Lanes) -> Lanes:
-    """Lane `i` follows bit `i` of `masks[at]`."""
-    return np.where(masks[at] >> np.arange(LANES) & 1, if_set, if_clear)
+def above(a: Lanes, b: Lanes | float) -> int:
+    """Bit `i` is set if lane `i` of `a` is above that of `b`."""
+    return int(np.packbits(a > b, bitorder="little")[0])
 
 
 def where_above(a: Lanes, b: Lanes | float, if_so: Lanes, if_not: Lanes) -> Lanes:
@@ -142,16 +143,12 @@ def _install() -> None:
         prefetch = cgutils.get_or_insert_function(b.module, kind, "llvm.prefetch.p0")
         b.call(prefetch, [line, i32(0), i32(2), i32(1)])  # for reading, soon, as data
 
-    def emit_gather(b: Any, array: Any, places: Any, at: Any) -> Any:
-        result = vector(None)
-        for lane in range(LANES):
-            place = b.load(b.gep(places, [b.add(at, at.type(lane))]))
-            result = b.insert_element(result, b.load(b.gep(array, [place])), i32(lane))
-        return result
+    def emit_choose(b: Any, bits: Any, if_set: Any, if_clear: Any) -> Any:
+        flags = b.bitcast(b.trunc(bits, ir.IntType(LANES)), vector_of(ir.IntType(1)))
+        return b.select(flags, if_set, if_clear)
 
-    def emit_choose(b: Any, masks: Any, at: Any, if_set: Any, if_clear: Any) -> Any:
-        bits = b.bitcast(b.load(b.gep(masks, [at])), vector_of(ir.IntType(1)))
-        return b.select(bits, if_set, if_clear)
+    def emit_above(b: Any, x: Any, y: Any) -> Any:
+        return b.zext(b.bitcast(b.fcmp_ordered(">", x, y), ir.IntType(LANES)), ir.IntType(64))
 
     def emit_where_above(b: Any, x: Any, y: Any, if_so: Any, if_not: Any) -> Any:
         return b.select(b.fcmp_ordered(">", x, y), if_so, if_not)
@@ -181,8 +178,8 @@ def _install() -> None:
     teach(minimum, lanes, lambda b, x, y: emit_where_above(b, y, x, x, y), *pairs)
     teach(magnitude, lanes, emit_magnitude, (lanes_type,))
     teach(top, types.float64, emit_top, (lanes_type,))
-    teach(gather, lanes, emit_gather, (array, array, index))
-    teach(choose, lanes, emit_choose, (array, index, lanes_type, lanes_type))
+    teach(above, types.int64, emit_above, *pairs)
+    teach(choose, lanes, emit_choose, (index, lanes_type, lanes_type))
     teach(load, lanes, emit_load, (array, index))
     teach(fetch, types.none, emit_fetch, (array, index))
     teach(store, types.none, emit_store, (array, index, lanes_type))

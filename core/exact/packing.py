@@ -5,45 +5,44 @@ from typing import NamedTuple
 import numpy as np
 
 from gridlab.core.arrays import Bytes, Floats, Ints
-from gridlab.core.exact.lanes import LANES, choose, filled, store
+from gridlab.core.exact.jumps import pack_odd
+from gridlab.core.exact.lanes import LANES, choose, filled, load, magnitude, maximum, store, top
 from gridlab.core.exact.tiles import (
     BEST,
     COLUMNS,
     EXIT,
     GIVEN,
-    JUMPS,
     LAST_STEP,
+    LAYERS,
+    LEAVES,
     LIVE,
     LOST,
     MASKS,
-    RESTART,
-    ROWS,
+    ODD,
     SIZE,
     STEP,
     STRIPS,
     UNEVEN,
     Rules,
     Tiles,
+    best,
     by_action,
     corner_of,
+    first_slot,
     load_four,
-    row_and_column,
-    slot_at,
-    tile_of,
+    mask,
     times,
     total,
 )
 from gridlab.core.kernels import helper, kernel
-from gridlab.core.mdp import DIRECTIONS, Terrain, outcome, plain_tiles, tile_at
-from gridlab.core.world.cell import DX, DY, STAY, TERMINAL, WALL
+from gridlab.core.mdp import Terrain, odd_tiles, tile_at
+from gridlab.core.world.cell import STAY, TERMINAL, WALL
 from gridlab.core.world.world import World
 
-_BLOCKS, _ODD = 1, 2
-_EACH_WAY = 0x01010101
+_OPEN, _ACTS, _ODD_FROM, _ODD_INTO = 0, 12, 24, 36
+"""Where each mark's bits begin. A strip has ten of each: its lanes, and one on either side."""
 _ROUND_DOWN = 1 - 2e-7
 """Tries are kept in single precision, and must not carry a utility past its mark."""
-_SPAN = COLUMNS + 2
-"""A tile's width, with the cells on either side."""
 
 
 class Source(NamedTuple):
@@ -53,13 +52,14 @@ class Source(NamedTuple):
     policy: Bytes
     """Flat arrows; empty if none is given."""
     marks: Ints
-    """For each of the world's own tiles, whether it is a wall and whether it is not plain."""
+    """For each of the world's own tiles, a bit for each mark."""
     rewards: Floats
     """For each of them, what a plain step from it pays, or its utility if there is no step."""
 
 
 def source_of(world: World, terrain: Terrain, policy: Bytes) -> Source:
-    marks = (terrain.kind == WALL) * _BLOCKS + ~plain_tiles(world, terrain) * _ODD
+    flags = terrain.kind != WALL, terrain.kind < TERMINAL, *odd_tiles(world, terrain)
+    marks = np.dot((1 << _OPEN, 1 << _ACTS, 1 << _ODD_FROM, 1 << _ODD_INTO), flags)
     rewards = terrain.reward * (terrain.kind < TERMINAL + terrain.has_exit)
     return Source(terrain, policy, marks, rewards)
 
@@ -70,9 +70,9 @@ def pack(source: Source, tiles: Tiles, rules: Rules, numbers: Ints, fresh: bool)
     Most worlds need only some of the kernels, and so never wait for the rest to compile.
     """
     terrain, policy, marks, rewards = source
-    room = np.empty((ROWS + 2) * _SPAN, np.int64)
+    room = np.empty(STRIPS + 4, np.int64)
     if _pack_plain(terrain, marks, rewards, tiles, numbers, rules.start, fresh, room):
-        _pack_odd(terrain, tiles, numbers, room)
+        pack_odd(terrain, tiles, numbers)
     if rules.choice != BEST:
         _mark_arrows(policy, terrain.tiles.shape[1], tiles, numbers)
     _count_tries(tiles, rules, numbers)
@@ -89,123 +89,85 @@ def _pack_plain(
     fresh: bool,
     nearby: Ints,
 ) -> bool:
-    """Take every cell for plain, but mark as uneven the strips that are not. Say if any is."""
-    height, width = terrain.tiles.shape
-    any_odd, one, span = False, np.uint64(1), np.uint64(_SPAN)
+    """Lay out the plain cells, and mark the rest as odd. Say if there are any."""
+    any_odd, zero, nothing = False, filled(0.0), filled(LOST)
     for tile in numbers:
-        top, left = corner_of(tiles, tile)
-        for i in range(len(nearby)):
-            nearby[i] = _BLOCKS
-        for row in range(max(top - 1, 0), min(top + ROWS + 1, height)):
-            for column in range(max(left - 1, 0), min(left + COLUMNS + 1, width)):
-                place = np.uint64((row - top + 1) * _SPAN + column - left + 1)
-                nearby[place] = marks[tile_at(terrain, row, column)]
-        step, exit_, size = -np.inf, 0.0, 0.0
+        _copy_cells(terrain, marks, rewards, tiles, tile, nearby)
+        step, exit_, size = nothing, zero, zero
         for part in range(STRIPS):
-            strip, row, first = tile * STRIPS + part, top + (part >> 1), left + (part & 1)
-            kept = 0 if fresh else tiles.masks[MASKS * strip + LIVE]
-            masks, seen, strip_step = 0, 0, step
-            store(tiles.cells, 2 * LANES * strip, filled(0.0))
-            store(tiles.cells, 2 * LANES * strip + LANES, filled(0.0))
-            for lane in range(min(LANES, width - first + 1 >> 1) if row < height else 0):
-                cell = tile_at(terrain, row, first + 2 * lane)
-                near = np.uint64(((part >> 1) + 1) * _SPAN + (part & 1) + 1 + 2 * lane)
-                around = nearby[near - span] | nearby[near + one] << 8
-                around |= nearby[near + span] << 16 | nearby[near - one] << 24
-                # Arithmetic on `live` costs no mispredicted branches among scattered walls.
-                live, reward = terrain.kind[cell] < TERMINAL, rewards[cell]
-                seen |= around | nearby[near]
-                masks |= (around & _EACH_WAY | 1 << 8 * STAY | live << 8 * LIVE) << lane
-                if not live & (kept >> lane):
-                    slot = np.uint64(slot_at(tiles, row, first) + lane)
-                    tiles.u[slot] = live * start + (1 - live) * reward
-                tiles.cells[np.uint64(2 * LANES * strip + lane)] = reward
-                tiles.cells[np.uint64(2 * LANES * strip + LANES + lane)] = terrain.noise[cell]
-                strip_step = max(strip_step, reward + (1 - live) * LOST)
-                exit_, size = max(exit_, (1 - live) * reward), max(size, live * abs(reward))
-            odd = seen & _ODD * _EACH_WAY != 0
-            any_odd, step = any_odd | odd, step if odd else strip_step
-            for byte in range(MASKS):
-                tiles.masks[np.uint64(MASKS * strip + byte)] = (
-                    masks | odd << 8 * UNEVEN
-                ) >> 8 * byte
-        tiles.facts[STEP, tile], tiles.facts[LAST_STEP, tile] = step, 0.0
-        tiles.facts[EXIT, tile], tiles.facts[SIZE, tile] = exit_, size
+            strip, at = tile * STRIPS + part, first_slot(tiles, tile) + part * tiles.half
+            kept = 0 if fresh else mask(tiles, strip, LIVE)
+            live, odd = _mask_strip(tiles, strip, nearby)
+            reward, plain = load(tiles.cells, 2 * LANES * strip), live & ~odd
+            store(tiles.u, at, choose(live, choose(kept, load(tiles.u, at), filled(start)), reward))
+            bumped, free = reward + terrain.bump_reward, 255
+            for d in range(4):
+                free &= mask(tiles, strip, d)
+            bumps = plain & ~free if terrain.bump_reward else 0
+            tiles.masks[np.uint64(MASKS * strip + UNEVEN)] = bumps != 0
+            for d in range(4 if bumps else 0):
+                pay = choose(mask(tiles, strip, d), reward, bumped)
+                store(tiles.pays, LANES * (4 * strip + d), pay)
+            step = best((step, step, choose(plain, reward, step), choose(bumps, bumped, step)))
+            size = maximum(size, magnitude(choose(plain, reward, zero)))
+            size = maximum(size, magnitude(choose(bumps, bumped, zero)))
+            exit_, any_odd = maximum(exit_, choose(live, zero, reward)), any_odd | (odd != 0)
+        tiles.facts[STEP, tile], tiles.facts[LAST_STEP, tile] = top(step), 0.0
+        tiles.facts[EXIT, tile], tiles.facts[SIZE, tile] = top(exit_), top(size)
     return any_odd
 
 
-@kernel
-def _pack_odd(terrain: Terrain, tiles: Tiles, numbers: Ints, lands: Ints) -> None:
-    """Go through the outcomes of the uneven strips one by one."""
+@helper
+def _copy_cells(
+    terrain: Terrain, marks: Ints, rewards: Floats, tiles: Tiles, tile: int, nearby: Ints
+) -> None:
+    """Copy a tile's rewards and noise. Put in `nearby` the marks of its strips and the next ones."""
     height, width = terrain.tiles.shape
-    for tile in numbers:
-        top, left = corner_of(tiles, tile)
-        step, last_step, size = tiles.facts[STEP, tile], 0.0, tiles.facts[SIZE, tile]
-        for strip in range(tile * STRIPS, (tile + 1) * STRIPS):
-            if not tiles.masks[MASKS * strip + UNEVEN]:
-                continue
-            row, live, jumps = top + (strip % STRIPS >> 1), tiles.masks[MASKS * strip + LIVE], False
-            for d in range(DIRECTIONS):
-                paid, place, stays = tiles.pays, LANES * (4 * strip + d), 0
-                if d == STAY:
-                    paid, place = tiles.cells, 2 * LANES * strip
-                for lane in range(LANES):
-                    column, pay = left + (strip & 1) + 2 * lane, 0.0
-                    here = to = row * width + column
-                    if live >> lane & 1:
-                        to, pay = outcome(terrain, row, column, d)
-                        size, last_step = max(size, abs(pay)), max(last_step, pay)
-                        if pay > step and not _is_terminal(terrain, to):
-                            step = pay
-                        inside = (0 <= column + DX[d] < width) & (to < height * width)
-                        jumps |= (to != here) & ((to != here + DX[d] - DY[d] * width) | ~inside)
-                    stays |= (to == here) << lane
-                    lands[np.uint64(d * LANES + lane)], paid[np.uint64(place + lane)] = to, pay
-                tiles.masks[MASKS * strip + d] = stays
-            uneven = False
-            for i in range(4 * LANES):
-                usual = tiles.cells[np.uint64(2 * LANES * strip + i % LANES)]
-                uneven |= tiles.pays[np.uint64(4 * LANES * strip + i)] != usual
-            tiles.masks[MASKS * strip + UNEVEN] = uneven
-            if jumps:
-                tiles.masks[MASKS * strip + JUMPS] = True
-                _pack_jumps(tiles, strip, live, lands, height, width)
-        tiles.facts[STEP, tile], tiles.facts[LAST_STEP, tile] = step, last_step
-        tiles.facts[SIZE, tile] = size
+    first_row, left = corner_of(tiles, tile)
+    for part in range(-2, STRIPS + 2):
+        row, first, found = first_row + (part >> 1), left + (part & 1), 0
+        lanes = min(LANES, width - first + 1 >> 1) if 0 <= row < height else 0
+        if 0 <= part < STRIPS:
+            place = 2 * LANES * (tile * STRIPS + part)
+            store(tiles.cells, place, filled(0.0))
+            store(tiles.cells, place + LANES, filled(0.0))
+            for lane in range(lanes):
+                cell = tile_at(terrain, row, first + 2 * lane)
+                found |= marks[cell] << lane + 1
+                tiles.cells[np.uint64(place + lane)] = rewards[cell]
+                tiles.cells[np.uint64(place + LANES + lane)] = terrain.noise[cell]
+            beyond, bit = (left - 1, 0) if part & 1 else (left + COLUMNS, LANES + 1)
+            if row < height and 0 <= beyond < width:
+                found |= marks[tile_at(terrain, row, beyond)] << bit
+        else:
+            for lane in range(lanes):
+                found |= marks[tile_at(terrain, row, first + 2 * lane)] << lane + 1
+        nearby[np.uint64(part + 2)] = found
 
 
 @helper
-def _is_terminal(terrain: Terrain, s: int) -> bool:
-    row, column = row_and_column(s, terrain.tiles.shape[1])
-    return bool(s < terrain.tiles.size and terrain.kind[tile_at(terrain, row, column)] == TERMINAL)
-
-
-@helper
-def _pack_jumps(tiles: Tiles, strip: int, live: int, lands: Ints, height: int, width: int) -> None:
-    """Note where the strip's moves lead, and make its tile a watcher of those places."""
-    tile, watchers = strip // STRIPS, tiles.watchers
-    for i in range(DIRECTIONS * LANES):
-        slot, target = RESTART, tile
-        if live >> i % LANES & 1:
-            row, column = row_and_column(lands[i], width)
-            target = tiles.facts.shape[1]
-            if row < height:
-                slot, target = slot_at(tiles, row, column), tile_of(tiles, row, column)
-        tiles.jumps[DIRECTIONS * LANES * strip + i] = slot
-        if target != tile:
-            newest, item = watchers[target, 1], watchers[0, 0]
-            if newest < 0 or watchers[newest, 0] != tile:
-                watchers[item, 0], watchers[item, 1] = tile, newest
-                watchers[target, 1], watchers[0, 0] = item, item + 1
+def _mask_strip(tiles: Tiles, strip: int, nearby: Ints) -> tuple[int, int]:
+    """Set the masks as if odd cells never moved. Return the live lanes and the odd ones."""
+    own, first = strip % STRIPS + 2, MASKS * strip
+    here, beside = nearby[np.uint64(own)] >> 1, nearby[np.uint64(own ^ 1)] >> (own & 1)
+    around = nearby[np.uint64(own - 2)] >> 1, beside >> 1, nearby[np.uint64(own + 2)] >> 1, beside
+    live = here >> _ACTS & 255
+    odd = live & (here >> _ODD_FROM | (around[0] | around[1] | around[2] | around[3]) >> _ODD_INTO)
+    for d in range(4):
+        moves = around[d] >> _OPEN & ~odd
+        tiles.masks[np.uint64(first + d)] = tiles.masks[np.uint64(first + LEAVES + d)] = moves
+    tiles.masks[np.uint64(first + LIVE)], tiles.masks[np.uint64(first + ODD)] = live, odd
+    tiles.masks[np.uint64(first + LAYERS)] = tiles.masks[np.uint64(first + LEAVES + STAY)] = 0
+    return live, odd
 
 
 @kernel
 def _mark_arrows(policy: Bytes, width: int, tiles: Tiles, numbers: Ints) -> None:
     """Put in `tries` 1 for each action that may be taken, and 0 for the rest."""
     for tile in numbers:
-        top, left = corner_of(tiles, tile)
+        first_row, left = corner_of(tiles, tile)
         for strip in range(tile * STRIPS, (tile + 1) * STRIPS):
-            first = (top + (strip % STRIPS >> 1)) * width + left + (strip & 1)
+            first = (first_row + (strip % STRIPS >> 1)) * width + left + (strip & 1)
             for lane in range(LANES):
                 arrows = policy[min(first + 2 * lane, len(policy) - 1)]
                 for a in range(4):
@@ -214,18 +176,18 @@ def _mark_arrows(policy: Bytes, width: int, tiles: Tiles, numbers: Ints) -> None
 
 @kernel
 def _count_tries(tiles: Tiles, rules: Rules, numbers: Ints) -> None:
-    masks, one, stays = tiles.masks, filled(1.0), filled(1.0 - rules.gamma + 1e-30)
+    one, stays = filled(1.0), filled(1.0 - rules.gamma + 1e-30)
     for tile in numbers:
         for strip in range(tile * STRIPS, (tile + 1) * STRIPS):
-            mask, place = MASKS * strip, 4 * LANES * strip
             moves = (
-                choose(masks, mask, stays, one),
-                choose(masks, mask + 1, stays, one),
-                choose(masks, mask + 2, stays, one),
-                choose(masks, mask + 3, stays, one),
+                choose(mask(tiles, strip, LEAVES), one, stays),
+                choose(mask(tiles, strip, LEAVES + 1), one, stays),
+                choose(mask(tiles, strip, LEAVES + 2), one, stays),
+                choose(mask(tiles, strip, LEAVES + 3), one, stays),
             )
+            still, place = choose(mask(tiles, strip, LEAVES + STAY), one, stays), 4 * LANES * strip
             # The chance that a try is the last, by leaving the cell or through the discount.
-            last = by_action(tiles, rules, strip, moves, choose(masks, mask + STAY, stays, one))
+            last = by_action(tiles, rules, strip, moves, still)
             taken = (one, one, one, one) if rules.choice == BEST else load_four(tiles.tries, place)
             if rules.choice == GIVEN:
                 overall = total(times(taken, last)) + 1e-200

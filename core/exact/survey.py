@@ -20,7 +20,6 @@ from gridlab.core.exact.tiles import (
     GIVEN,
     LIVE,
     LOST,
-    MASKS,
     ROWS,
     SIZE,
     STRIPS,
@@ -33,6 +32,7 @@ from gridlab.core.exact.tiles import (
     first_slot,
     load_four,
     look_around,
+    mask,
     row_and_column,
     slot_at,
     surprises,
@@ -61,23 +61,24 @@ def survey(tiles: Tiles, rules: Rules, numbers: Ints, findings: Floats) -> None:
         rise = fall = least = gave_up = torn = nothing
         for part in range(STRIPS):
             strip, at = tile * STRIPS + part, first_slot(tiles, tile) + part * tiles.half
-            masks, live, here = tiles.masks, MASKS * strip + LIVE, load(tiles.u, at)
+            live, here = mask(tiles, strip, LIVE), load(tiles.u, at)
             moves, still = surprises(tiles, rules, strip, at)
             gains = by_action(tiles, rules, strip, moves, still)
             sizes = by_action(tiles, rules, strip, _magnitudes(moves), magnitude(still))
             high = _value(tiles, rules, strip, _shifted(gains, sizes, 8 * EPSILON))
             low = _value(tiles, rules, strip, _shifted(gains, sizes, -8 * EPSILON))
-            standing = _stands(rules, here)
-            rise = maximum(rise, choose(masks, live, high, nothing))
+            standing = _differs(here, filled(rules.floor))
+            rise = maximum(rise, choose(live, high, nothing))
             below = where_above(standing, 0.0, _TIE * magnitude(here) - low, nothing)
-            fall = maximum(fall, choose(masks, live, below, nothing))
-            least = maximum(least, choose(masks, live, zero - magnitude(here), nothing))
+            fall = maximum(fall, choose(live, below, nothing))
+            least = maximum(least, choose(live, zero - magnitude(here), nothing))
             if rules.gamma == 1:
-                (up, right, down, left), blown = look_around(tiles, rules, strip, at)
-                others = _stands(rules, up) + _stands(rules, right) + _stands(rules, down)
-                others = others + _stands(rules, left) + _stands(rules, blown)
-                torn = maximum(torn, choose(masks, live, magnitude(others - 5.0 * standing), zero))
-                gave_up = maximum(gave_up, choose(masks, live, one - standing, zero))
+                (up, right, down, left), blown = look_around(tiles, strip, at)
+                drop = rules.floor - here
+                others = _differs(up, drop) + _differs(right, drop) + _differs(down, drop)
+                others = others + _differs(left, drop) + _differs(blown, drop)
+                torn = maximum(torn, choose(live, magnitude(others - 5.0 * standing), zero))
+                gave_up = maximum(gave_up, choose(live, one - standing, zero))
         rounding = 4 * EPSILON * tiles.facts[SIZE, tile]
         findings[RISE, tile], findings[FALL, tile] = top(rise) + rounding, top(fall) + rounding
         findings[LEAST, tile], findings[GAVE_UP, tile] = top(least), top(gave_up)
@@ -85,9 +86,9 @@ def survey(tiles: Tiles, rules: Rules, numbers: Ints, findings: Floats) -> None:
 
 
 @helper
-def _stands(rules: Rules, u: Lanes) -> Lanes:
-    """0 on the floor, and 1 off it."""
-    return where_above(magnitude(u - rules.floor), 0.0, filled(1.0), filled(0.0))
+def _differs(a: Lanes, b: Lanes) -> Lanes:
+    """0 or 1."""
+    return where_above(magnitude(a - b), 0.0, filled(1.0), filled(0.0))
 
 
 @helper

@@ -77,7 +77,7 @@ class Sweeper:
             yield "laying out the world"
         if lost is not None:
             self.lose(np.flatnonzero(lost))
-        self.tiles.u[RESTART] = self.after_a_fall()
+        self._hold_restart(self.after_a_fall())
         self.wake(EVERY_TILE, self.rules.start)
 
     def lose(self, cells: Ints) -> None:
@@ -154,10 +154,13 @@ class Sweeper:
         before, self._last_restart = self._last_restart, (held, found)
         slope = (found - before[1]) / (held - before[0]) if before and held != before[0] else 0.0
         moved = held + (found - held) / (1 - slope) if 0 < slope < 1 - 1e-9 else found
-        self.tiles.u[RESTART] = min(max(moved, self.rules.floor), self.rules.ceiling)
+        self._hold_restart(min(max(moved, self.rules.floor), self.rules.ceiling))
         self.spent += _ROUND
         self.wake(watchers_of(self.tiles, self.count), found)
         return True
+
+    def _hold_restart(self, utility: float) -> None:
+        self.tiles.u[RESTART : RESTART + lanes.LANES] = utility
 
     def survey(self) -> Work[Floats]:
         """The findings (FINDINGS, tiles), brought up to date."""

@@ -1,7 +1,7 @@
 """Value iteration that goes only where utilities are still changing.
 
-A visit sweeps a tile in place a few times, like the red and then the black squares of a chessboard,
-and passes the *news*, the highest utility that changed, to the tiles that depend on it.
+A visit sweeps a tile once or twice, and passes the *news*, the highest utility that changed, to the
+tiles that depend on it: those beyond an edge that changed, and those that jump into it.
 
 Low utilities mostly follow from high ones, so high news should go first. But to finish every tile
 before any lower one would be as wasteful where moves are very noisy. So rounds take turns: one
@@ -13,47 +13,15 @@ from typing import NamedTuple
 import numpy as np
 
 from gridlab.core.arrays import Floats, Ints, Mask
-from gridlab.core.exact.lanes import (
-    LANES,
-    choose,
-    filled,
-    load,
-    magnitude,
-    maximum,
-    minimum,
-    store,
-    top,
-    where_above,
-)
-from gridlab.core.exact.tiles import (
-    BEST_ALLOWED,
-    GIVEN,
-    LIVE,
-    LOST,
-    MASKS,
-    ROWS,
-    STRIPS,
-    FourLanes,
-    Rules,
-    Tiles,
-    advantages,
-    best,
-    corner_of,
-    fetch_strip,
-    first_slot,
-    load_four,
-    times,
-    total,
-)
+from gridlab.core.exact.chessboard import ALL_EDGES, sweep_tile
+from gridlab.core.exact.tiles import COLUMNS, LOST, Rules, Tiles, corner_of
 from gridlab.core.exact.work import EPSILON
 from gridlab.core.kernels import helper, kernel
 
-_VISIT = 3
+_VISIT = 2
 """The most sweeps in one visit."""
 _DEPTH = 10
 """The most means of means."""
-_CACHED = 1024
-"""So many tiles stay in the processor's cache."""
 _LISTED, _HEAD, _TAIL, _ROUND = range(4)
 
 
@@ -103,15 +71,16 @@ def relax(tiles: Tiles, rules: Rules, queue: Queue, threshold: float, budget: in
                 break
             tile = queue.ring[counts[_HEAD] & len(queue.ring) - 1]
             counts[_HEAD] += 1
-            news, told, queue.news[tile] = queue.news[tile], LOST, LOST
+            news, queue.news[tile] = queue.news[tile], LOST
             coming = queue.ring[min(counts[_HEAD], counts[_TAIL] - 1) & len(queue.ring) - 1]
+            told, changed = LOST, 0
             for _ in range(_VISIT):
                 least = resolution(rules, threshold, news, 2 * EPSILON)
-                news = _sweep(tiles, rules, tile, coming, least)
-                told, spent = max(told, news), spent + 1
+                news, edges = sweep_tile(tiles, rules, tile, coming, least)
+                told, changed, spent = max(told, news), changed | edges, spent + 1
                 if news == LOST:
                     break
-            _tell_others(tiles, queue, tile, told, bar)
+            _tell_others(tiles, queue, tile, told, changed, bar)
             _tell(queue, tile, news, bar)
     return spent
 
@@ -125,8 +94,8 @@ def sweep_in_step(
         coming = numbers[min(n + 1, len(numbers) - 1)]
         least, news = resolution(rules, threshold, queue.news[tile], 2 * EPSILON), LOST
         for _ in range(sweeps):
-            news = max(news, _sweep(tiles, rules, tile, coming, least))
-        _tell_others(tiles, queue, tile, news, np.inf)
+            news = max(news, sweep_tile(tiles, rules, tile, coming, least)[0])
+        _tell_others(tiles, queue, tile, news, ALL_EDGES, np.inf)
         queue.stale[tile] = True
 
 
@@ -166,13 +135,18 @@ def _begin_round(queue: Queue, depth: int) -> float:
 
 
 @helper
-def _tell_others(tiles: Tiles, queue: Queue, tile: int, news: float, bar: float) -> None:
+def _tell_others(
+    tiles: Tiles, queue: Queue, tile: int, news: float, edges: int, bar: float
+) -> None:
     across, column = tiles.across, corner_of(tiles, tile)[1]
-    left = tile - 1 if column else tile
-    right = tile + 1 if corner_of(tiles, tile + 1)[1] else tile
-    for other in (tile - across, tile + across, left, right):
-        if other != tile and 0 <= other < len(queue.news):
-            _tell(queue, other, news, bar)
+    beside = (
+        tile - across if tile >= across else tile,
+        tile + 1 if column + COLUMNS < across * COLUMNS else tile,
+        tile + across if tile + across < len(queue.news) else tile,
+        tile - 1 if column else tile,
+    )
+    for d in range(4):
+        _tell(queue, beside[d], (LOST, news)[edges >> d & (beside[d] != tile)], bar)
     item = tiles.watchers[tile, 1]
     while item >= 0:
         _tell(queue, int(np.int64(tiles.watchers[item, 0])), news, bar)
@@ -181,47 +155,12 @@ def _tell_others(tiles: Tiles, queue: Queue, tile: int, news: float, bar: float)
 
 @helper
 def _tell(queue: Queue, tile: int, news: float, bar: float) -> None:
-    counts, before = queue.counts, queue.news[np.uint64(tile)]
-    queue.stale[np.uint64(tile)], queue.news[np.uint64(tile)] = True, max(before, news)
+    counts, at = queue.counts, np.uint64(tile)
+    before = queue.news[at]
+    queue.stale[at], queue.news[at] = True, max(before, news)
     if before < bar <= news:
-        queue.ring[counts[_TAIL] & len(queue.ring) - 1] = tile
+        queue.ring[np.uint64(counts[_TAIL] & len(queue.ring) - 1)] = tile
         counts[_TAIL] += 1
-    if news > LOST and not queue.is_listed[np.uint64(tile)]:
-        queue.listed[counts[_LISTED]], queue.is_listed[tile] = tile, True
+    if news > LOST and not queue.is_listed[at]:
+        queue.listed[np.uint64(counts[_LISTED])], queue.is_listed[at] = tile, True
         counts[_LISTED] += 1
-
-
-@helper
-def _sweep(tiles: Tiles, rules: Rules, tile: int, coming: int, least: float) -> float:
-    """Back up a tile. Return the highest utility that changed by over `least`, or `LOST`.
-
-    In a large world, the `coming` tile is fetched from memory meanwhile.
-    """
-    news, corner, next_corner = filled(LOST), first_slot(tiles, tile), first_slot(tiles, coming)
-    for i in range(STRIPS):
-        if tiles.facts.shape[1] > _CACHED:
-            fetch_strip(tiles, coming * STRIPS + i, next_corner + i * tiles.half)
-        part = 2 * (i % ROWS) + ((i ^ i // ROWS) & 1)
-        strip, at = tile * STRIPS + part, corner + part * tiles.half
-        # An action is tried until it gets the robot out of the cell, which solves bumps at once.
-        tries, old = load_four(tiles.tries, 4 * LANES * strip), load(tiles.u, at)
-        gains = times(advantages(tiles, rules, strip, at), tries)
-        if rules.choice == BEST_ALLOWED:
-            gains = _allowed(gains, tries)
-        new = old + (total(gains) if rules.choice == GIVEN else best(gains))
-        new = minimum(maximum(new, rules.floor), rules.ceiling)
-        new = choose(tiles.masks, MASKS * strip + LIVE, new, old)
-        store(tiles.u, at, new)
-        news = where_above(magnitude(new - old), least, maximum(new, news), news)
-    return top(news)
-
-
-@helper
-def _allowed(gains: FourLanes, tries: FourLanes) -> FourLanes:
-    never = filled(LOST)
-    return (
-        where_above(tries[0], 0.0, gains[0], never),
-        where_above(tries[1], 0.0, gains[1], never),
-        where_above(tries[2], 0.0, gains[2], never),
-        where_above(tries[3], 0.0, gains[3], never),
-    )

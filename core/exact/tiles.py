@@ -17,24 +17,26 @@ from gridlab.core.exact.lanes import (
     aligned,
     choose,
     fetch,
-    gather,
+    filled,
     load,
     maximum,
 )
 from gridlab.core.kernels import helper
 from gridlab.core.mdp import DIRECTIONS, Four, mix
+from gridlab.core.world.cell import STAY
 
 ROWS, COLUMNS = 8, 2 * LANES
 STRIPS = 2 * ROWS
 RESTART = 0
-"""The slot of the utility after a fall."""
+"""The slot of the utility after a fall. It fills a strip, so that any lane can jump to it."""
 LOST = -1e300
 """Stands for −∞, which a chance of 0 would turn into nan."""
 
-LIVE, JUMPS, UNEVEN, MASKS = 5, 6, 7, 8
-"""A strip has `MASKS` bytes. The first have a bit a lane: whether the move in each direction stays
-put, and whether the cell is swept. Then come whether any move leads elsewhere than to a neighbour,
-and whether the directions pay differently."""
+LIVE, LAYERS, UNEVEN, ODD, LEAVES, MASKS = 4, 5, 6, 7, 8, 16
+"""A strip has `MASKS` bytes, most with a bit a lane. The first four say whether the move in each
+direction leads next door. `LIVE` cells are swept, and `ODD` ones have a move that is not plain.
+`LAYERS` has a bit for each layer of jumps, and `UNEVEN` says whether its directions pay
+differently. The five from `LEAVES` say whether each direction gets the robot out of the cell."""
 
 STEP, LAST_STEP, EXIT, SIZE, FACTS = range(5)
 """The most paid in a tile by a step that goes on, by a step onto a terminal and by an exit; and
@@ -67,7 +69,11 @@ class Tiles(NamedTuple):
     pays: Floats
     """For each uneven strip, the reward of going in each direction."""
     jumps: Ints
-    """For each strip with jumps, the slot where each direction leads."""
+    """For each layer, strip and direction: a slot times 256, plus a bit for each lane that jumps.
+
+    Lane `i` lands `i` slots further on, so all the lanes that one wind blows share a layer. A move
+    that neither jumps nor leads next door lands where staying does by the first layer.
+    """
     watchers: Ints
     """Linked lists of the tiles that jump into each tile, and then of those that fall.
 
@@ -106,7 +112,7 @@ def empty_tiles(height: int, width: int) -> Tiles:
         cells=aligned(strips * 2 * LANES),
         tries=aligned(strips * 2 * LANES).view(np.float32),
         pays=aligned(strips * 4 * LANES),
-        jumps=np.empty(strips * DIRECTIONS * LANES, np.int32),
+        jumps=np.empty(LANES * strips * DIRECTIONS, np.int32),
         watchers=watchers,
         facts=np.empty((FACTS, count)),
     )
@@ -157,58 +163,75 @@ def first_slot(tiles: Tiles, tile: int) -> int:
 
 
 @helper
+def mask(tiles: Tiles, strip: int, which: int) -> int:
+    return np.int64(tiles.masks[np.uint64(MASKS * strip + which)])  # type: ignore[return-value]
+
+
+@helper
+def jumps_at(tiles: Tiles, strip: int, layer: int) -> int:
+    return DIRECTIONS * (layer * STRIPS * tiles.facts.shape[1] + strip)
+
+
+@helper
 def fetch_strip(tiles: Tiles, strip: int, at: int) -> None:
     fetch(tiles.u, at)
     for line in range(2):
         fetch(tiles.cells, (2 * strip + line) * LANES)
         fetch(tiles.tries, (2 * strip + line) * 2 * LANES)
-    if tiles.masks[np.uint64(MASKS * strip + UNEVEN)]:
+    if mask(tiles, strip, UNEVEN):
         for line in range(4):
             fetch(tiles.pays, (4 * strip + line) * LANES)
-    if tiles.masks[np.uint64(MASKS * strip + JUMPS)]:
-        for line in range(3):
-            fetch(tiles.jumps, (DIRECTIONS * strip + 2 * line) * LANES)
 
 
 @helper
-def look_around(tiles: Tiles, rules: Rules, strip: int, at: int) -> tuple[FourLanes, Lanes]:
-    """The utilities where each direction leads, and staying, for the strip that begins at `at`."""
-    u, masks, mask, here = tiles.u, tiles.masks, MASKS * strip, load(tiles.u, at)
-    if masks[np.uint64(mask + JUMPS)]:
-        jumps, jump = tiles.jumps, DIRECTIONS * LANES * strip
-        return (
-            gather(u, jumps, jump),
-            gather(u, jumps, jump + LANES),
-            gather(u, jumps, jump + 2 * LANES),
-            gather(u, jumps, jump + 3 * LANES),
-        ), gather(u, jumps, jump + 4 * LANES) if rules.slip[3] else here
-    beside = at - tiles.half + 1 if strip & 1 else at + tiles.half
+def _jumped(tiles: Tiles, place: int, here: Lanes, otherwise: Lanes) -> Lanes:
+    jump = tiles.jumps[np.uint64(place)]
+    return choose(jump, load(tiles.u, jump >> LANES) - here, otherwise)
+
+
+@helper
+def _next_door(tiles: Tiles, strip: int, at: int, here: Lanes, otherwise: Lanes) -> FourLanes:
+    u, beside = tiles.u, at - tiles.half + 1 if strip & 1 else at + tiles.half
     return (
-        choose(masks, mask, here, load(u, at - 2 * tiles.half)),
-        choose(masks, mask + 1, here, load(u, beside)),
-        choose(masks, mask + 2, here, load(u, at + 2 * tiles.half)),
-        choose(masks, mask + 3, here, load(u, beside - 1)),
-    ), here
+        choose(mask(tiles, strip, 0), load(u, at - 2 * tiles.half) - here, otherwise),
+        choose(mask(tiles, strip, 1), load(u, beside) - here, otherwise),
+        choose(mask(tiles, strip, 2), load(u, at + 2 * tiles.half) - here, otherwise),
+        choose(mask(tiles, strip, 3), load(u, beside - 1) - here, otherwise),
+    )
+
+
+@helper
+def look_around(tiles: Tiles, strip: int, at: int) -> tuple[FourLanes, Lanes]:
+    """U(s′) − U(s) for each direction, and for staying, in the strip that begins at `at`."""
+    here, still, layers = load(tiles.u, at), filled(0.0), mask(tiles, strip, LAYERS)
+    if not layers:
+        return _next_door(tiles, strip, at, here, still), still
+    place = jumps_at(tiles, strip, 0)
+    still = _jumped(tiles, place + STAY, here, still)
+    up, right, down, left = _next_door(tiles, strip, at, here, still)
+    while True:
+        up, right = _jumped(tiles, place, here, up), _jumped(tiles, place + 1, here, right)
+        down, left = _jumped(tiles, place + 2, here, down), _jumped(tiles, place + 3, here, left)
+        layers, place = layers >> 1, place + jumps_at(tiles, 0, 1)
+        if not layers:
+            return (up, right, down, left), still
+        still = _jumped(tiles, place + STAY, here, still)
 
 
 @helper
 def surprises(tiles: Tiles, rules: Rules, strip: int, at: int) -> tuple[FourLanes, Lanes]:
     """r + γ U(s′) − U(s) for each direction. Differences of utility round far less than Q would."""
-    (up, right, down, left), still = look_around(tiles, rules, strip, at)
-    gamma, here, place = rules.gamma, load(tiles.u, at), 4 * LANES * strip
-    base = rules.bonus - (1.0 - gamma) * here
-    pay = pay_up = pay_right = pay_down = pay_left = base + load(tiles.cells, 2 * LANES * strip)
-    if tiles.masks[np.uint64(MASKS * strip + UNEVEN)]:
-        pay_up, pay_right, pay_down, pay_left = load_four(tiles.pays, place)
-        pay_up, pay_right = base + pay_up, base + pay_right
-        pay_down, pay_left = base + pay_down, base + pay_left
-    moves = (
-        pay_up + gamma * (up - here),
-        pay_right + gamma * (right - here),
-        pay_down + gamma * (down - here),
-        pay_left + gamma * (left - here),
-    )
-    return moves, pay + gamma * (still - here)
+    (up, right, down, left), still = look_around(tiles, strip, at)
+    gamma, base = rules.gamma, rules.bonus - (1.0 - rules.gamma) * load(tiles.u, at)
+    pay = base + load(tiles.cells, 2 * LANES * strip)
+    if mask(tiles, strip, UNEVEN):
+        pays = load_four(tiles.pays, 4 * LANES * strip)
+        up, right = base + pays[0] + gamma * up, base + pays[1] + gamma * right
+        down, left = base + pays[2] + gamma * down, base + pays[3] + gamma * left
+    else:
+        up, right = pay + gamma * up, pay + gamma * right
+        down, left = pay + gamma * down, pay + gamma * left
+    return (up, right, down, left), pay + gamma * still
 
 
 @helper
