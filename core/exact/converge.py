@@ -41,7 +41,7 @@ def sweeper_for(task: Task, terrain: Terrain, usual: float) -> Sweeper:
         worst = float(np.abs(terrain.reward).max()) + abs(world.bump_reward)
         depth = 16 * world.tiles.size * abs(usual) + 1024 * worst + 1e-100
         floor = -(2.0 ** math.ceil(math.log2(depth)))
-        rules = Rules(1.0, slip_shares(world), choice, floor, floor)
+        rules = Rules(1.0, slip_shares(world), choice, floor, abs(usual), floor)
     return Sweeper(world, terrain, task.arrows, rules)
 
 
@@ -65,7 +65,7 @@ def converge(sweeper: Sweeper, tolerance: float, sweeps: float) -> Work[Answer |
     sweeper.tie, sweeper.on_floor = min(needed / 4, 1e3 * threshold), 0.0
     last, stage, retries = sweeper.spent + sweeps * sweeper.count, 300.0 * sweeper.count + 2000, 2
     may_gain = not horizon.leak and sweeper.tiles.facts[STEP].max() > 0
-    stage /= 10 if may_gain else 1
+    stage, reminded = stage / (10 if may_gain else 1), False
     while sweeper.spent < last:
         settled = yield from sweeper.settle(threshold, min(sweeper.spent + stage, last))
         stage *= 1.5
@@ -80,6 +80,11 @@ def converge(sweeper: Sweeper, tolerance: float, sweeps: float) -> Work[Answer |
             residual = max(worst[RISE] + lag, fall)
             error = horizon.relative_error(-worst[LEAST], residual)
             residuals = np.maximum(findings[RISE], findings[FALL])
+            if settled and error > tolerance and not reminded and residuals.max() > threshold:
+                # Changes too small to be news can add up along an edge.
+                sweeper.wake(np.flatnonzero(residuals > threshold))
+                reminded = True
+                continue
             if settled and error > tolerance and horizon.leak < 1e-4:
                 error = min(error, (yield from _bracket(sweeper, residual, fall)))
             if error <= tolerance / (1 + tolerance):
@@ -88,7 +93,7 @@ def converge(sweeper: Sweeper, tolerance: float, sweeps: float) -> Work[Answer |
                 return None
             if settled:
                 threshold, retries = threshold * min(0.25, tolerance / error / 4), retries - 1
-                sweeper.tie = min(sweeper.tie, threshold)
+                sweeper.tie, reminded = min(sweeper.tie, threshold), False
                 sweeper.wake(np.flatnonzero(residuals > threshold))
         if may_gain and sweeper.tiles.u.max() > horizon.prize + 30 * scale:
             return None

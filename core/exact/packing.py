@@ -121,7 +121,7 @@ def _pack_plain(
 def _copy_cells(
     terrain: Terrain, marks: Ints, rewards: Floats, tiles: Tiles, tile: int, nearby: Ints
 ) -> None:
-    """Copy a tile's rewards and noise. Put in `nearby` the marks of its strips and the next ones."""
+    """Copy a tile's rewards and noise. `nearby` gets the marks of its strips, and a row beyond."""
     height, width = terrain.tiles.shape
     first_row, left = corner_of(tiles, tile)
     for part in range(-2, STRIPS + 2):

@@ -13,15 +13,17 @@ from typing import NamedTuple
 import numpy as np
 
 from gridlab.core.arrays import Floats, Ints, Mask
-from gridlab.core.exact.chessboard import ALL_EDGES, sweep_tile
+from gridlab.core.exact.chessboard import sweep_tile
 from gridlab.core.exact.tiles import COLUMNS, LOST, Rules, Tiles, corner_of
 from gridlab.core.exact.work import EPSILON
 from gridlab.core.kernels import helper, kernel
 
 _VISIT = 2
 """The most sweeps in one visit."""
-_DEPTH = 10
+_DEPTH = 6
 """The most means of means."""
+_STEPS_A_BIT = 1.2
+"""News counts as so many steps further from the goal for each halving of the change."""
 _LISTED, _HEAD, _TAIL, _ROUND = range(4)
 
 
@@ -73,15 +75,11 @@ def relax(tiles: Tiles, rules: Rules, queue: Queue, threshold: float, budget: in
             counts[_HEAD] += 1
             news, queue.news[tile] = queue.news[tile], LOST
             coming = queue.ring[min(counts[_HEAD], counts[_TAIL] - 1) & len(queue.ring) - 1]
-            told, changed = LOST, 0
-            for _ in range(_VISIT):
-                least = resolution(rules, threshold, news, 2 * EPSILON)
-                news, edges = sweep_tile(tiles, rules, tile, coming, least)
-                told, changed, spent = max(told, news), changed | edges, spent + 1
-                if news == LOST:
-                    break
-            _tell_others(tiles, queue, tile, told, changed, bar)
-            _tell(queue, tile, news, bar)
+            least = resolution(rules, threshold, news, 2 * EPSILON)
+            swept = sweep_tile(tiles, rules, tile, coming, least, _VISIT)
+            news, spent = _marked_down(rules, swept.news, swept.change), spent + swept.sweeps
+            _tell_others(tiles, queue, tile, news, swept.edges, bar)
+            _tell(queue, tile, LOST if swept.settled else news, bar)
     return spent
 
 
@@ -92,10 +90,9 @@ def sweep_in_step(
     """Sweep each of the waiting tiles `numbers` equally often. They go on waiting."""
     for n, tile in enumerate(numbers):
         coming = numbers[min(n + 1, len(numbers) - 1)]
-        least, news = resolution(rules, threshold, queue.news[tile], 2 * EPSILON), LOST
-        for _ in range(sweeps):
-            news = max(news, sweep_tile(tiles, rules, tile, coming, least)[0])
-        _tell_others(tiles, queue, tile, news, ALL_EDGES, np.inf)
+        least = resolution(rules, threshold, queue.news[tile], 2 * EPSILON)
+        swept = sweep_tile(tiles, rules, tile, coming, least, sweeps)
+        _tell_others(tiles, queue, tile, swept.news, swept.edges, np.inf)
         queue.stale[tile] = True
 
 
@@ -107,6 +104,16 @@ def resolution(rules: Rules, threshold: float, u: float, rounding: float) -> flo
     differences gains no accuracy that was asked for, but gives those cells their arrows.
     """
     return threshold * min(1.0, 1e3 * abs(u - rules.start) + 1e-200) + rounding * abs(u)
+
+
+@helper
+def _marked_down(rules: Rules, news: float, change: float) -> float:
+    """So that a spot that settles slowly does not keep all that depend on it waiting."""
+    height, leak = abs(news - rules.start), 1.0 - rules.gamma
+    halvings = np.float64(height).view(np.int64) - np.float64(change).view(np.int64) >> 52
+    steps = _STEPS_A_BIT * max(halvings, 0)
+    marked: float = news - steps * (rules.toll + leak * height / (1.0 + leak * steps))
+    return max(marked, LOST)
 
 
 @helper

@@ -91,6 +91,8 @@ class Rules(NamedTuple):
     """`BEST`, `BEST_ALLOWED` or `GIVEN`."""
     start: float
     """The utility that cells begin with."""
+    toll: float = 0.0
+    """What a usual step costs, at discount 1. Only the order of the sweeps depends on it."""
     floor: float = LOST / 4
     """The price of giving up: no utility falls below it."""
     ceiling: float = -LOST
@@ -169,7 +171,8 @@ def mask(tiles: Tiles, strip: int, which: int) -> int:
 
 @helper
 def jumps_at(tiles: Tiles, strip: int, layer: int) -> int:
-    return DIRECTIONS * (layer * STRIPS * tiles.facts.shape[1] + strip)
+    count: int = tiles.facts.shape[1]
+    return DIRECTIONS * (layer * STRIPS * count + strip)
 
 
 @helper

@@ -35,7 +35,7 @@ def judge_by_sweeps(
     arrows = np.packbits(allowed, axis=1, bitorder="little")[:, 0]
     kind, arrows = (BEST_ALLOWED, arrows) if task.policy is None else (GIVEN, task.policy * arrows)
     sweeper = Sweeper(
-        task.world, terrain_of(task.world), arrows, Rules(1.0, model.mdp.slip, kind, 0.0, 0.0)
+        task.world, terrain_of(task.world), arrows, Rules(1.0, model.mdp.slip, kind, 0.0, floor=0.0)
     )
     yield from sweeper.lay_out()
     size, slots = (
