@@ -74,7 +74,7 @@ def sweep_tile(
             # Rows go three apart, since a jump into a row just stored would have to wait for it.
             a = (12 * i + 2 * (i >> 2)) % STRIPS
             b = (a + 7) % STRIPS
-            if tiles.facts.shape[1] > _CACHED:
+            if tiles.facts.shape[1] > _CACHED and sweeps == 1:
                 fetch_strip(tiles, coming * STRIPS + a, next_corner + a * tiles.half)
                 fetch_strip(tiles, coming * STRIPS + b, next_corner + b * tiles.half)
             found, in_a = _back_up(tiles, rules, first + a, corner + a * tiles.half, least, found)

@@ -178,6 +178,7 @@ def jumps_at(tiles: Tiles, strip: int, layer: int) -> int:
 @helper
 def fetch_strip(tiles: Tiles, strip: int, at: int) -> None:
     fetch(tiles.u, at)
+    fetch(tiles.jumps, jumps_at(tiles, strip, 0))
     for line in range(2):
         fetch(tiles.cells, (2 * strip + line) * LANES)
         fetch(tiles.tries, (2 * strip + line) * 2 * LANES)
