@@ -11,7 +11,7 @@ import numpy as np
 from gridlab.core.arrays import Floats
 from gridlab.core.exact.survey import FALL, GAVE_UP, LEAST, RISE, TORN
 from gridlab.core.exact.sweeper import EVERY_TILE, Sweeper
-from gridlab.core.exact.tiles import BEST, GIVEN, RESTART, STEP, Rules
+from gridlab.core.exact.tiles import BEST, GIVEN, STEP, Rules
 from gridlab.core.exact.work import Answer, Task, Trouble, Work
 from gridlab.core.mdp import Terrain, slip_shares
 from gridlab.core.world.cell import CLIFF, TERMINAL
@@ -75,7 +75,7 @@ def converge(sweeper: Sweeper, tolerance: float, sweeps: float) -> Work[Answer |
             if settled:
                 return None
         else:
-            lag = abs(sweeper.after_a_fall() - sweeper.tiles.u[RESTART])
+            lag = sweeper.falls.lag()
             fall = max(worst[FALL], 0.0) + sweeper.tie + lag
             residual = max(worst[RISE] + lag, fall)
             error = horizon.relative_error(-worst[LEAST], residual)
@@ -102,7 +102,7 @@ def converge(sweeper: Sweeper, tolerance: float, sweeps: float) -> Work[Answer |
 
 def _starts_torn(sweeper: Sweeper) -> bool:
     """Whether a fall can lead both to a cell on the floor and to one off it."""
-    on_floor = sweeper.at_starts() == sweeper.rules.floor
+    on_floor = sweeper.falls.at_starts() == sweeper.rules.floor
     return bool(on_floor.any() and not on_floor.all())
 
 
@@ -120,7 +120,7 @@ def _bracket(sweeper: Sweeper, residual: float, fall: float) -> Work[float]:
         limit = 2 * sweeper.spent + 100 * sweeper.count + 1000
         settled = yield from sweeper.settle(bonus / 6, limit)
         findings = yield from sweeper.survey()
-        margin = bonus - findings[RISE].max() - abs(sweeper.after_a_fall() - u[RESTART])
+        margin = bonus - findings[RISE].max() - sweeper.falls.lag()
         if not settled or margin < 1.5 * fall or findings[TORN].max() > 0:
             return math.inf
         gap = np.abs(u - before) / np.maximum(1.0, np.abs(before))

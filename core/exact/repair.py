@@ -3,6 +3,7 @@
 import numpy as np
 
 from gridlab.core.arrays import Ints
+from gridlab.core.exact.falls import Falls
 from gridlab.core.exact.packing import pack, source_of
 from gridlab.core.exact.sweeper import Sweeper
 from gridlab.core.exact.tiles import (
@@ -44,7 +45,7 @@ def repair(sweeper: Sweeper, world: World, terrain: Terrain) -> bool:
     for tile in np.unique(sweeper.tiles_of(painted)).tolist():
         touched.update(watchers_of(tiles, tile))
     if CLIFF in sweeper.source.terrain.kind[old.tiles.ravel()[painted]]:
-        touched.update(watchers_of(tiles, sweeper.count))
+        touched.update(sweeper.falls.watchers.tolist())
     lost = np.zeros(0, np.int64)
     if sweeper.trap is not None and touched:
         # Cells that are worth −∞ stay so only while their own moves stay as they were.
@@ -58,6 +59,7 @@ def repair(sweeper: Sweeper, world: World, terrain: Terrain) -> bool:
     sweeper.world, sweeper.source = world, source
     pack(source, tiles, sweeper.rules, numbers, False)
     sweeper.lose(lost)
+    sweeper.falls = Falls(world, tiles)
     cut_off = np.empty(world.tiles.size + len(painted) + 4, np.int32)
     count = _cut_off(terrain, tiles, sweeper.rules.start, painted, cut_off)
     sweeper.wake(np.concatenate([numbers, sweeper.tiles_of(cut_off[:count])]))

@@ -1,14 +1,13 @@
 """A world's tiles with their queue: sweeps them until they settle, and reads them."""
 
-import inspect
 import math
-from collections.abc import Callable
 
 import numpy as np
 
 from gridlab.core.arrays import Bytes, Floats, Ints, Mask
 from gridlab.core.exact import lanes
 from gridlab.core.exact.certificate import Horizon
+from gridlab.core.exact.falls import Falls
 from gridlab.core.exact.leaps import leap
 from gridlab.core.exact.packing import pack, source_of
 from gridlab.core.exact.survey import FINDINGS, read, survey
@@ -19,16 +18,14 @@ from gridlab.core.exact.tiles import (
     LIVE,
     LOST,
     MASKS,
-    RESTART,
     ROWS,
     STRIPS,
     Rules,
     empty_tiles,
-    slot_at,
-    tile_of,
-    watchers_of,
+    slots_of,
+    tiles_of,
 )
-from gridlab.core.exact.work import EPSILON, Tables, Work, parts
+from gridlab.core.exact.work import Tables, Work, parts
 from gridlab.core.mdp import Terrain
 from gridlab.core.snapshot import View
 from gridlab.core.world.world import World
@@ -43,12 +40,6 @@ _FIRST_LEAP, _REST = 80, 16
 EVERY_TILE = slice(None)
 
 
-def _in_numpy(function: Callable[..., int]) -> Callable[..., Ints]:
-    """A helper's arithmetic, for whole arrays."""
-    plain: Callable[..., Ints] = inspect.unwrap(function)
-    return plain
-
-
 class Sweeper:
     def __init__(self, world: World, terrain: Terrain, arrows: Bytes, rules: Rules) -> None:
         lanes.install()
@@ -56,6 +47,7 @@ class Sweeper:
         self.tiles = empty_tiles(*world.shape)
         self.count: int = self.tiles.facts.shape[1]
         self.queue = empty_queue(self.count)
+        self.falls = Falls(world, self.tiles)
         self.spent = 0
         """Sweeps of a tile so far."""
         self.tie = 0.0
@@ -65,7 +57,6 @@ class Sweeper:
         self.trap: int | None = None
         """A cell with no way out, if searches of the graph found any."""
         self._findings = np.empty((FINDINGS, self.count))
-        self._last_restart: tuple[float, float] | None = None
         self._next_leap = math.inf
         self._was_waiting = np.zeros(self.count, bool)
 
@@ -77,7 +68,8 @@ class Sweeper:
             yield "laying out the world"
         if lost is not None:
             self.lose(np.flatnonzero(lost))
-        self._hold_restart(self.after_a_fall())
+        self.falls = Falls(self.world, self.tiles)
+        self.falls.hold(self.falls.found())
         self.wake(EVERY_TILE, self.rules.start)
 
     def lose(self, cells: Ints) -> None:
@@ -92,23 +84,14 @@ class Sweeper:
         self._next_leap = self.spent + _FIRST_LEAP * waiting(self.queue) + 2000
 
     def slots(self, cells: Ints) -> Ints:
-        return _in_numpy(slot_at)(self.tiles, *np.divmod(cells, self.world.width))
+        return slots_of(self.tiles, cells, self.world.width)
 
     def tiles_of(self, cells: Ints) -> Ints:
-        return _in_numpy(tile_of)(self.tiles, *np.divmod(cells, self.world.width))
+        return tiles_of(self.tiles, cells, self.world.width)
 
     def cells_of(self, tile: int) -> Ints:
         top, left = tile // self.tiles.across * ROWS, tile % self.tiles.across * COLUMNS
         return View(top, left, top + ROWS, left + COLUMNS).cells(self.world).ravel()
-
-    def at_starts(self) -> Floats:
-        """The utilities that a fall can lead to: none if the robot cannot fall."""
-        can_fall = self.tiles.watchers[self.count, 1] >= 0
-        return self.tiles.u[self.slots(self.world.starts)] if can_fall else np.zeros(0)
-
-    def after_a_fall(self) -> float:
-        u = self.at_starts()
-        return 0.0 if not len(u) else LOST if u.min() == LOST else float(u.mean())
 
     def horizon(self) -> Horizon:
         step, last_step, exit_, _ = self.tiles.facts.max(axis=1).tolist()
@@ -118,8 +101,11 @@ class Sweeper:
     def settle(self, threshold: float, limit: float, leaps: bool = True) -> Work[bool]:
         """Sweep until nothing changes by `threshold`. Give up when `spent` reaches `limit`."""
         while self.spent < limit:
-            if not waiting(self.queue) and not self._move_restart(threshold):
-                return True
+            if not waiting(self.queue):
+                if (news := self.falls.move(self.rules, threshold)) is None:
+                    return True
+                self.spent += _ROUND
+                self.wake(self.falls.watchers, news)
             if not leaps:
                 self._next_leap = math.inf
             elif self.spent >= self._next_leap:
@@ -140,27 +126,6 @@ class Sweeper:
             most = math.inf if free else 100 * self.horizon().cost
             self.spent += yield from leap(self.tiles, self.rules, self.queue, threshold, most)
         self._next_leap = self.spent + _REST * (waiting(self.queue) + 8)
-
-    def _move_restart(self, threshold: float) -> bool:
-        """Bring the utility after a fall up to date, and say whether that leaves work to do.
-
-        Every fall depends on all the starts. So it is held still while the rest settle, and then
-        moved by the secant method.
-        """
-        held, found = float(self.tiles.u[RESTART]), self.after_a_fall()
-        if abs(found - held) <= threshold + 2 * EPSILON * abs(found):
-            self._last_restart = None
-            return False
-        before, self._last_restart = self._last_restart, (held, found)
-        slope = (found - before[1]) / (held - before[0]) if before and held != before[0] else 0.0
-        moved = held + (found - held) / (1 - slope) if 0 < slope < 1 - 1e-9 else found
-        self._hold_restart(min(max(moved, self.rules.floor), self.rules.ceiling))
-        self.spent += _ROUND
-        self.wake(watchers_of(self.tiles, self.count), found)
-        return True
-
-    def _hold_restart(self, utility: float) -> None:
-        self.tiles.u[RESTART : RESTART + lanes.LANES] = utility
 
     def survey(self) -> Work[Floats]:
         """The findings (FINDINGS, tiles), brought up to date."""

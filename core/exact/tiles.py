@@ -5,6 +5,7 @@ of one half, and all four neighbours of a strip are then strips too. A *tile* is
 rows: 16 strips. Most moves lead to the neighbour or nowhere, and need no table of targets.
 """
 
+import inspect
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
@@ -141,6 +142,20 @@ def slot_at(tiles: Tiles, row: int, column: int) -> int:
 @helper
 def tile_of(tiles: Tiles, row: int, column: int) -> int:
     return row // ROWS * tiles.across + column // COLUMNS
+
+
+def slots_of(tiles: Tiles, cells: Ints, width: int) -> Ints:
+    slots: Ints = _slot_at(tiles, *np.divmod(cells, width))
+    return slots
+
+
+def tiles_of(tiles: Tiles, cells: Ints, width: int) -> Ints:
+    numbers: Ints = _tile_of(tiles, *np.divmod(cells, width))
+    return numbers
+
+
+# The helpers' arithmetic serves whole arrays too.
+_slot_at, _tile_of = inspect.unwrap(slot_at), inspect.unwrap(tile_of)
 
 
 @helper
