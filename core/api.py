@@ -37,7 +37,7 @@ class Pace:
         began = time.perf_counter()
         advance(self.budget)
         growth = SLICE_SECONDS / max(time.perf_counter() - began, 1e-9)
-        self.budget = max(1, min(round(self.budget * min(growth, 4.0)), 1 << 22))
+        self.budget = max(1, min(round(self.budget * min(growth, 16.0)), 1 << 22))
 
 
 def finish(
@@ -70,13 +70,13 @@ def evaluate(world: World, policy: PolicyLike, tolerance: float = TOLERANCE.defa
     return finish(start_exact(checked_world(world), policy=policy, tolerance=tolerance))
 
 
-def train(
+def practise(
     run: LearnerRun,
     episodes: int | None = None,
     steps: int | None = None,
     on_slice: Callable[[LearnerRun], None] | None = None,
     most: Callable[[], int] = lambda: MAX_EPISODES,
-) -> Learned:
+) -> None:
     """Advance a learner by so many more episodes or steps, whichever comes first.
 
     `on_slice` can report progress, or raise to cancel. `most` gives the episodes that the next
@@ -100,6 +100,17 @@ def train(
         pace.slice(advance)
         if on_slice:
             on_slice(run)
+
+
+def train(
+    run: LearnerRun,
+    episodes: int | None = None,
+    steps: int | None = None,
+    on_slice: Callable[[LearnerRun], None] | None = None,
+    most: Callable[[], int] = lambda: MAX_EPISODES,
+) -> Learned:
+    """`practise`, and return the result."""
+    practise(run, episodes, steps, on_slice, most)
     return run.result()
 
 

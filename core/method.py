@@ -8,7 +8,7 @@ from typing import Generic, Literal, TypeVar
 
 from gridlab.core.errors import GridlabError, unknown
 from gridlab.core.run import Run
-from gridlab.core.settings import Setting, Settings
+from gridlab.core.settings import Setting, Settings, option_name
 from gridlab.core.world.world import RULES, World, checked_world
 
 R_co = TypeVar("R_co", bound=Run, covariant=True)
@@ -20,7 +20,7 @@ def unknown_setting(owner: str, name: str, known: Iterable[str]) -> GridlabError
         return unknown(f"setting of {owner}:", name, known)
     return GridlabError(
         f"{name} is a rule of the world, not a setting of {owner}. Change it with "
-        f"--{rule.replace('_', '-')} in a command, or world.replace({rule}=…) in Python."
+        f"{option_name(rule)} in a command, or world.replace({rule}=…) in Python."
     )
 
 

@@ -12,6 +12,10 @@ from gridlab.core.numbers import checked_integer, checked_number, parse_number, 
 Settings: TypeAlias = Mapping[str, Any]
 
 
+def option_name(setting: str) -> str:
+    return "--" + setting.replace("_", "-")
+
+
 @dataclass(frozen=True)
 class Setting:
     name: str

@@ -11,12 +11,11 @@ from gridlab.app.cli.options import F, Options, together
 from gridlab.core.errors import GridlabError, unknown
 from gridlab.core.export.notation import EVALUATION
 from gridlab.core.export.reading import read_policy
-from gridlab.core.export.recipe import option_name
 from gridlab.core.method import Method
 from gridlab.core.policy import NAMED_POLICIES, PolicyLike
 from gridlab.core.registry import LEARNERS, METHODS
 from gridlab.core.run import Run
-from gridlab.core.settings import Choice, PolicySetting, Setting
+from gridlab.core.settings import Choice, PolicySetting, Setting, option_name
 from gridlab.core.world.world import World
 
 R = TypeVar("R", bound=Run)

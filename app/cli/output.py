@@ -17,7 +17,7 @@ from gridlab.app.cli.progress import progress
 from gridlab.core.export.documents import json_pieces, result_fields
 from gridlab.core.export.notation import one_line
 from gridlab.core.export.policies import POLICY_FORMATS, export_policy
-from gridlab.core.export.recipe import Recipe, file_word, option_name
+from gridlab.core.export.recipe import Recipe, file_word
 from gridlab.core.export.text import (
     DECIMALS,
     describe_world,
@@ -28,6 +28,7 @@ from gridlab.core.export.text import (
 )
 from gridlab.core.policy import NAMED_POLICIES
 from gridlab.core.results import Result
+from gridlab.core.settings import option_name
 
 json_option = click.option(
     "--json", "as_json", is_flag=True, help="Print strict JSON, and nothing else."

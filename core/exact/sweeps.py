@@ -110,7 +110,7 @@ def resolution(rules: Rules, threshold: float, u: float, rounding: float) -> flo
 def _marked_down(rules: Rules, news: float, change: float) -> float:
     """So that a spot that settles slowly does not keep all that depend on it waiting."""
     height, leak = abs(news - rules.start), 1.0 - rules.gamma
-    halvings = np.float64(height).view(np.int64) - np.float64(change).view(np.int64) >> 52
+    halvings = int(np.float64(height).view(np.int64) - np.float64(change).view(np.int64)) >> 52
     steps = _STEPS_A_BIT * max(halvings, 0)
     marked: float = news - steps * (rules.toll + leak * height / (1.0 + leak * steps))
     return max(marked, LOST)

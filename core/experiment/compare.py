@@ -86,5 +86,7 @@ def _outcome(plan: Design, future: Future[Trial], variant: int, seed: int) -> Tr
         raise GridlabError(
             f"{run}: the executor dropped the run. Check that it is still up, and run again."
         ) from None
+    if trial.final is None or trial.final.world is plan.world:
+        return trial
     # A run from another process brings its own copy of the world.
-    return replace(trial, final=trial.final and replace(trial.final, world=plan.world))
+    return replace(trial, final=replace(trial.final, world=plan.world))

@@ -86,8 +86,7 @@ class Summary:
         values = self.values(measure)
         if measure in OF_POLICIES:
             return estimate(values[:, -1])
-        checkpoints = self.design.checkpoints
-        weights = np.diff(checkpoints, prepend=0) * (checkpoints > self.design.last_tenth)
+        weights = self.design.spans * (self.design.checkpoints > self.design.last_tenth)
         return estimate((values * weights).sum(axis=1) / weights.sum())
 
     def values(self, measure: str) -> Floats:

@@ -72,6 +72,11 @@ class Design:
         whole = np.append(spots + 1e-6, [self.last_tenth, self.episodes]).astype(np.int64)
         return np.unique(whole[whole > 0])
 
+    @cached_property
+    def spans(self) -> Ints:
+        """The episodes from each checkpoint back to the one before."""
+        return np.diff(self.checkpoints, prepend=0)
+
 
 def design(
     world: World,

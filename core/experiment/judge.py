@@ -15,7 +15,7 @@ from gridlab.core.analysis.quality import shortfall
 from gridlab.core.api import finish
 from gridlab.core.arrays import Bytes, Floats, Ints
 from gridlab.core.kernels import helper, kernel
-from gridlab.core.mdp import DIRECTIONS, Mdp, build_mdp, chance, end_state, n_states, restart_state
+from gridlab.core.mdp import DIRECTIONS, Mdp, chance, end_state, n_states, restart_state
 from gridlab.core.planners.auto import start_exact
 from gridlab.core.policy import Policy
 from gridlab.core.world.world import World
@@ -43,9 +43,8 @@ class _Chain(NamedTuple):
 class Judge:
     """`best` holds the best utilities of the world's starts. `check` may raise to cancel."""
 
-    def __init__(self, world: World, best: Floats, check: Callable[..., None]) -> None:
-        self._world, self._best, self._check = world, best, check
-        self._mdp = build_mdp(world)
+    def __init__(self, world: World, mdp: Mdp, best: Floats, check: Callable[..., None]) -> None:
+        self._world, self._mdp, self._best, self._check = world, mdp, best, check
         most = min(MOST_STATES, n_states(self._mdp))
         numbers = np.full(n_states(self._mdp), -1), np.empty(most, np.int64)
         self._chain = _Chain(*numbers, np.empty((most, most)), *np.empty((3, most)))

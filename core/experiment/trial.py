@@ -11,7 +11,7 @@ from typing import Protocol
 
 import numpy as np
 
-from gridlab.core.api import train
+from gridlab.core.api import practise
 from gridlab.core.arrays import Floats
 from gridlab.core.experiment.design import Design
 from gridlab.core.experiment.judge import Judge
@@ -69,20 +69,20 @@ def _run(design: Design, best: Floats, stop: Stop, variant: int, seed: int) -> T
     check()
     world, (_, method, given) = design.world, design.variants[variant]
     run = method.start(world, {**given, "seed": seed})
-    meter = _Meter(design, run, Judge(world, best, check))
+    meter = _Meter(design, run, Judge(world, run.mdp, best, check))
 
     def on_slice(_: LearnerRun) -> None:
         check()
         meter.read()
 
     meter.read()
-    result = train(run, design.episodes - run.episodes, None, on_slice, meter.most)
-    means = meter.totals / np.diff(design.checkpoints, prepend=0)
+    practise(run, design.episodes - run.episodes, None, on_slice, meter.most)
+    means = meter.totals / design.spans
     earned, losses = np.hstack(meter.judged)
     target = earned if method.kind == "passive" else best.mean()
     errors = np.abs(target - np.array(meter.estimates))
     keep = seed == design.seeds[0] or design.runs * world.tiles.size <= KEPT_CELLS
-    final = result.snapshot() if keep else None
+    final = run.snapshot() if keep else None
     return Trial(
         variant, seed, means[0], means[1], means[2], losses, errors,
         run.steps, meter.seconds, final, run.notice,

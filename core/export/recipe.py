@@ -21,7 +21,7 @@ from gridlab.core.learners.options import EPISODES
 from gridlab.core.policy import NAMED_POLICIES, as_arrows
 from gridlab.core.registry import METHODS
 from gridlab.core.results import Learned, Result
-from gridlab.core.settings import Setting, Settings
+from gridlab.core.settings import Setting, Settings, option_name
 from gridlab.core.world.builtin import builtin_names
 from gridlab.core.world.edits import mark_cells, marks_between
 from gridlab.core.world.files import load, world_text
@@ -30,10 +30,6 @@ from gridlab.core.world.world import RULES, World
 # Together these stay within the 32,767 characters that one cell of a spreadsheet holds.
 _WORLD_ROOM, _SETTING_ROOM = 20_000, 5_000
 _GIVEN = "It learned from given episodes. Put them in a file, and pass that to --given."
-
-
-def option_name(setting: str) -> str:
-    return "--" + setting.replace("_", "-")
 
 
 def _version() -> str:

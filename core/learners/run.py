@@ -20,6 +20,7 @@ from gridlab.core.learners.row import Row
 from gridlab.core.learners.tables import Knobs, Learner, initial_estimates
 from gridlab.core.learners.update import Update, show_experience
 from gridlab.core.learners.walk import LOG_CAPACITY, Episodes, Walk
+from gridlab.core.mdp import Mdp
 from gridlab.core.move import Move
 from gridlab.core.numbers import checked_integer
 from gridlab.core.policy import Policy, PolicyLike, first_actions
@@ -169,6 +170,11 @@ class LearnerRun(Run):
         return Learner(q, u, np.zeros(q.shape, np.int64), np.zeros(0, np.uint8), self._knobs(), rng)
 
     # What there is to see.
+
+    @property
+    def mdp(self) -> Mdp:
+        """The world's tables, which the update rules never see."""
+        return self._walk.course.mdp
 
     @property
     def steps(self) -> int:

@@ -139,7 +139,7 @@ class Walk:
 
     def _begin(self) -> None:
         self._reset()
-        self.now["s"] = np.random.default_rng(self._rng).choice(self.course.begins)
+        self.now["s"] = self.course.begins[int(self._rng[0]) % len(self.course.begins)]
 
     def _reset(self) -> None:
         now = self.now

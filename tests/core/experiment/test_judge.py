@@ -5,12 +5,13 @@ from strategies import worlds_with_policies
 
 import gridlab
 from gridlab.core.experiment.judge import MOST_STATES, Judge
+from gridlab.core.mdp import build_mdp
 from gridlab.core.policy import as_arrows
 
 
 def judged(world, policy):
     """With a finite best utility, so that the kernel gets its turn."""
-    judge = Judge(world, np.zeros(len(world.starts)), lambda _: None)
+    judge = Judge(world, build_mdp(world), np.zeros(len(world.starts)), lambda _: None)
     return judge(np.array([as_arrows(world, policy).ravel()] * 2))[0]
 
 
