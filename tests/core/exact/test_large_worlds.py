@@ -45,6 +45,19 @@ def test_discounted_utilities_agree_with_a_linear_program(seed):
     assert_close(gridlab.solve(world).utilities, by_linear_program(world), 1e-5)
 
 
+@pytest.mark.parametrize("timing", ["state", "entry"])
+@pytest.mark.parametrize("slip", [Slip(), Slip(1, 2, 3, 4)])
+def test_a_storm_in_which_no_two_neighbours_move_alike(slip, timing):
+    rng = np.random.default_rng(0)
+    winds = [Cell(wind=(x, y), reward=-0.1 * abs(x)) for x in range(-3, 4) for y in range(-3, 4)]
+    portals = [Cell(portal=(x, 9)) for x in (1, 16, 17, 35)]
+    palette = (GOAL, Cell(cliff=True, reward=-3), *winds, *portals, WALL)
+    tiles = rng.integers(len(palette), size=(18, 35))
+    tiles[9] %= len(palette) - 1
+    world = World(tiles, palette, slip=slip, bump_reward=-0.3, reward_timing=timing)
+    assert_close(gridlab.solve(world).utilities, by_linear_program(world), 1e-5)
+
+
 @pytest.mark.parametrize("seed", range(40))
 def test_the_policy_earns_its_utilities_and_no_action_improves_on_them(seed):
     world = landscape(seed)
