@@ -41,7 +41,7 @@ def run(options):
     for kind in kinds:
         for discount in (0.999,) if options.quick else (0.99, 1):
             world = worlds.generated(kind, SIDE, options.seed).replace(discount=discount)
-            afresh, again, copying = np.array(list(strokes(world, 18, rng))).T
+            afresh, again, copying = np.array(list(strokes(world, 60, rng))).T
             slowest, median = np.percentile(afresh / again, [10, 50])
             in_full = np.median((afresh + copying) / (again + copying))
             medians[f"{kind} at {discount}"] = median
