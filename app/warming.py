@@ -4,11 +4,14 @@ import subprocess
 import sys
 from pathlib import Path
 
-from gridlab.core.api import learn, solve
+from gridlab.core.api import finish, learn, solve
 from gridlab.core.kernels import cache_folder, cache_lasts
 from gridlab.core.learners.follow import follow
+from gridlab.core.planners.auto import start_exact
 from gridlab.core.registry import LEARNERS, PLANNERS
+from gridlab.core.world.cell import Cell
 from gridlab.core.world.files import load
+from gridlab.core.world.generators import generate
 
 
 class Warming:
@@ -43,6 +46,8 @@ def _compile_all() -> None:
     for name in PLANNERS:
         solve(world, name)
     solve(load("expedition"))
+    finish(run := start_exact(large := generate("rooms", 128, 128)))
+    finish(start_exact(large.paint((2, 2), Cell(reward=-1)), run))
     _done().touch()
 
 

@@ -18,6 +18,7 @@ from gridlab.core.world.cell import CLIFF, TERMINAL
 
 _SMALL = 1024
 """Up to this many cells, sweeps go on until only rounding is left."""
+_REMINDERS = 5
 
 
 def usual_reward(terrain: Terrain) -> float:
@@ -65,7 +66,7 @@ def converge(sweeper: Sweeper, tolerance: float, sweeps: float) -> Work[Answer |
     sweeper.tie, sweeper.on_floor = min(needed / 4, 1e3 * threshold), 0.0
     last, stage, retries = sweeper.spent + sweeps * sweeper.count, 300.0 * sweeper.count + 2000, 2
     may_gain = not horizon.leak and sweeper.tiles.facts[STEP].max() > 0
-    stage, reminded = stage / (10 if may_gain else 1), False
+    stage, reminders = stage / (10 if may_gain else 1), _REMINDERS
     while sweeper.spent < last:
         settled = yield from sweeper.settle(threshold, min(sweeper.spent + stage, last))
         stage *= 1.5
@@ -79,13 +80,11 @@ def converge(sweeper: Sweeper, tolerance: float, sweeps: float) -> Work[Answer |
             fall = max(worst[FALL], 0.0) + sweeper.tie + lag
             residual = max(worst[RISE] + lag, fall)
             error = horizon.relative_error(-worst[LEAST], residual)
-            residuals = np.maximum(findings[RISE], findings[FALL])
-            if settled and error > tolerance and not reminded and residuals.max() > threshold:
-                # Changes too small to be news can add up along an edge.
-                sweeper.wake(np.flatnonzero(residuals > threshold))
-                reminded = True
+            falls_short = settled and error > tolerance
+            if falls_short and reminders and _remind(sweeper, findings, threshold):
+                reminders -= 1
                 continue
-            if settled and error > tolerance and horizon.leak < 1e-4:
+            if falls_short and horizon.leak < 1e-4:
                 error = min(error, (yield from _bracket(sweeper, residual, fall)))
             if error <= tolerance / (1 + tolerance):
                 return _answer(sweeper, error * (1 + error), findings)
@@ -93,11 +92,18 @@ def converge(sweeper: Sweeper, tolerance: float, sweeps: float) -> Work[Answer |
                 return None
             if settled:
                 threshold, retries = threshold * min(0.25, tolerance / error / 4), retries - 1
-                sweeper.tie, reminded = min(sweeper.tie, threshold), False
-                sweeper.wake(np.flatnonzero(residuals > threshold))
+                sweeper.tie, reminders = min(sweeper.tie, threshold), _REMINDERS
+                _remind(sweeper, findings, threshold)
         if may_gain and sweeper.tiles.u.max() > horizon.prize + 30 * scale:
             return None
     return None
+
+
+def _remind(sweeper: Sweeper, findings: Floats, threshold: float) -> bool:
+    """Wake any tiles that are behind. Changes too small to be news can add up along an edge."""
+    behind = np.flatnonzero(np.maximum(findings[RISE], findings[FALL]) > threshold)
+    sweeper.wake(behind)
+    return len(behind) > 0
 
 
 def _starts_torn(sweeper: Sweeper) -> bool:
@@ -118,8 +124,11 @@ def _bracket(sweeper: Sweeper, residual: float, fall: float) -> Work[float]:
     try:
         sweeper.wake(EVERY_TILE)
         limit = 2 * sweeper.spent + 100 * sweeper.count + 1000
-        settled = yield from sweeper.settle(bonus / 6, limit)
-        findings = yield from sweeper.survey()
+        for _ in range(_REMINDERS):
+            settled = yield from sweeper.settle(bonus / 6, limit)
+            findings = yield from sweeper.survey()
+            if not settled or not _remind(sweeper, findings, bonus / 3):
+                break
         margin = bonus - findings[RISE].max() - sweeper.falls.lag()
         if not settled or margin < 1.5 * fall or findings[TORN].max() > 0:
             return math.inf

@@ -133,7 +133,7 @@ def sure_to_reach(graph: Graph, moves: Bytes, target: Mask) -> Work[tuple[Mask, 
         # What is stranded next is nearly always close by, and cheaper to look for there.
         while stranded.any():
             before = moves.copy()
-            moves[stranded] = 0
+            moves[np.flatnonzero(stranded)] = 0
             lost |= yield from avoid(graph, moves, stranded)
             weakened = np.flatnonzero(has_move(moves ^ before) & ~lost)
             stranded = ~lost & (yield from _shut_in_near(graph, moves, target, weakened))
@@ -141,15 +141,23 @@ def sure_to_reach(graph: Graph, moves: Bytes, target: Mask) -> Work[tuple[Mask, 
 
 def _shut_in_near(graph: Graph, moves: Bytes, target: Mask, edge: Ints) -> Work[Mask]:
     """The states within a few steps of `edge` that can neither get further nor reach `target`."""
-    out, sources = np.ones(len(target), bool), []
+    out, sources, places = np.ones(len(target), bool), [], np.empty(len(target), np.int32)
     for _ in range(_NEAR):
         sources.append(edge[target[edge]])
         edge = edge[~target[edge]]
         out[edge] = False
-        edge = np.unique(graph.lands[edge])
-        edge = edge[out[edge]]
-    choice, exits = np.empty(len(target), np.uint8), np.unique(np.concatenate([*sources, edge]))
+        edge = graph.lands.take(edge, axis=0).ravel()
+        edge = _distinct(edge[out[edge]], places)
+    exits = _distinct(np.concatenate([*sources, edge]), places)
+    choice = np.empty(len(target), np.uint8)
     return ~(yield from _search_back(graph, moves, out, choice, False, exits))
+
+
+def _distinct(states: Ints, places: States) -> Ints:
+    """Many times faster than `np.unique`. `places` is room for a number for every state."""
+    places[states] = order = np.arange(len(states))
+    distinct: Ints = states[places[states] == order]
+    return distinct
 
 
 class Loops(NamedTuple):

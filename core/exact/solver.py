@@ -18,14 +18,14 @@ from gridlab.core.exact.sweeper import Sweeper
 from gridlab.core.exact.work import Answer, Tables, Task, Trouble, Work, parts
 from gridlab.core.mdp import terrain_of
 from gridlab.core.policy import first_actions
-from gridlab.core.world.cell import TERMINAL
+from gridlab.core.world.cell import CLIFF, START, TERMINAL
 
 _REPAIR = 300
 """Sweeps of the world after which an edit is not worth following any further."""
 _GUESS = 600
 """Sweeps of the world that are spent on what may lead nowhere."""
-_WIND_TRAPS = 1024
-"""Beyond so many cells, wind probably blows the robot into a corner somewhere for good."""
+_TRAPS = 1024
+"""Beyond so many cells, wind or a fall to any cell probably strands the robot somewhere."""
 
 
 class Solver:
@@ -58,13 +58,14 @@ class Solver:
         may_gain = (self._terrain.reward[kind < TERMINAL] > 0).any()
         sweeps = _GUESS if may_gain else None
         if self._usual < 0 and (TERMINAL in kind or not may_gain):
-            windy = self.task.world.tiles.size > _WIND_TRAPS and wind.any()
-            if not windy and (answer := (yield from self._sweep(sweeps))):
+            strands = wind.any() or (CLIFF in kind and START not in kind)
+            risky = strands and self.task.world.tiles.size > _TRAPS
+            if not risky and (answer := (yield from self._sweep(sweeps))):
                 return answer
-            if (windy or self._horizon.cost) and self.task.policy is None:
+            if (risky or self._horizon.cost) and self.task.policy is None:
                 self.sweeper = None
                 lost, trap = yield from find_traps((yield from build_model(self.task)))
-                untried = lost is not None and (windy or trap is not None)
+                untried = lost is not None and (risky or trap is not None)
                 if untried and (answer := (yield from self._sweep(sweeps, lost, trap))):
                     return answer
         self.sweeper = None
