@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import dataclasses
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -126,7 +126,16 @@ class World:
 
     def layer(self, value: Callable[[Cell], object], dtype: DTypeLike) -> NDArray[Any]:
         """`value` of every cell, as an array (height, width)."""
-        return np.array([value(cell) for cell in self.palette], dtype).take(self.tiles, axis=0)
+        table = np.array([value(cell) for cell in self.palette], dtype)
+        layer = np.empty(self.shape + table.shape[1:], table.dtype)
+        for rows in self._bands():
+            table.take(self.tiles[rows], axis=0, out=layer[rows], mode="clip")
+        return layer
+
+    def _bands(self) -> Iterator[slice]:
+        """A few rows at a time: `take` widens its indices, which is quick only within the cache."""
+        rows = 1 + (1 << 15) // self.width
+        return (slice(top, top + rows) for top in range(0, self.height, rows))
 
     @cached_property
     def kinds(self) -> Bytes:
@@ -223,8 +232,11 @@ class World:
         if self.tiles is other.tiles and self.palette == other.palette:
             return True
         numbers = {cell: n for n, cell in enumerate((*self.palette, *other.palette))}
-        mine, theirs = (world.layer(numbers.__getitem__, np.int32) for world in (self, other))
-        return bool(np.array_equal(mine, theirs))
+        mine, theirs = (np.array([numbers[cell] for cell in w.palette]) for w in (self, other))
+        return all(
+            np.array_equal(mine.take(self.tiles[rows]), theirs.take(other.tiles[rows]))
+            for rows in self._bands()
+        )
 
     def __repr__(self) -> str:
         return f"<World {self.name!r}, {self.size_text}, discount {self.discount:g}>"
