@@ -58,7 +58,7 @@ class Swept(NamedTuple):
 
 @helper
 def sweep_tile(
-    tiles: Tiles, rules: Rules, tile: int, coming: int, least: float, most: int
+    tiles: Tiles, rules: Rules, tile: int, coming: int, least: Lanes, most: int
 ) -> Swept:
     """Sweep up to `most` times, while any utility changes by over `least`.
 
@@ -89,7 +89,7 @@ def sweep_tile(
 
 @helper
 def _back_up(
-    tiles: Tiles, rules: Rules, strip: int, at: int, least: float, found: _Found
+    tiles: Tiles, rules: Rules, strip: int, at: int, least: Lanes, found: _Found
 ) -> tuple[_Found, int]:
     """Return what was `found` with this strip added, and the lanes that changed by over `least`."""
     gains, old = advantages(tiles, rules, strip, at), load(tiles.u, at)

@@ -10,7 +10,8 @@ from gridlab.core.exact.certificate import Horizon
 from gridlab.core.exact.falls import Falls
 from gridlab.core.exact.leaps import leap
 from gridlab.core.exact.packing import pack, source_of
-from gridlab.core.exact.survey import FINDINGS, read, survey
+from gridlab.core.exact.reading import ROOM, read
+from gridlab.core.exact.survey import FINDINGS, survey
 from gridlab.core.exact.sweeps import empty_queue, relax, waiting, wake
 from gridlab.core.exact.tiles import (
     COLUMNS,
@@ -141,7 +142,7 @@ class Sweeper:
         n = self.world.tiles.size if cells is None else len(cells)
         tables = Tables(np.empty(n), np.empty((n, 4)), np.empty(n, np.uint8), np.empty(n, np.int64))
         chosen = np.array([] if cells is None else cells, np.int64)
-        source, room = self.source, np.empty(8 * lanes.LANES)
+        source, room = self.source, np.empty(ROOM)
         read(
             source.terrain,
             source.policy,

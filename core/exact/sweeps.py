@@ -14,6 +14,7 @@ import numpy as np
 
 from gridlab.core.arrays import Floats, Ints, Mask
 from gridlab.core.exact.chessboard import sweep_tile
+from gridlab.core.exact.lanes import Lanes, filled, magnitude, minimum
 from gridlab.core.exact.tiles import COLUMNS, LOST, Rules, Tiles, corner_of
 from gridlab.core.exact.work import EPSILON
 from gridlab.core.kernels import helper, kernel
@@ -75,7 +76,7 @@ def relax(tiles: Tiles, rules: Rules, queue: Queue, threshold: float, budget: in
             counts[_HEAD] += 1
             news, queue.news[tile] = queue.news[tile], LOST
             coming = queue.ring[min(counts[_HEAD], counts[_TAIL] - 1) & len(queue.ring) - 1]
-            least = resolution(rules, threshold, news, 2 * EPSILON)
+            least = resolution(rules, threshold, filled(news), 2 * EPSILON)
             swept = sweep_tile(tiles, rules, tile, coming, least, _VISIT)
             news, spent = _marked_down(rules, swept.news, swept.change), spent + swept.sweeps
             _tell_others(tiles, queue, tile, news, swept.edges, bar)
@@ -90,20 +91,21 @@ def sweep_in_step(
     """Sweep each of the waiting tiles `numbers` equally often. They go on waiting."""
     for n, tile in enumerate(numbers):
         coming = numbers[min(n + 1, len(numbers) - 1)]
-        least = resolution(rules, threshold, queue.news[tile], 2 * EPSILON)
+        least = resolution(rules, threshold, filled(queue.news[tile]), 2 * EPSILON)
         swept = sweep_tile(tiles, rules, tile, coming, least, sweeps)
         _tell_others(tiles, queue, tile, swept.news, swept.edges, np.inf)
         queue.stale[tile] = True
 
 
 @helper
-def resolution(rules: Rules, threshold: float, u: float, rounding: float) -> float:
+def resolution(rules: Rules, threshold: float, u: Lanes, rounding: float) -> Lanes:
     """The least change that counts, in utilities near `u`.
 
     Far from every goal, utilities hardly differ from where they began. Following such small
     differences gains no accuracy that was asked for, but gives those cells their arrows.
     """
-    return threshold * min(1.0, 1e3 * abs(u - rules.start) + 1e-200) + rounding * abs(u)
+    share = minimum(1e3 * magnitude(u - rules.start) + 1e-200, 1.0)
+    return threshold * share + rounding * magnitude(u)
 
 
 @helper

@@ -16,6 +16,8 @@ OnSlice: TypeAlias = Callable[[str], None]
 """Told what is being done, between slices. It can raise to cancel."""
 
 EPSILON = 2.0**-52
+TIE = 16 * EPSILON
+"""Values of Q that differ by this share may differ only by rounding."""
 
 
 class Task(NamedTuple):
