@@ -71,7 +71,8 @@ def sweep_tile(
     while changed and sweeps < most:
         sweeps, changed = sweeps + 1, 0
         for i in range(ROWS):
-            # Rows go three apart, since a jump into a row just stored would have to wait for it.
+            # An even strip and an odd one. Rows of a colour go three apart, since a jump into a
+            # row that was just stored would have to wait for it.
             a = (12 * i + 2 * (i >> 2)) % STRIPS
             b = (a + 7) % STRIPS
             if tiles.facts.shape[1] > _CACHED and sweeps == 1:

@@ -27,6 +27,9 @@ from gridlab.core.kernels import helper, kernel
 from gridlab.core.mdp import DIRECTIONS, Terrain, outcome, tile_at
 from gridlab.core.world.cell import DX, DY, STAY, TERMINAL
 
+_LOWEST = np.array([(bits & -bits).bit_length() - 1 for bits in range(1 << LANES)])
+"""The lowest lane that is set."""
+
 
 @kernel
 def pack_odd(terrain: Terrain, tiles: Tiles, numbers: Ints) -> None:
@@ -61,9 +64,6 @@ def pack_odd(terrain: Terrain, tiles: Tiles, numbers: Ints) -> None:
         tiles.facts[SIZE, tile] = size
 
 
-_LOWEST = np.array([(bits & -bits).bit_length() - 1 for bits in range(1 << LANES)])
-
-
 @helper
 def _is_terminal(terrain: Terrain, s: int) -> bool:
     row, column = row_and_column(s, terrain.tiles.shape[1])
@@ -92,7 +92,7 @@ def _pay(tiles: Tiles, strip: int, lane: int, d: int, pay: float) -> None:
 
 @helper
 def _jump(terrain: Terrain, tiles: Tiles, strip: int, lane: int, d: int, to: int) -> int:
-    """Put the move in the first layer that suits it, and have its tile watch where it lands."""
+    """Put the move in the first layer that suits it, which is returned. Its tile watches `to`."""
     row, column = row_and_column(to, terrain.tiles.shape[1])
     slot, target = RESTART, tiles.facts.shape[1]
     if to < terrain.tiles.size:

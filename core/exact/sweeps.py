@@ -6,6 +6,7 @@ tiles that depend on it: those beyond an edge that changed, and those that jump 
 Low utilities mostly follow from high ones, so high news should go first. But to finish every tile
 before any lower one would be as wasteful where moves are very noisy. So rounds take turns: one
 serves the tiles whose news is above the mean, the next those above the mean of these, and so on.
+The news of a small change is marked down, so it waits for the larger ones that would undo its work.
 """
 
 from typing import NamedTuple
@@ -88,7 +89,7 @@ def relax(tiles: Tiles, rules: Rules, queue: Queue, threshold: float, budget: in
 def sweep_in_step(
     tiles: Tiles, rules: Rules, queue: Queue, threshold: float, numbers: Ints, sweeps: int
 ) -> None:
-    """Sweep each of the waiting tiles `numbers` equally often. They go on waiting."""
+    """Give each of the waiting tiles `numbers` the same number of sweeps. They go on waiting."""
     for n, tile in enumerate(numbers):
         coming = numbers[min(n + 1, len(numbers) - 1)]
         least = resolution(rules, threshold, filled(queue.news[tile]), 2 * EPSILON)
@@ -110,8 +111,9 @@ def resolution(rules: Rules, threshold: float, u: Lanes, rounding: float) -> Lan
 
 @helper
 def _marked_down(rules: Rules, news: float, change: float) -> float:
-    """So that a spot that settles slowly does not keep all that depend on it waiting."""
+    """The utility some steps further from the goal: more of them, the smaller the change."""
     height, leak = abs(news - rules.start), 1.0 - rules.gamma
+    # The bits of a float begin with its binary logarithm.
     halvings = int(np.float64(height).view(np.int64) - np.float64(change).view(np.int64)) >> 52
     steps = _STEPS_A_BIT * max(halvings, 0)
     marked: float = news - steps * (rules.toll + leak * height / (1.0 + leak * steps))
