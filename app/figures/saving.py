@@ -33,6 +33,7 @@ from gridlab.core.export.charts import Repeatable, recipe_text
 from gridlab.core.files import PathLike, atomic_write, checked_suffix
 
 PIXELS_AN_INCH = 96
+_BAND = 128
 
 
 @cache
@@ -54,8 +55,13 @@ def figure_image(figure: Figure, size: Size | None = None, theme: Theme | None =
 
 
 def pillow_image(image: QImage) -> Image.Image:
-    size = image.width(), image.height()
-    return Image.frombytes("RGB", size, image.constBits(), "raw", "BGRX")
+    """Copied in bands, since Pillow keeps the window waiting meanwhile."""
+    width, height, bits = image.width(), image.height(), image.constBits()
+    copy = Image.new("RGB", (width, height), None)
+    for top in range(0, height, _BAND):
+        size, band = (width, min(_BAND, height - top)), bits[top * image.bytesPerLine() :]
+        copy.paste(Image.frombytes("RGB", size, band, "raw", "BGRX"), (0, top))
+    return copy
 
 
 def save_figure(

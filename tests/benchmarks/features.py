@@ -62,7 +62,8 @@ def _files(folder, sides, seed):
     seconds, peaks = {}, {}
     for side in sides:
         for name, work in _jobs(folder, side, seed):
-            seconds.setdefault(name, {})[side] = fastest(work, seconds=1.0)[0]
+            # The first writes of a large file are slow, until the system has pages to reuse.
+            seconds.setdefault(name, {})[side] = fastest(work, seconds=4.0)[0]
             if side == middle:
                 peaks[name] = f"{_peak_bytes(work) / side**2:.0f}"
     header("Work", *(f"{side}×{side}" for side in sides), f"Peak bytes a cell at {middle}")
