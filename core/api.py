@@ -30,14 +30,14 @@ class Pace:
     A kernel cannot be interrupted, so this is how soon Ctrl-C, cancel and pause take effect.
     """
 
-    def __init__(self, budget: int = 1) -> None:
-        self.budget = budget
+    def __init__(self, most_growth: float = 4.0) -> None:
+        self.budget, self._most_growth = 1, most_growth
 
     def slice(self, advance: Callable[[int], object]) -> None:
         began = time.perf_counter()
         advance(self.budget)
         growth = SLICE_SECONDS / max(time.perf_counter() - began, 1e-9)
-        self.budget = max(1, min(round(self.budget * min(growth, 16.0)), 1 << 22))
+        self.budget = max(1, min(round(self.budget * min(growth, self._most_growth)), 1 << 22))
 
 
 def finish(
@@ -95,7 +95,7 @@ def practise(
         # A slice that was cut short says nothing of how long a full one would take.
         pace.budget = run.steps - before
 
-    pace = Pace()
+    pace = Pace(most_growth=16)  # or a short run would spend its time on many tiny slices
     while run.steps < last_step and run.episodes < last_episode:
         pace.slice(advance)
         if on_slice:
