@@ -16,6 +16,7 @@ from gridlab.core.backup import q_of, state_values
 from gridlab.core.mdp import build_mdp, chance
 from gridlab.core.planners.auto import start_exact
 from gridlab.core.snapshot import View
+from gridlab.core.world.cell import MAX_SIDE
 
 GOAL, WALL = Cell(terminal=True, reward=10), Cell(wall=True)
 
@@ -171,3 +172,10 @@ def test_a_gamble_between_a_trap_and_a_large_loop_that_gains():
     # Going to and fro, the robot is on the coin for 4 steps in 10, and gains about 0.4 a step.
     assert best.utility((20, 20)) == np.inf and best.utility((19, 20)) == -np.inf
     assert best.utility((40, 20)) == -np.inf
+
+
+def test_a_portal_to_the_far_corner_of_the_largest_world():
+    corner = MAX_SIDE, 1
+    world = World.blank(MAX_SIDE, MAX_SIDE, discount=0.5, living_reward=0).paint(corner, GOAL)
+    world = world.paint((1, MAX_SIDE), Cell(portal=corner))
+    assert gridlab.solve(world).utility((1, MAX_SIDE)) == pytest.approx(5)

@@ -113,3 +113,11 @@ def test_marks_move_the_start_and_add_goals_and_can_be_found_again():
     old, marks = sketch("S..-"), ([(2, 1)], [(3, 1, 1.0)])
     assert mark_cells(old, *marks) == sketch(".S+-")
     assert marks_between(old, sketch(".S+-")) == marks
+
+
+@pytest.mark.parametrize("y", [1, 250, 500])
+def test_one_cell_anywhere_sets_a_large_world_apart(y):
+    blank = World.blank(300, 500)
+    walled = blank.paint((7, y), Cell(wall=True))
+    assert walled != blank and walled.paint((7, y), Cell()) == blank
+    assert np.argwhere(walled.layer(lambda cell: cell.wall, bool)).tolist() == [[500 - y, 6]]
