@@ -27,7 +27,9 @@ _KEYS = {UNSEEN: "unvisited", CHANGED: "changed", MISTAKE: "not best", ENDLESS: 
 def grid_area(rect: QRectF, em: float, shape: tuple[int, int], legend: bool = True) -> QRectF:
     """What is left of `rect` for cells."""
     left = em * (1.2 + 0.6 * len(str(shape[0])))
-    area = rect.adjusted(left, em * 0.6, -em * (6.8 if legend else 0.8), -em * 1.9)
+    # Over small cells, the robot stands out beyond the top row.
+    top = em * (1.25 if shape[0] > 12 else 0.6)
+    area = rect.adjusted(left, top, -em * (6.8 if legend else 0.8), -em * 1.9)
     area.setSize(area.size().expandedTo(QRectF(0, 0, 8, 8).size()))
     return area
 

@@ -200,7 +200,7 @@ def paint_move(
     """
     painter.save()
     painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-    painter.setClipRect(inset(frame.area, -look.em), Qt.ClipOperation.IntersectClip)
+    painter.setClipRect(inset(frame.area, -1.25 * look.em), Qt.ClipOperation.IntersectClip)
     if inset(frame.area, -frame.cell * 0.3).contains(frame.centre(pose.x, pose.y)):
         if told:
             _paint_trail(painter, look, frame, told, pose)
