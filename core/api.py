@@ -102,15 +102,9 @@ def practise(
             on_slice(run)
 
 
-def train(
-    run: LearnerRun,
-    episodes: int | None = None,
-    steps: int | None = None,
-    on_slice: Callable[[LearnerRun], None] | None = None,
-    most: Callable[[], int] = lambda: MAX_EPISODES,
-) -> Learned:
-    """`practise`, and return the result."""
-    practise(run, episodes, steps, on_slice, most)
+def train(run: LearnerRun, episodes: int | None = None, steps: int | None = None) -> Learned:
+    """`practise` unwatched, and return the result."""
+    practise(run, episodes, steps)
     return run.result()
 
 

@@ -18,3 +18,8 @@ def grown(array: NDArray[Any], used: int, more: int) -> NDArray[Any]:
     longer = np.zeros(2 * used + more, array.dtype)
     longer[:used] = array[:used]
     return longer
+
+
+def parts(length: int, most: int = 1 << 16) -> list[slice]:
+    """Pieces of an array that are quick to work on, and need little memory to spare."""
+    return [slice(begin, min(begin + most, length)) for begin in range(0, length, most)]

@@ -13,6 +13,8 @@ from gridlab.core.world.cell import XY
 
 NEAR = 9
 """The size in pixels from which cells are drawn one by one, with their art and arrows."""
+OVERHANG = 1.25
+"""How far, in ems, the robot can stand out beyond the edge of the grid."""
 MOST_SAMPLES = 60_000
 """Of values in a frame. The worker gathers these while it could be learning."""
 

@@ -6,7 +6,7 @@ from PySide6.QtGui import QColor, QLinearGradient, QPainter
 
 from gridlab.app.board.faces import BADGED, Face, FacePainter
 from gridlab.app.board.far import paint_hatching, veiled
-from gridlab.app.board.frame import Frame, inset
+from gridlab.app.board.frame import OVERHANG, Frame, inset
 from gridlab.app.board.look import Look, fill_round
 from gridlab.app.board.readings import CHANGED, ENDLESS, MISTAKE, UNSEEN, Readings
 from gridlab.app.board.scale import ENDLESS_STRENGTH, Scale, colours
@@ -28,7 +28,7 @@ def grid_area(rect: QRectF, em: float, shape: tuple[int, int], legend: bool = Tr
     """What is left of `rect` for cells."""
     left = em * (1.2 + 0.6 * len(str(shape[0])))
     # Over small cells, the robot stands out beyond the top row.
-    top = em * (1.25 if shape[0] > 12 else 0.6)
+    top = em * (OVERHANG if shape[0] > 12 else 0.6)
     area = rect.adjusted(left, top, -em * (6.8 if legend else 0.8), -em * 1.9)
     area.setSize(area.size().expandedTo(QRectF(0, 0, 8, 8).size()))
     return area

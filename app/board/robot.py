@@ -6,7 +6,7 @@ from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QPainter
 
 from gridlab.app.board.faces import LABELLED, paint_arrow
-from gridlab.app.board.frame import Frame, clamped, inset, square
+from gridlab.app.board.frame import OVERHANG, Frame, clamped, inset, square
 from gridlab.app.board.look import AMBER, ON_AMBER, Look, faint, fill_round, outline, pen
 from gridlab.app.board.pose import Pose, ease
 from gridlab.core.move import Move
@@ -200,7 +200,7 @@ def paint_move(
     """
     painter.save()
     painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-    painter.setClipRect(inset(frame.area, -1.25 * look.em), Qt.ClipOperation.IntersectClip)
+    painter.setClipRect(inset(frame.area, -OVERHANG * look.em), Qt.ClipOperation.IntersectClip)
     if inset(frame.area, -frame.cell * 0.3).contains(frame.centre(pose.x, pose.y)):
         if told:
             _paint_trail(painter, look, frame, told, pose)

@@ -13,7 +13,7 @@ from gridlab.app.cli.world_options import parse_cell
 from gridlab.app.figures.formats import ANIMATION_FORMATS, CHART_FORMATS, FIGURE_FORMATS
 from gridlab.app.figures.sizes import LONGEST_GIF_SIDE, Size, checked_size, parse_size
 from gridlab.app.theme import Theme, load_theme
-from gridlab.core.api import finish, train
+from gridlab.core.api import finish, practise
 from gridlab.core.errors import GridlabError
 from gridlab.core.export.charts import Repeatable, save_chart_data
 from gridlab.core.export.recipe import Recipe
@@ -145,7 +145,8 @@ class Pictures:
         steps: int | None,
         on_slice: Callable[[LearnerRun], None],
     ) -> Learned:
-        return train(run, episodes, steps, self._sampling(on_slice), self._recording.most)
+        practise(run, episodes, steps, self._sampling(on_slice), self._recording.most)
+        return run.result()
 
     def save(self, result: Result, recipe: Recipe) -> None:
         options = self._options

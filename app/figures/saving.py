@@ -28,6 +28,7 @@ from gridlab.app.figures.formats import FIGURE_FORMATS
 from gridlab.app.figures.sizes import Size, checked_size
 from gridlab.app.jobs import Check
 from gridlab.app.theme import Theme, load_theme
+from gridlab.core.arrays import parts
 from gridlab.core.errors import GridlabError
 from gridlab.core.export.charts import Repeatable, recipe_text
 from gridlab.core.files import PathLike, atomic_write, checked_suffix
@@ -58,9 +59,9 @@ def pillow_image(image: QImage) -> Image.Image:
     """Copied in bands, since Pillow keeps the window waiting meanwhile."""
     width, height, bits = image.width(), image.height(), image.constBits()
     copy = Image.new("RGB", (width, height), None)
-    for top in range(0, height, _BAND):
-        size, band = (width, min(_BAND, height - top)), bits[top * image.bytesPerLine() :]
-        copy.paste(Image.frombytes("RGB", size, band, "raw", "BGRX"), (0, top))
+    for rows in parts(height, _BAND):
+        size, band = (width, rows.stop - rows.start), bits[rows.start * image.bytesPerLine() :]
+        copy.paste(Image.frombytes("RGB", size, band, "raw", "BGRX"), (0, rows.start))
     return copy
 
 

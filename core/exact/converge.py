@@ -19,6 +19,7 @@ from gridlab.core.world.cell import CLIFF, TERMINAL
 _SMALL = 1024
 """Up to this many cells, sweeps go on until only rounding is left."""
 _REMINDERS = 5
+"""How often lagging tiles are woken before anything dearer is tried."""
 
 
 def usual_reward(terrain: Terrain) -> float:

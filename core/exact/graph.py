@@ -9,8 +9,8 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from gridlab.core.arrays import Bytes, Ints, Mask
-from gridlab.core.exact.work import Work, parts
+from gridlab.core.arrays import Bytes, Ints, Mask, parts
+from gridlab.core.exact.work import Work
 from gridlab.core.kernels import kernel
 from gridlab.core.mdp import DIRECTIONS
 

@@ -7,7 +7,7 @@ A wrong guess costs only time: nothing is claimed of the utilities until they ha
 
 import numpy as np
 
-from gridlab.core.arrays import Floats, Ints
+from gridlab.core.arrays import Floats, Ints, parts
 from gridlab.core.exact.lanes import (
     LANES,
     Lanes,
@@ -21,7 +21,7 @@ from gridlab.core.exact.lanes import (
 )
 from gridlab.core.exact.sweeps import Queue, sweep_in_step
 from gridlab.core.exact.tiles import LOST, STRIPS, FourLanes, Rules, Tiles, first_slot, load_four
-from gridlab.core.exact.work import Work, parts
+from gridlab.core.exact.work import Work
 from gridlab.core.kernels import helper, kernel
 
 _LOOKS, _ROUNDS, _SWEEPS = 4, 4, 2

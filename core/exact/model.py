@@ -13,9 +13,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gridlab.core.arrays import Bytes, Floats, Ints, Mask
+from gridlab.core.arrays import Bytes, Floats, Ints, Mask, parts
 from gridlab.core.exact.graph import Graph, Loops, States, build_graph, can_reach, has_move
-from gridlab.core.exact.work import EPSILON, Task, Work, parts
+from gridlab.core.exact.work import EPSILON, Task, Work
 from gridlab.core.kernels import kernel
 from gridlab.core.mdp import DIRECTIONS, Mdp, build_mdp, chance
 from gridlab.core.world.cell import CLIFF, TERMINAL

@@ -6,7 +6,7 @@ cells that are ±∞. Policy iteration with exact evaluation takes whatever swee
 
 import numpy as np
 
-from gridlab.core.arrays import Mask
+from gridlab.core.arrays import Mask, parts
 from gridlab.core.backup import q_of, state_values, utilities_of
 from gridlab.core.exact.certificate import Horizon
 from gridlab.core.exact.converge import converge, patience, sweeper_for, usual_reward
@@ -15,7 +15,7 @@ from gridlab.core.exact.gains import Fates, all_finite, find_fates, find_traps
 from gridlab.core.exact.model import Model, build_model
 from gridlab.core.exact.repair import repair
 from gridlab.core.exact.sweeper import Sweeper
-from gridlab.core.exact.work import Answer, Tables, Task, Trouble, Work, parts
+from gridlab.core.exact.work import Answer, Tables, Task, Trouble, Work
 from gridlab.core.mdp import terrain_of
 from gridlab.core.policy import first_actions
 from gridlab.core.world.cell import CLIFF, START, TERMINAL

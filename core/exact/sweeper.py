@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from gridlab.core.arrays import Bytes, Floats, Ints, Mask
+from gridlab.core.arrays import Bytes, Floats, Ints, Mask, parts
 from gridlab.core.exact import lanes
 from gridlab.core.exact.certificate import Horizon
 from gridlab.core.exact.falls import Falls
@@ -26,7 +26,7 @@ from gridlab.core.exact.tiles import (
     slots_of,
     tiles_of,
 )
-from gridlab.core.exact.work import Tables, Work, parts
+from gridlab.core.exact.work import Tables, Work
 from gridlab.core.mdp import Terrain
 from gridlab.core.snapshot import View
 from gridlab.core.world.world import World

@@ -64,11 +64,6 @@ class Answer(NamedTuple):
     """Each reason why some utilities are not finite numbers, with a cell at its root."""
 
 
-def parts(length: int, most: int = 1 << 16) -> list[slice]:
-    """Pieces of an array that are quick to work on, and need little memory to spare."""
-    return [slice(begin, min(begin + most, length)) for begin in range(0, length, most)]
-
-
 def complete(work: Work[T], on_slice: OnSlice | None = None) -> T:
     while True:
         try:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import dataclasses
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
-from gridlab.core.arrays import Bytes, Ints, Mask
+from gridlab.core.arrays import Bytes, Ints, Mask, parts
 from gridlab.core.errors import GridlabError, unknown
 from gridlab.core.numbers import checked_integer, checked_number
 from gridlab.core.world.cell import (
@@ -132,10 +132,9 @@ class World:
             table.take(self.tiles[rows], axis=0, out=layer[rows], mode="clip")
         return layer
 
-    def _bands(self) -> Iterator[slice]:
+    def _bands(self) -> list[slice]:
         """A few rows at a time: `take` widens its indices, which is quick only within the cache."""
-        rows = 1 + (1 << 15) // self.width
-        return (slice(top, top + rows) for top in range(0, self.height, rows))
+        return parts(self.height, 1 + (1 << 15) // self.width)
 
     @cached_property
     def kinds(self) -> Bytes:
