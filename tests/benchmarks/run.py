@@ -13,7 +13,7 @@ import time
 from pathlib import Path
 
 SECTIONS = (
-    *("solving", "sweeping", "painting", "evaluating", "memory"),
+    *("solving", "sweeping", "painting", "evaluating", "scanning", "memory"),
     *("learning", "defaults", "comparing", "drawing", "window", "features"),
 )
 ONLY_IF_NAMED = ("soak",)
