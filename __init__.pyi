@@ -3,23 +3,23 @@ from .core.analysis.breakpoints import breakpoints
 from .core.analysis.quality import action_cost, largest_error, policy_loss, policy_quality
 from .core.analysis.sequence import follow_actions, parse_actions
 from .core.api import evaluate, learn, solve
-from .core.errors import GridlabError
 from .core.experiment.compare import compare
 from .core.experiment.comparison import Comparison
 from .core.experiment.files import export_comparison
-from .core.export.policies import export_policy
-from .core.export.reading import read_policy
-from .core.export.recipe import Recipe
+from .core.formats.policies.reading import read_policy
+from .core.formats.policies.writing import export_policy
+from .core.formats.recipe import Recipe
+from .core.formats.worlds.builtin import builtin_names
+from .core.formats.worlds.files import load, parse, save
 from .core.gym import make_env
 from .core.gym.lake import frozen_lake
-from .core.learners.agent import AgentError, load_agent
-from .core.learners.crowd import Crowd
-from .core.policy import Policy
-from .core.results import Learned, Result, Solution, Verdict
-from .core.world.builtin import builtin_names
+from .core.learners.agents.agent import AgentError, load_agent
+from .core.learners.machinery.crowd import Crowd
+from .core.mdp.results import Learned, Result, Solution, Verdict
+from .core.support.errors import GridlabError
 from .core.world.cell import Cell
-from .core.world.files import load, parse, save
 from .core.world.generators import generate
+from .core.world.legacy_policy import Policy
 from .core.world.world import Slip, World
 
 __all__ = [

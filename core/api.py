@@ -4,18 +4,18 @@ import time
 from collections.abc import Callable
 from typing import Any
 
-from gridlab.core.errors import unknown
-from gridlab.core.learners.agent import agent_method
-from gridlab.core.learners.given import Given, as_rows
-from gridlab.core.learners.run import LearnerRun
-from gridlab.core.method import Method
-from gridlab.core.numbers import checked_integer
+from gridlab.core.formats.episodes.given import Given, as_rows
+from gridlab.core.learners.agents.agent import agent_method
+from gridlab.core.learners.machinery.run import LearnerRun
+from gridlab.core.mdp.method import Method
+from gridlab.core.mdp.results import Learned, Solution
 from gridlab.core.planners.auto import start_exact
-from gridlab.core.planners.options import TOLERANCE
-from gridlab.core.planners.run import PlannerRun
-from gridlab.core.policy import PolicyLike
+from gridlab.core.planners.machinery.options import TOLERANCE
+from gridlab.core.planners.machinery.run import PlannerRun
 from gridlab.core.registry import LEARNERS, PLANNERS
-from gridlab.core.results import Learned, Solution
+from gridlab.core.support.errors import unknown
+from gridlab.core.support.numbers import checked_integer
+from gridlab.core.world.legacy_policy import PolicyLike
 from gridlab.core.world.world import World, checked_world
 
 SLICE_SECONDS = 0.01

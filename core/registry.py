@@ -1,25 +1,25 @@
 """Every method, in the order in which it is offered. A new method adds a line here."""
 
-from gridlab.core.errors import unknown
 from gridlab.core.learners.active_adp import ACTIVE_ADP
 from gridlab.core.learners.active_td import ACTIVE_TD
 from gridlab.core.learners.direct_utility import DIRECT_UTILITY
 from gridlab.core.learners.dyna_q import DYNA_Q
 from gridlab.core.learners.expected_sarsa import EXPECTED_SARSA
+from gridlab.core.learners.machinery.run import LearnerRun
 from gridlab.core.learners.monte_carlo import MONTE_CARLO
 from gridlab.core.learners.passive_adp import PASSIVE_ADP
 from gridlab.core.learners.passive_td import PASSIVE_TD
 from gridlab.core.learners.q_learning import Q_LEARNING
-from gridlab.core.learners.run import LearnerRun
 from gridlab.core.learners.sarsa import SARSA
-from gridlab.core.method import Method
+from gridlab.core.mdp.method import Method
+from gridlab.core.mdp.run import Run
 from gridlab.core.planners.auto import AUTO
+from gridlab.core.planners.machinery.run import PlannerRun
 from gridlab.core.planners.modified_policy_iteration import MODIFIED_POLICY_ITERATION
 from gridlab.core.planners.policy_evaluation import POLICY_EVALUATION
 from gridlab.core.planners.policy_iteration import POLICY_ITERATION
-from gridlab.core.planners.run import PlannerRun
 from gridlab.core.planners.value_iteration import VALUE_ITERATION
-from gridlab.core.run import Run
+from gridlab.core.support.errors import unknown
 
 PLANNERS: dict[str, Method[PlannerRun]] = {
     method.name: method

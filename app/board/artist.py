@@ -11,7 +11,6 @@ from PySide6.QtGui import QPainter
 from gridlab.app.board.emblems import emblem, pay
 from gridlab.app.board.faces import GHOSTS, LABELLED, Face, caption
 from gridlab.app.board.far import Distance, landmark_colour, paint_hatching, spread, veiled
-from gridlab.app.board.frame import Frame
 from gridlab.app.board.look import Look, mix
 from gridlab.app.board.margins import paint_axes, paint_legend
 from gridlab.app.board.numbers import Numbers, cell_numbers, numbered, quartered
@@ -21,7 +20,8 @@ from gridlab.app.board.scale import Scale, colours, pixel, scale_for
 from gridlab.app.board.scene import Scene
 from gridlab.app.board.surface import Mosaic, paint_shapes
 from gridlab.app.board.typeset import Typesetter, write_numbers
-from gridlab.core.arrays import Floats, Ints, Mask
+from gridlab.app.board.viewport import Viewport
+from gridlab.core.support.arrays import Floats, Ints, Mask
 from gridlab.core.world.cell import CLIFF, PORTAL, TERMINAL, XY, Cell
 from gridlab.core.world.world import World
 
@@ -44,7 +44,7 @@ class Artist:
         self._numbers: list[Numbers] = []
         self._arrows = np.zeros((0, 0), np.uint8)
 
-    def paint(self, painter: QPainter, frame: Frame, scene: Scene, margins: bool = True) -> None:
+    def paint(self, painter: QPainter, frame: Viewport, scene: Scene, margins: bool = True) -> None:
         readings = read(scene, frame.view)
         strength = self._strength(readings, frame, scene.world)
         painter.save()
@@ -71,14 +71,14 @@ class Artist:
         """Whether the last frame had four values in a cell."""
         return self._overlay == "q"
 
-    def arrows(self, frame: Frame, at: XY) -> int:
+    def arrows(self, frame: Viewport, at: XY) -> int:
         """Those that the last frame drew on a cell, if it had room for text."""
         row, column = frame.shape[0] - at[1] - frame.view.top, at[0] - 1 - frame.view.left
         rows, columns = self._arrows.shape
         seen = frame.cell >= LABELLED and 0 <= row < rows and 0 <= column < columns
         return int(self._arrows[row, column]) if seen else 0
 
-    def texts(self, frame: Frame, world: World, at: XY) -> list[str]:
+    def texts(self, frame: Viewport, world: World, at: XY) -> list[str]:
         """What the last frame wrote on a cell: its caption, then its number or its four."""
         place = world.height - at[1] - frame.view.top, at[0] - 1 - frame.view.left
         own = caption(_as_drawn(world[at], world, frame)) if frame.cell >= LABELLED else ""
@@ -90,7 +90,7 @@ class Artist:
         )
         return [own] * bool(own) + [text for _, text in found]
 
-    def _strength(self, readings: Readings, frame: Frame, world: World) -> Floats:
+    def _strength(self, readings: Readings, frame: Viewport, world: World) -> Floats:
         """For each cell, or for each of its actions. Brings the scale up to date."""
         values, overlay = readings.values, readings.overlay
         worth = overlay in ("utilities", "q")
@@ -119,7 +119,7 @@ class Artist:
         return strength * _STALE_STRENGTH if readings.stale else strength
 
     def _paint_far(
-        self, painter: QPainter, frame: Frame, world: World, readings: Readings, strength: Floats
+        self, painter: QPainter, frame: Viewport, world: World, readings: Readings, strength: Floats
     ) -> None:
         wash = colours(strength, self.look.theme, readings.overlay, far=True)
         hatched = ENDLESS if readings.overlay == "error" else UNSEEN | ENDLESS
@@ -132,7 +132,7 @@ class Artist:
         self._distance.paint(painter, frame, world, wash)
 
     def _paint_near(
-        self, painter: QPainter, frame: Frame, scene: Scene, readings: Readings, strength: Floats
+        self, painter: QPainter, frame: Viewport, scene: Scene, readings: Readings, strength: Floats
     ) -> None:
         world, look = scene.world, self.look
         used, tiles = _distinct(world.tiles[frame.view.slices])
@@ -173,7 +173,7 @@ class Artist:
             else:
                 write_numbers(painter, look, frame, numbers, ink)
 
-    def _landings(self, world: World, frame: Frame) -> Mask:
+    def _landings(self, world: World, frame: Viewport) -> Mask:
         """The cells in view to which a portal leads."""
         if self._portals is None or self._portals[0] is not world.tiles:
             targets = np.zeros(world.shape, bool)
@@ -192,7 +192,7 @@ class Artist:
         return pixel(theme.wall) if cell.wall else 0
 
 
-def _stake(world: World, frame: Frame) -> float:
+def _stake(world: World, frame: Viewport) -> float:
     """The least that an ending pays or costs, in a world that is seen whole and up close.
 
     Beside it, a learner's first small estimates are pale, and gain colour as they grow.
@@ -217,7 +217,7 @@ def _distinct(grid: Ints) -> tuple[Ints, Ints]:
     return entries, indices.reshape(grid.shape)
 
 
-def _as_drawn(cell: Cell, world: World, frame: Frame) -> Cell:
+def _as_drawn(cell: Cell, world: World, frame: Viewport) -> Cell:
     """With what it really pays; without, in small cells, the figures that make faces differ."""
     if cell.reward is None and (cell.terminal or cell.cliff):
         cell = replace(cell, reward=world.living_reward)

@@ -5,12 +5,12 @@ from PySide6.QtGui import QFocusEvent, QKeyEvent, QMouseEvent, QPainter, QResize
 from PySide6.QtWidgets import QApplication, QWidget
 
 from gridlab.app.board.editor import Editor
-from gridlab.app.board.frame import clamped, inset
 from gridlab.app.board.preview import paint_preview
 from gridlab.app.board.rings import ring
 from gridlab.app.board.scene import Scene
 from gridlab.app.board.stage import Stage
 from gridlab.app.board.tools import Tool
+from gridlab.app.board.viewport import clamped, inset
 from gridlab.core.world.cell import DOWN, DX, DY, LEFT, RIGHT, UP, XY, show_cell
 
 _Button, _Key, _Modifier = Qt.MouseButton, Qt.Key, Qt.KeyboardModifier

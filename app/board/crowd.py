@@ -6,10 +6,10 @@ import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QImage, QPainter, QPixmap
 
-from gridlab.app.art import drawing, rendered
-from gridlab.app.board.frame import Frame, inset
 from gridlab.app.board.pose import ease
-from gridlab.core.arrays import Floats, Ints
+from gridlab.app.board.viewport import Viewport, inset
+from gridlab.app.theme.art import drawing, rendered
+from gridlab.core.support.arrays import Floats, Ints
 
 _GOLDEN_ANGLE = 2.399963
 
@@ -24,7 +24,7 @@ def crowd_places(cells: Ints, shape: tuple[int, int]) -> Floats:
 
 
 def paint_crowd(
-    painter: QPainter, frame: Frame, before: Floats, after: Floats, progress: float
+    painter: QPainter, frame: Viewport, before: Floats, after: Floats, progress: float
 ) -> None:
     share = min(max(2.4 / max(len(after), 1) ** 0.5, 0.1), 0.3)
     side = round(min(max(frame.cell * share, 9), 40) * frame.ratio)

@@ -9,10 +9,10 @@ from PySide6.QtCore import QObject, Signal
 
 from gridlab.app.board.scene import Scene
 from gridlab.app.board.tools import TOOLS, Tool
-from gridlab.core.arrays import Bytes, Mask
-from gridlab.core.policy import Policy
+from gridlab.core.support.arrays import Bytes, Mask
 from gridlab.core.world import shapes
 from gridlab.core.world.cell import DX, DY, START, TERMINAL, XY, Cell, show_cell
+from gridlab.core.world.legacy_policy import Policy
 from gridlab.core.world.world import World, carry_over
 
 _ACTION_OF = {(DX[a], DY[a]): a for a in range(4)}

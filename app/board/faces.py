@@ -6,12 +6,12 @@ from typing import NamedTuple
 from PySide6.QtCore import QLineF, QPointF, QRectF
 from PySide6.QtGui import QPainter
 
-from gridlab.app.board.frame import inset, square, tile
 from gridlab.app.board.look import AMBER, ON_AMBER, Look, faint, fill_round, mix, outline, pen
 from gridlab.app.board.readings import CHANGED, ENDLESS, MISTAKE, UNSEEN
-from gridlab.core.numbers import show_setting
-from gridlab.core.policy import ALL_ARROWS
+from gridlab.app.board.viewport import inset, square, tile
+from gridlab.core.support.numbers import show_setting
 from gridlab.core.world.cell import DX, DY, Cell, show_cell
+from gridlab.core.world.legacy_policy import ALL_ARROWS
 
 LABELLED = 38
 """The size in pixels from which a cell has room for text."""

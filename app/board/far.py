@@ -7,12 +7,12 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QBrush, QColor, QImage, QPainter
 
 from gridlab.app.board.emblems import emblem, ending
-from gridlab.app.board.frame import Frame, inset, square
 from gridlab.app.board.look import AMBER, Look, fill_round, mix, outline, pen
 from gridlab.app.board.scale import Pixels, pixel
 from gridlab.app.board.surface import as_image
-from gridlab.app.theme import Theme
-from gridlab.core.arrays import Bytes, Floats, Mask
+from gridlab.app.board.viewport import Viewport, inset, square
+from gridlab.app.theme.colours import Theme
+from gridlab.core.support.arrays import Bytes, Floats, Mask
 from gridlab.core.world.cell import START, TERMINAL, XY, Cell
 from gridlab.core.world.world import World
 
@@ -60,13 +60,13 @@ class Distance:
     def __init__(self, look: Look) -> None:
         self._look = look
         self._world: World | None = None
-        self._frame: Frame | None = None
+        self._frame: Viewport | None = None
         self._map = QImage()
         self._pixels = np.zeros((0, 0), np.uint32)
         self._colours: list[int] = []
         self._landmarks: list[tuple[str, XY]] = []
 
-    def paint(self, painter: QPainter, frame: Frame, world: World, wash: Pixels) -> None:
+    def paint(self, painter: QPainter, frame: Viewport, world: World, wash: Pixels) -> None:
         view = frame.view
         if world is not self._world or frame != self._frame:
             self._survey(world, frame)
@@ -75,7 +75,7 @@ class Distance:
         corner = frame.block(view.top, view.left).topLeft() * frame.ratio
         painter.drawImage(QPointF(corner.toPoint()) / frame.ratio, self._map)
 
-    def paint_landmarks(self, painter: QPainter, frame: Frame) -> None:
+    def paint_landmarks(self, painter: QPainter, frame: Viewport) -> None:
         look, side = self._look, self._landmark_size(frame)
         for name, at in self._landmarks:
             badge = square(frame.centre(*at), side)
@@ -83,10 +83,10 @@ class Distance:
             outline(painter, badge, side * 0.3, pen(look.ink, 1))
             look.draw(painter, name, inset(badge, side * 0.16))
 
-    def _landmark_size(self, frame: Frame) -> float:
+    def _landmark_size(self, frame: Viewport) -> float:
         return max(min(self._look.em * 1.4, frame.area.height() / 11), frame.cell)
 
-    def _survey(self, world: World, frame: Frame) -> None:
+    def _survey(self, world: World, frame: Viewport) -> None:
         view = frame.view
         window = np.s_[view.top : view.bottom, view.left : view.right]
         tiles = world.tiles[window]

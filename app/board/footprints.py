@@ -5,9 +5,9 @@ import math
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen, QPolygonF, QTransform
 
-from gridlab.app.board.frame import Frame
 from gridlab.app.board.look import Look
-from gridlab.core.move import Move
+from gridlab.app.board.viewport import Viewport
+from gridlab.core.world.move import Move
 
 _MOST = 3000
 
@@ -35,7 +35,7 @@ class Footprints:
         self._last, self._ended = move.arrived, move.ended or move.fell
         return dropped
 
-    def paint(self, painter: QPainter, look: Look, frame: Frame) -> None:
+    def paint(self, painter: QPainter, look: Look, frame: Viewport) -> None:
         if frame.near:
             return
         zero = frame.centre(0, 0)

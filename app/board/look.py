@@ -6,8 +6,8 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter, QPen
 from PySide6.QtSvg import QSvgRenderer
 
-from gridlab.app.art import drawing
-from gridlab.app.theme import Theme
+from gridlab.app.theme.art import drawing
+from gridlab.app.theme.colours import Theme
 
 USUAL_EM = 13
 AMBER, ON_AMBER = "#f7c440", "#241a00"

@@ -6,12 +6,12 @@ from PySide6.QtGui import QColor, QLinearGradient, QPainter
 
 from gridlab.app.board.faces import BADGED, Face, FacePainter
 from gridlab.app.board.far import paint_hatching, veiled
-from gridlab.app.board.frame import OVERHANG, Frame, inset
 from gridlab.app.board.look import Look, fill_round
 from gridlab.app.board.readings import CHANGED, ENDLESS, MISTAKE, UNSEEN, Readings
 from gridlab.app.board.scale import ENDLESS_STRENGTH, Scale, colours
 from gridlab.app.board.surface import as_image
-from gridlab.core.numbers import show_setting
+from gridlab.app.board.viewport import OVERHANG, Viewport, inset
+from gridlab.core.support.numbers import show_setting
 from gridlab.core.world.cell import Cell
 
 _TITLES = {
@@ -34,7 +34,7 @@ def grid_area(rect: QRectF, em: float, shape: tuple[int, int], legend: bool = Tr
     return area
 
 
-def paint_axes(painter: QPainter, look: Look, frame: Frame) -> None:
+def paint_axes(painter: QPainter, look: Look, frame: Viewport) -> None:
     shown, view, height = frame.shown, frame.view, frame.shape[0]
     size, colour = look.em * 0.92, look.theme.muted
     for x in _ticks(view.left + 1, view.right, size * (0.7 * len(str(view.right)) + 0.8), frame):
@@ -47,7 +47,7 @@ def paint_axes(painter: QPainter, look: Look, frame: Frame) -> None:
             look.write(painter, at, str(y), size, colour, anchor=1)
 
 
-def _ticks(first: int, last: int, spacing: float, frame: Frame) -> list[int]:
+def _ticks(first: int, last: int, spacing: float, frame: Viewport) -> list[int]:
     spacing *= 1 if frame.near else 2
     steps = (1, 2, 5, 10, 20, 50, 100, 200, 500, 1000)
     step = next((step for step in steps if step * frame.cell >= spacing), 2000)
@@ -56,7 +56,7 @@ def _ticks(first: int, last: int, spacing: float, frame: Frame) -> list[int]:
 
 
 def paint_legend(
-    painter: QPainter, look: Look, frame: Frame, readings: Readings, scale: Scale | None
+    painter: QPainter, look: Look, frame: Viewport, readings: Readings, scale: Scale | None
 ) -> None:
     em, theme, overlay, far = look.em, look.theme, readings.overlay, not frame.near
     present = int(np.bitwise_or.reduce(readings.marks, axis=None))

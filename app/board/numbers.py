@@ -8,8 +8,8 @@ import numpy as np
 from gridlab.app.board.faces import LABELLED
 from gridlab.app.board.look import Look
 from gridlab.app.board.readings import UNSEEN, Readings
-from gridlab.core.arrays import Floats, Ints, Mask
-from gridlab.core.numbers import show_number
+from gridlab.core.support.arrays import Floats, Ints, Mask
+from gridlab.core.support.numbers import show_number
 from gridlab.core.world.cell import PORTAL, TERMINAL
 
 _QUARTERS_LABELLED = 62

@@ -17,11 +17,11 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from gridlab.app.art import icon
 from gridlab.app.board.tools import SHAPES, TOOLS, Tool
-from gridlab.app.theme import Theme, load_theme
-from gridlab.core.errors import GridlabError
-from gridlab.core.numbers import checked_integer, checked_number, parse_number, show_setting
+from gridlab.app.theme.art import icon
+from gridlab.app.theme.colours import Theme, load_theme
+from gridlab.core.support.errors import GridlabError
+from gridlab.core.support.numbers import checked_integer, checked_number, parse_number, show_setting
 from gridlab.core.world.cell import ACTIONS, ARROWS
 
 _LARGEST_BRUSH = 99

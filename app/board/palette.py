@@ -4,10 +4,10 @@ from PySide6.QtCore import QPointF, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QAbstractButton, QButtonGroup, QSizePolicy, QVBoxLayout, QWidget
 
-from gridlab.app.board.frame import inset, square
 from gridlab.app.board.look import Look, fill_round, outline, pen
 from gridlab.app.board.tools import TOOLS, Tool
-from gridlab.app.theme import Theme, load_theme
+from gridlab.app.board.viewport import inset, square
+from gridlab.app.theme.colours import Theme, load_theme
 
 
 class ToolPalette(QWidget):

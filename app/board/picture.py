@@ -4,15 +4,15 @@ from PySide6.QtCore import QRect, QRectF
 from PySide6.QtGui import QPaintEngine, QPainter
 
 from gridlab.app.board.artist import Artist
-from gridlab.app.board.frame import Frame
 from gridlab.app.board.look import Look
 from gridlab.app.board.margins import grid_area
 from gridlab.app.board.pose import Pose, pose_in
 from gridlab.app.board.robot import paint_move
 from gridlab.app.board.scene import Scene
-from gridlab.app.theme import Theme
-from gridlab.core.move import Move
+from gridlab.app.board.viewport import Viewport
+from gridlab.app.theme.colours import Theme
 from gridlab.core.world.cell import XY
+from gridlab.core.world.move import Move
 
 _MOST_SHAPES = 5000
 """More cells than this are drawn as an image, even in a vector picture."""
@@ -29,7 +29,7 @@ def paint_picture(
     move: Move | None = None,
     progress: float = 1.0,
     margins: bool = True,
-) -> Frame:
+) -> Viewport:
     """Paint on any device and thread, over the caller's background.
 
     Text is at least the size of the painter's font. The axes and legend are left out of a small
@@ -41,7 +41,9 @@ def paint_picture(
     legend = any(part is not None for part in (scene.snapshot, scene.chances))
     area = grid_area(rect, em, world.shape, legend) if margins else rect
     raster = painter.paintEngine().type() == QPaintEngine.Type.Raster
-    frame = Frame.fitted(world.shape, area, abs(painter.deviceTransform().m11()) if raster else 2)
+    frame = Viewport.fitted(
+        world.shape, area, abs(painter.deviceTransform().m11()) if raster else 2
+    )
     look = Look(theme, painter.font(), em)
     painter.save()
     artist = Artist(look, vector=world.tiles.size <= (_QUICK_SHAPES if raster else _MOST_SHAPES))

@@ -5,8 +5,8 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from gridlab.app.board.emblems import ending
-from gridlab.core.move import Move
 from gridlab.core.world.cell import DX, DY, STAY, XY
+from gridlab.core.world.move import Move
 from gridlab.core.world.world import World
 
 _ACTING = 0.75

@@ -5,13 +5,13 @@ from PySide6.QtGui import QPainter, QPainterPath
 
 from gridlab.app.board.editor import Editor
 from gridlab.app.board.faces import paint_arrow
-from gridlab.app.board.frame import Frame, square, tile
 from gridlab.app.board.look import Look, faint, fill_round, outline, pen
+from gridlab.app.board.viewport import Viewport, square, tile
 from gridlab.core.world import shapes
 from gridlab.core.world.cell import XY
 
 
-def paint_preview(painter: QPainter, look: Look, frame: Frame, editor: Editor, at: XY) -> None:
+def paint_preview(painter: QPainter, look: Look, frame: Viewport, editor: Editor, at: XY) -> None:
     stroke = editor.stroke
     tool = stroke.tool if stroke else editor.tool
     accent, radius = look.theme.accent, tile(frame.rect(at))[1]

@@ -7,10 +7,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gridlab.app.board.scene import Scene
-from gridlab.core.arrays import Bytes, Floats
-from gridlab.core.policy import ALL_ARROWS
-from gridlab.core.snapshot import Snapshot, View
+from gridlab.core.mdp.snapshot import Snapshot, View
+from gridlab.core.support.arrays import Bytes, Floats
 from gridlab.core.world.cell import CLIFF, TERMINAL
+from gridlab.core.world.legacy_policy import ALL_ARROWS
 
 UNSEEN, CHANGED, MISTAKE, ENDLESS = (1 << bit for bit in range(4))
 """The marks that a cell can have."""

@@ -2,13 +2,13 @@
 
 from PySide6.QtGui import QPainter
 
-from gridlab.app.board.frame import Frame, inset, square, tile
 from gridlab.app.board.look import Look, outline, pen
 from gridlab.app.board.scene import Scene
+from gridlab.app.board.viewport import Viewport, inset, square, tile
 from gridlab.core.world.cell import XY
 
 
-def paint_rings(painter: QPainter, look: Look, frame: Frame, scene: Scene) -> None:
+def paint_rings(painter: QPainter, look: Look, frame: Viewport, scene: Scene) -> None:
     series = look.theme.series
     for n, at in enumerate(scene.picks):
         ring(painter, look, frame, at, series[n % len(series)])
@@ -21,7 +21,7 @@ def paint_rings(painter: QPainter, look: Look, frame: Frame, scene: Scene) -> No
 def ring(
     painter: QPainter,
     look: Look,
-    frame: Frame,
+    frame: Viewport,
     at: XY,
     colour: str,
     depth: int = 0,

@@ -6,23 +6,23 @@ from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QPainter
 
 from gridlab.app.board.faces import LABELLED, paint_arrow
-from gridlab.app.board.frame import OVERHANG, Frame, clamped, inset, square
 from gridlab.app.board.look import AMBER, ON_AMBER, Look, faint, fill_round, outline, pen
 from gridlab.app.board.pose import Pose, ease
-from gridlab.core.move import Move
-from gridlab.core.numbers import show_setting
+from gridlab.app.board.viewport import OVERHANG, Viewport, clamped, inset, square
+from gridlab.core.support.numbers import show_setting
 from gridlab.core.world.cell import DX, DY
+from gridlab.core.world.move import Move
 
 _PLATE = "#16202f"
 """Dark in both themes, behind the white robot and what it was paid."""
 
 
-def robot_size(look: Look, frame: Frame) -> float:
+def robot_size(look: Look, frame: Viewport) -> float:
     """Clear of the number in a cell that has one, and never too small to see."""
     return frame.cell * 0.62 if frame.cell >= LABELLED else max(frame.cell * 0.85, look.em * 1.6)
 
 
-def reach_of(look: Look, frame: Frame, told: Move | None) -> tuple[float, float]:
+def reach_of(look: Look, frame: Viewport, told: Move | None) -> tuple[float, float]:
     """How far from the middle of its cells a robot, and the story of `told`, can be painted."""
     around = max(frame.cell * 0.9, look.em * 2.2)
     if not told:
@@ -33,7 +33,7 @@ def reach_of(look: Look, frame: Frame, told: Move | None) -> tuple[float, float]
     return max(around + size * 5, longest), around + size * 2
 
 
-def _paint_robot(painter: QPainter, look: Look, frame: Frame, pose: Pose, small: bool) -> None:
+def _paint_robot(painter: QPainter, look: Look, frame: Viewport, pose: Pose, small: bool) -> None:
     side, centre = robot_size(look, frame), frame.centre(pose.x, pose.y)
     if frame.cell < LABELLED:
         halo = square(centre, side * 1.45)
@@ -76,7 +76,7 @@ def _paint_confetti(painter: QPainter, look: Look, centre: QPointF, side: float,
         fill_round(painter, square(at, side * 0.11 * (1 - t**3)), n % 2 * side, series[n % 6])
 
 
-def _paint_beacon(painter: QPainter, look: Look, frame: Frame, pose: Pose) -> None:
+def _paint_beacon(painter: QPainter, look: Look, frame: Viewport, pose: Pose) -> None:
     """At the edge of the board, pointing at a robot that is out of sight."""
     there, em = frame.centre(pose.x, pose.y), look.em
     at = clamped(there, inset(frame.area, em * 2.2))
@@ -100,7 +100,7 @@ def story(move: Move) -> str:
     return ", ".join(text for text, happened in events if text and happened)
 
 
-def _paint_trail(painter: QPainter, look: Look, frame: Frame, move: Move, pose: Pose) -> None:
+def _paint_trail(painter: QPainter, look: Look, frame: Viewport, move: Move, pose: Pose) -> None:
     """Under the robot: the way it meant to go, and the way it was carried."""
     if move.action is None or not frame.near:
         return
@@ -136,11 +136,13 @@ def _paint_trail(painter: QPainter, look: Look, frame: Frame, move: Move, pose: 
                 painter.drawLine(tail, here)
 
 
-def _label_size(look: Look, frame: Frame) -> float:
+def _label_size(look: Look, frame: Viewport) -> float:
     return min(max(look.em * 0.95, frame.cell * 0.095), look.em * 1.5)
 
 
-def _paint_labels(painter: QPainter, look: Look, frame: Frame, move: Move, progress: float) -> None:
+def _paint_labels(
+    painter: QPainter, look: Look, frame: Viewport, move: Move, progress: float
+) -> None:
     """Over the robot: what the step paid, and what went wrong."""
     size = _label_size(look, frame)
     reach = max(frame.cell / 2, robot_size(look, frame) * 0.8)
@@ -168,7 +170,7 @@ def _paint_labels(painter: QPainter, look: Look, frame: Frame, move: Move, progr
 def _pill(
     painter: QPainter,
     look: Look,
-    frame: Frame,
+    frame: Viewport,
     centre: QPointF,
     text: str,
     size: float,
@@ -188,7 +190,7 @@ def _pill(
 def paint_move(
     painter: QPainter,
     look: Look,
-    frame: Frame,
+    frame: Viewport,
     pose: Pose,
     told: Move | None,
     progress: float,

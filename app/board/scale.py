@@ -11,9 +11,9 @@ from numpy.typing import NDArray
 from PySide6.QtGui import QColor
 
 from gridlab.app.board.look import mix
-from gridlab.app.theme import Theme
-from gridlab.core.arrays import Floats
-from gridlab.core.numbers import round_step
+from gridlab.app.theme.colours import Theme
+from gridlab.core.support.arrays import Floats
+from gridlab.core.support.numbers import round_step
 
 Pixels: TypeAlias = NDArray[np.uint32]
 """Colours as 0xAARRGGBB."""

@@ -2,11 +2,11 @@
 
 from dataclasses import dataclass
 
-from gridlab.core.arrays import Floats
-from gridlab.core.policy import Policy
-from gridlab.core.results import Result
-from gridlab.core.snapshot import Snapshot
+from gridlab.core.mdp.results import Result
+from gridlab.core.mdp.snapshot import Snapshot
+from gridlab.core.support.arrays import Floats
 from gridlab.core.world.cell import XY
+from gridlab.core.world.legacy_policy import Policy
 from gridlab.core.world.world import World
 
 

@@ -20,17 +20,17 @@ from gridlab.app.board.artist import Artist
 from gridlab.app.board.crowd import crowd_places, paint_crowd
 from gridlab.app.board.faces import paint_side_arrows
 from gridlab.app.board.footprints import Footprints
-from gridlab.app.board.frame import Frame, clamped, inset
 from gridlab.app.board.look import Look
 from gridlab.app.board.margins import grid_area
 from gridlab.app.board.pose import Pose, pose_in
 from gridlab.app.board.robot import paint_move, reach_of
 from gridlab.app.board.scene import Scene
-from gridlab.app.theme import Theme, load_theme
-from gridlab.core.arrays import Floats, Ints
-from gridlab.core.move import Move
-from gridlab.core.snapshot import View
+from gridlab.app.board.viewport import Viewport, clamped, inset
+from gridlab.app.theme.colours import Theme, load_theme
+from gridlab.core.mdp.snapshot import View
+from gridlab.core.support.arrays import Floats, Ints
 from gridlab.core.world.cell import XY
+from gridlab.core.world.move import Move
 from gridlab.core.world.world import World
 
 _LARGEST_CELL = 20
@@ -190,10 +190,10 @@ class Stage(QWidget):
         self._artist = self._new_artist()
         self._reframe()
 
-    def _fitted(self) -> Frame:
+    def _fitted(self) -> Viewport:
         em, shape = self._artist.look.em, self.scene.world.shape
         area = grid_area(QRectF(self.rect()), em, shape)
-        return Frame.fitted(shape, area, self.devicePixelRatioF(), em * _LARGEST_CELL)
+        return Viewport.fitted(shape, area, self.devicePixelRatioF(), em * _LARGEST_CELL)
 
     def _reframe(self) -> None:
         old, new = self._frame, self._fitted()
@@ -204,7 +204,7 @@ class Stage(QWidget):
             self.fit()
         self._redraw()
 
-    def _set_frame(self, frame: Frame) -> None:
+    def _set_frame(self, frame: Viewport) -> None:
         old, self._frame = self._frame, frame
         if frame != old:
             self._robot_area = self.rect()

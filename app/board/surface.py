@@ -6,12 +6,12 @@ import numpy as np
 from PySide6.QtCore import QRectF
 from PySide6.QtGui import QColor, QImage, QPainter, QPainterPath
 
-from gridlab.app.art import clear_image
 from gridlab.app.board.faces import Face, FacePainter
-from gridlab.app.board.frame import Frame, tile
 from gridlab.app.board.look import Look, fill_round
 from gridlab.app.board.scale import Pixels
-from gridlab.core.arrays import Ints
+from gridlab.app.board.viewport import Viewport, tile
+from gridlab.app.theme.art import clear_image
+from gridlab.core.support.arrays import Ints
 
 _MOST_CACHED_PIXELS = 8_000_000
 _FEW_CELLS = 120
@@ -28,7 +28,12 @@ def as_pixels(image: QImage) -> Pixels:
 
 
 def paint_shapes(
-    painter: QPainter, look: Look, frame: Frame, fills: Pixels, faces: Sequence[Face], which: Ints
+    painter: QPainter,
+    look: Look,
+    frame: Viewport,
+    fills: Pixels,
+    faces: Sequence[Face],
+    which: Ints,
 ) -> None:
     """Cell (r, c) of the view gets `faces[which[r, c]]` over one fill, or one for each action."""
     for (row, column), number in np.ndenumerate(which):
@@ -57,7 +62,7 @@ class Mosaic:
         self._size = (0.0, 0)
 
     def paint(
-        self, painter: QPainter, frame: Frame, fills: Pixels, faces: Sequence[Face], which: Ints
+        self, painter: QPainter, frame: Viewport, fills: Pixels, faces: Sequence[Face], which: Ints
     ) -> None:
         """As `paint_shapes`."""
         side, view = round(frame.cell * frame.ratio), frame.view

@@ -5,7 +5,7 @@ from PySide6.QtGui import QColor, QPainter, QPixmap
 
 from gridlab.app.board.picture import paint_picture
 from gridlab.app.board.scene import Scene
-from gridlab.app.theme import Theme
+from gridlab.app.theme.colours import Theme
 from gridlab.core.world.world import World
 
 

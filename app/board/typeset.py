@@ -4,17 +4,19 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QPainter
 
-from gridlab.app.art import clear_image
-from gridlab.app.board.frame import Frame
 from gridlab.app.board.look import Look
 from gridlab.app.board.numbers import Numbers
 from gridlab.app.board.surface import as_image, as_pixels
+from gridlab.app.board.viewport import Viewport
+from gridlab.app.theme.art import clear_image
 
 _CHARACTERS = "".join(sorted("0123456789.,+−–∞?e kMGU="))
 _FEW_NUMBERS = 24
 
 
-def write_numbers(painter: QPainter, look: Look, frame: Frame, numbers: Numbers, ink: str) -> None:
+def write_numbers(
+    painter: QPainter, look: Look, frame: Viewport, numbers: Numbers, ink: str
+) -> None:
     corner = frame.block(frame.view.top, frame.view.left).topLeft()
     for text, x, y in zip(numbers.texts, numbers.across, numbers.down, strict=True):
         look.write(painter, corner + QPointF(x, y) * frame.cell, text, numbers.size, ink)
@@ -27,7 +29,7 @@ class Typesetter:
         self._look = look
         self._cases: dict[tuple[int, float, str], _Case] = {}
 
-    def paint(self, painter: QPainter, frame: Frame, numbers: Numbers, ink: str) -> None:
+    def paint(self, painter: QPainter, frame: Viewport, numbers: Numbers, ink: str) -> None:
         """As `write_numbers`."""
         if len(numbers.texts) <= _FEW_NUMBERS:
             write_numbers(painter, self._look, frame, numbers, ink)

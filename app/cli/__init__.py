@@ -9,8 +9,8 @@ from importlib import import_module
 
 import click
 
-from gridlab.core.errors import GridlabError
-from gridlab.core.export.notation import one_line
+from gridlab.core.formats.notation import one_line
+from gridlab.core.support.errors import GridlabError
 
 COMMANDS = ("solve", "evaluate", "learn", "compare", "breakpoints", "worlds", "methods", "generate")
 """Each is the name of a module here, and of the command in it."""

@@ -8,11 +8,11 @@ from gridlab.app.cli.output import json_option, print_json, print_lines
 from gridlab.app.cli.progress import progress
 from gridlab.app.cli.world_options import chosen_world, world_options
 from gridlab.core.analysis import breakpoints as analysis
-from gridlab.core.errors import unknown
-from gridlab.core.export.text import describe_world
-from gridlab.core.files import located
-from gridlab.core.numbers import parse_number, show_setting
-from gridlab.core.spelling import ARROW_WORDS
+from gridlab.core.formats.text import describe_world
+from gridlab.core.support.errors import unknown
+from gridlab.core.support.files import located
+from gridlab.core.support.numbers import parse_number, show_setting
+from gridlab.core.world.spelling import ARROW_WORDS
 
 _RULES = {rule.replace("_", "-"): rule for rule in analysis.RANGES}
 

@@ -23,7 +23,6 @@ from gridlab.app.cli.pictures import (
 from gridlab.app.cli.progress import progress
 from gridlab.app.cli.world_options import chosen_world, world_options
 from gridlab.app.figures.formats import CHART_FORMATS, FIGURE_FORMATS
-from gridlab.core.errors import GridlabError
 from gridlab.core.experiment.compare import carry_out
 from gridlab.core.experiment.comparison import MEASURES, Comparison
 from gridlab.core.experiment.design import EPISODES, METHODS, SEEDS, Design, Entrant, design
@@ -33,8 +32,9 @@ from gridlab.core.experiment.files import (
     comparison_fields,
     export_comparison,
 )
-from gridlab.core.learners.agent import load_agent
+from gridlab.core.learners.agents.agent import load_agent
 from gridlab.core.registry import LEARNERS
+from gridlab.core.support.errors import GridlabError
 from gridlab.core.world.world import World
 
 _EXAMPLES = """\b

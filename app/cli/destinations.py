@@ -11,9 +11,9 @@ from typing import NamedTuple
 import click
 
 from gridlab.app.cli.options import F, Options
-from gridlab.core.errors import GridlabError, unknown
-from gridlab.core.export.latex import check_latex_size
-from gridlab.core.files import check_writable, checked_suffix, located
+from gridlab.core.formats.policies.latex import check_latex_size
+from gridlab.core.support.errors import GridlabError, unknown
+from gridlab.core.support.files import check_writable, checked_suffix, located
 from gridlab.core.world.world import World
 
 

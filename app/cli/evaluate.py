@@ -20,18 +20,18 @@ from gridlab.app.cli.progress import progress
 from gridlab.app.cli.quality import quality_extra
 from gridlab.app.cli.world_options import WORLD_OPTIONS, chosen_world, world_options
 from gridlab.core.analysis.sequence import Spread, follow_actions, parse_actions
-from gridlab.core.errors import GridlabError
-from gridlab.core.export.recipe import Recipe
-from gridlab.core.export.text import (
+from gridlab.core.formats.recipe import Recipe
+from gridlab.core.formats.text import (
     NUMBERED_CELLS,
     aligned,
     describe_world,
     number_cells,
     with_axes,
 )
-from gridlab.core.files import located
-from gridlab.core.numbers import counted, show_number
 from gridlab.core.planners.policy_evaluation import POLICY_EVALUATION
+from gridlab.core.support.errors import GridlabError
+from gridlab.core.support.files import located
+from gridlab.core.support.numbers import counted, show_number
 from gridlab.core.world.cell import ACTIONS, CLIFF, TERMINAL, show_cell
 
 _EXACT = replace(

@@ -4,9 +4,9 @@ import re
 
 import click
 
-from gridlab.core.errors import GridlabError
+from gridlab.core.formats.worlds.files import save, world_text
+from gridlab.core.support.errors import GridlabError
 from gridlab.core.world import generators
-from gridlab.core.world.files import save, world_text
 
 _EXAMPLES = """\b
 Examples:

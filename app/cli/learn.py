@@ -15,15 +15,15 @@ from gridlab.app.cli.progress import progress
 from gridlab.app.cli.quality import quality_extra
 from gridlab.app.cli.world_options import chosen_world, world_options
 from gridlab.core.api import DEFAULT_EPISODES
-from gridlab.core.errors import GridlabError
-from gridlab.core.export.text import aligned
-from gridlab.core.files import located, read_text
-from gridlab.core.learners.agent import load_agent
-from gridlab.core.learners.given import MAX_CHARACTERS, parse_episodes
-from gridlab.core.learners.run import LearnerRun
-from gridlab.core.learners.update import figure, show_action
-from gridlab.core.method import Method
+from gridlab.core.formats.episodes.given import MAX_CHARACTERS, parse_episodes
+from gridlab.core.formats.text import aligned
+from gridlab.core.learners.agents.agent import load_agent
+from gridlab.core.learners.machinery.run import LearnerRun
+from gridlab.core.learners.machinery.update import figure, show_action
+from gridlab.core.mdp.method import Method
 from gridlab.core.registry import LEARNERS
+from gridlab.core.support.errors import GridlabError
+from gridlab.core.support.files import located, read_text
 from gridlab.core.world.cell import show_cell
 
 _UPDATES_TOLD = 1000

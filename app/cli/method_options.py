@@ -8,14 +8,14 @@ import click
 
 from gridlab.app.cli.destinations import keep_input
 from gridlab.app.cli.options import F, Options, together
-from gridlab.core.errors import GridlabError, unknown
-from gridlab.core.export.notation import EVALUATION
-from gridlab.core.export.reading import read_policy
-from gridlab.core.method import Method
-from gridlab.core.policy import NAMED_POLICIES, PolicyLike
+from gridlab.core.formats.notation import EVALUATION
+from gridlab.core.formats.policies.reading import read_policy
+from gridlab.core.mdp.method import Method
+from gridlab.core.mdp.run import Run
 from gridlab.core.registry import LEARNERS, METHODS
-from gridlab.core.run import Run
-from gridlab.core.settings import Choice, PolicySetting, Setting, option_name
+from gridlab.core.support.errors import GridlabError, unknown
+from gridlab.core.support.settings import Choice, PolicySetting, Setting, option_name
+from gridlab.core.world.legacy_policy import NAMED_POLICIES, PolicyLike
 from gridlab.core.world.world import World
 
 R = TypeVar("R", bound=Run)

@@ -5,7 +5,7 @@ import click
 from gridlab.app.cli.method_options import setting_help
 from gridlab.app.cli.output import json_option, print_json, print_list
 from gridlab.core.registry import METHODS, find_method
-from gridlab.core.settings import option_name
+from gridlab.core.support.settings import option_name
 
 _HEADINGS = {
     "planner": "Planners (gridlab solve, gridlab evaluate)",

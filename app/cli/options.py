@@ -4,9 +4,9 @@ from collections.abc import Callable, Mapping
 from typing import Any, TypeVar
 
 from gridlab.core.api import MAX_STEPS
-from gridlab.core.files import located
-from gridlab.core.numbers import checked_integer, parse_whole
-from gridlab.core.settings import option_name
+from gridlab.core.support.files import located
+from gridlab.core.support.numbers import checked_integer, parse_whole
+from gridlab.core.support.settings import option_name
 
 F = TypeVar("F", bound=Callable[..., Any])
 Options = Mapping[str, Any]

@@ -14,11 +14,11 @@ from gridlab.app.cli.destinations import wanted_option
 from gridlab.app.cli.options import F, Options, together
 from gridlab.app.cli.pictures import Pictures
 from gridlab.app.cli.progress import progress
-from gridlab.core.export.documents import json_pieces, result_fields
-from gridlab.core.export.notation import one_line
-from gridlab.core.export.policies import POLICY_FORMATS, export_policy
-from gridlab.core.export.recipe import Recipe, file_word
-from gridlab.core.export.text import (
+from gridlab.core.formats.notation import one_line
+from gridlab.core.formats.policies.documents import json_pieces, result_fields
+from gridlab.core.formats.policies.writing import POLICY_FORMATS, export_policy
+from gridlab.core.formats.recipe import Recipe, file_word
+from gridlab.core.formats.text import (
     DECIMALS,
     describe_world,
     grid_lines,
@@ -26,9 +26,9 @@ from gridlab.core.export.text import (
     summary_lines,
     typable,
 )
-from gridlab.core.policy import NAMED_POLICIES
-from gridlab.core.results import Result
-from gridlab.core.settings import option_name
+from gridlab.core.mdp.results import Result
+from gridlab.core.support.settings import option_name
+from gridlab.core.world.legacy_policy import NAMED_POLICIES
 
 json_option = click.option(
     "--json", "as_json", is_flag=True, help="Print strict JSON, and nothing else."

@@ -12,20 +12,20 @@ from gridlab.app.cli.options import F, Options, together
 from gridlab.app.cli.world_options import parse_cell
 from gridlab.app.figures.formats import ANIMATION_FORMATS, CHART_FORMATS, FIGURE_FORMATS
 from gridlab.app.figures.sizes import LONGEST_GIF_SIDE, Size, checked_size, parse_size
-from gridlab.app.theme import Theme, load_theme
+from gridlab.app.theme.colours import Theme, load_theme
 from gridlab.core.api import finish, practise
-from gridlab.core.errors import GridlabError
-from gridlab.core.export.charts import Repeatable, save_chart_data
-from gridlab.core.export.recipe import Recipe
-from gridlab.core.files import checked_suffix, located
-from gridlab.core.learners.run import LearnerRun
+from gridlab.core.formats.charts import Repeatable, save_chart_data
+from gridlab.core.formats.recipe import Recipe
+from gridlab.core.learners.machinery.run import LearnerRun
+from gridlab.core.mdp.results import Learned, Result, Solution
+from gridlab.core.mdp.run import Run
 from gridlab.core.planners.auto import ExactRun
-from gridlab.core.planners.run import PlannerRun
-from gridlab.core.results import Learned, Result, Solution
-from gridlab.core.run import Run
+from gridlab.core.planners.machinery.run import PlannerRun
 from gridlab.core.series import Chart
 from gridlab.core.series.picks import telling_cells
 from gridlab.core.series.recording import PLOTS, STEP_PLOTS, Recording
+from gridlab.core.support.errors import GridlabError
+from gridlab.core.support.files import checked_suffix, located
 from gridlab.core.world.cell import CLIFF, XY, show_cell
 from gridlab.core.world.world import World
 

@@ -9,10 +9,10 @@ from dataclasses import dataclass
 
 import click
 
-from gridlab.core.export.notation import one_line
-from gridlab.core.kernels import compiling
-from gridlab.core.learners.run import LearnerRun
-from gridlab.core.planners.run import PlannerRun
+from gridlab.core.formats.notation import one_line
+from gridlab.core.learners.machinery.run import LearnerRun
+from gridlab.core.planners.machinery.run import PlannerRun
+from gridlab.core.support.kernels import compiling
 
 _TICK = 0.2
 _QUIET_TICKS_IN_A_TERMINAL = 4

@@ -3,12 +3,12 @@
 from gridlab.app.cli.output import Extra
 from gridlab.app.cli.progress import progress
 from gridlab.core.analysis.quality import policy_quality
-from gridlab.core.export.notation import followed_arrows, follows_policy
-from gridlab.core.export.text import NUMBERED_CELLS
-from gridlab.core.numbers import show_number
-from gridlab.core.policy import Policy
-from gridlab.core.results import Result
+from gridlab.core.formats.notation import followed_arrows, follows_policy
+from gridlab.core.formats.text import NUMBERED_CELLS
+from gridlab.core.mdp.results import Result
+from gridlab.core.support.numbers import show_number
 from gridlab.core.world.cell import show_cell
+from gridlab.core.world.legacy_policy import Policy
 
 _ENDINGS_NAMED = 5
 

@@ -9,7 +9,7 @@ from gridlab.app.cli.output import Extra, deliver, output_options
 from gridlab.app.cli.pictures import Pictures, picture_options
 from gridlab.app.cli.progress import progress
 from gridlab.app.cli.world_options import chosen_world, world_options
-from gridlab.core.export.notation import EVALUATION
+from gridlab.core.formats.notation import EVALUATION
 from gridlab.core.registry import PLANNERS
 from gridlab.core.world.cell import TERMINAL
 

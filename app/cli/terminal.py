@@ -7,11 +7,11 @@ from rich.console import Console
 from rich.style import Style
 from rich.text import Text
 
-from gridlab.core.arrays import Bytes, Floats
-from gridlab.core.export.notation import arrow_cells
-from gridlab.core.export.picture import cell_colours, theme_colour
-from gridlab.core.export.text import number_cells
-from gridlab.core.numbers import show_number
+from gridlab.core.formats.notation import arrow_cells
+from gridlab.core.formats.picture import cell_colours, theme_colour
+from gridlab.core.formats.text import number_cells
+from gridlab.core.support.arrays import Bytes, Floats
+from gridlab.core.support.numbers import show_number
 from gridlab.core.world.cell import CLIFF, START, TERMINAL, WALL
 from gridlab.core.world.world import World
 

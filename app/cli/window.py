@@ -6,8 +6,8 @@ from pathlib import Path
 import click
 
 from gridlab.app.cli import COMMANDS
-from gridlab.core.errors import GridlabError, unknown
-from gridlab.core.world.builtin import builtin_names
+from gridlab.core.formats.worlds.builtin import builtin_names
+from gridlab.core.support.errors import GridlabError, unknown
 
 
 @click.command(context_settings={"ignore_unknown_options": True})
@@ -22,6 +22,6 @@ def window(words: tuple[str, ...], agent: Path | None) -> int:
             f"The window takes one world and --agent, but not {words[1]!r}. "
             "A command comes first, as in: gridlab solve 4x3 --noise 0"
         )
-    from gridlab.app.launch import open_window  # loads Qt
+    from gridlab.app.window.launch import open_window  # loads Qt
 
     return open_window(world, agent)

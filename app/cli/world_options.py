@@ -6,13 +6,13 @@ import click
 
 from gridlab.app.cli.destinations import check_destinations, keep_input
 from gridlab.app.cli.options import F, Options, together
-from gridlab.core.errors import GridlabError
-from gridlab.core.files import located
-from gridlab.core.numbers import parse_number
-from gridlab.core.settings import option_name
+from gridlab.core.formats.worlds.files import load
+from gridlab.core.support.errors import GridlabError
+from gridlab.core.support.files import located
+from gridlab.core.support.numbers import parse_number
+from gridlab.core.support.settings import option_name
 from gridlab.core.world.cell import XY, checked_pair
 from gridlab.core.world.edits import GOAL_REWARD, Goal, mark_cells
-from gridlab.core.world.files import load
 from gridlab.core.world.world import RULES, World
 
 WORLD_OPTIONS = ("source", *RULES, "start", "goal")

@@ -3,8 +3,8 @@
 import click
 
 from gridlab.app.cli.output import json_option, print_json, print_list
-from gridlab.core.world.builtin import builtin_names
-from gridlab.core.world.files import load, world_text
+from gridlab.core.formats.worlds.builtin import builtin_names
+from gridlab.core.formats.worlds.files import load, world_text
 
 _EXAMPLES = """\b
 Examples:

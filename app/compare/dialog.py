@@ -11,24 +11,24 @@ from PySide6.QtWidgets import QDialog, QMenu, QPlainTextEdit, QProgressBar, QScr
 
 from gridlab.app.compare.results import Results
 from gridlab.app.compare.setup import Setup
-from gridlab.app.dialogs import ask_to_save
 from gridlab.app.figures.dialog import export_figure
 from gridlab.app.figures.figure import Figure, chart_figure
 from gridlab.app.figures.policies import policies_figure
-from gridlab.app.jobs import Check, Lane, interrupt
-from gridlab.app.panels.widgets import Picker, button, column, label, row, styled
-from gridlab.app.theme import Theme
-from gridlab.core.errors import GridlabError
+from gridlab.app.state.jobs import Check, JobQueue, interrupt
+from gridlab.app.theme.colours import Theme
+from gridlab.app.widgets.basic import Picker, button, column, label, row, styled
+from gridlab.app.widgets.dialogs import ask_to_save
 from gridlab.core.experiment.compare import carry_out
 from gridlab.core.experiment.comparison import Comparison
 from gridlab.core.experiment.executors import THREAD_NAME
 from gridlab.core.experiment.files import COMPARISON_FORMATS, ComparisonRecipe, export_comparison
-from gridlab.core.export.notation import one_line
-from gridlab.core.files import PathLike
-from gridlab.core.kernels import compiling
-from gridlab.core.method import Method
+from gridlab.core.formats.notation import one_line
+from gridlab.core.formats.worlds.builtin import builtin_world
+from gridlab.core.mdp.method import Method
 from gridlab.core.series import Chart
-from gridlab.core.world.builtin import builtin_world
+from gridlab.core.support.errors import GridlabError
+from gridlab.core.support.files import PathLike
+from gridlab.core.support.kernels import compiling
 from gridlab.core.world.world import World
 
 T = TypeVar("T")
@@ -55,13 +55,13 @@ class CompareDialog(QDialog):
         self._source = source
         self._latest: list[Comparison] = []
         """Holds the newest state of the comparison. Each job writes to a list of its own."""
-        self._running, self._writing = Lane(self), Lane(self)
+        self._running, self._writing = JobQueue(self), JobQueue(self)
         self._running.busy_changed.connect(self._poll)
         self._timer = QTimer(self, interval=POLL_MS)
         self._timer.timeout.connect(self._poll)
         self.setup, self.results = Setup(extra_methods), Results(theme)
-        for lane in (self._running, self._writing, self.results.lane):
-            lane.failed.connect(self._fail)
+        for queue in (self._running, self._writing, self.results.queue):
+            queue.failed.connect(self._fail)
         self.world = Picker("World", {"open": one_line(world.name)})
         self.example = button(
             "Try Sutton and Barto's cliff",
@@ -122,9 +122,9 @@ class CompareDialog(QDialog):
         self._running.close()
         impatience.cancel()
         impatience.join()
-        while self.results.lane.busy:
-            self.results.lane.finish()
-        self.results.lane.close()
+        while self.results.queue.busy:
+            self.results.queue.finish()
+        self.results.queue.close()
         self._writing.finish()
         self._writing.close()
         super().done(result)

@@ -11,11 +11,11 @@ from gridlab.app.figures.figure import TYPE_PIXELS
 from gridlab.app.figures.policies import policies_figure
 from gridlab.app.figures.saving import figure_image
 from gridlab.app.figures.sizes import LEAST_SIDE, LONGEST_SIDE
-from gridlab.app.jobs import Lane
-from gridlab.app.panels.widgets import Picker, column, row, styled, tooltip
 from gridlab.app.plots.card import PlotCard
 from gridlab.app.plots.curves import series_colour
-from gridlab.app.theme import Theme
+from gridlab.app.state.jobs import JobQueue
+from gridlab.app.theme.colours import Theme
+from gridlab.app.widgets.basic import Picker, column, row, styled, tooltip
 from gridlab.core.experiment.comparison import MEASURES, NEAR, OF_POLICIES, Comparison
 from gridlab.core.series import Chart
 
@@ -56,7 +56,7 @@ class Results(QWidget):
         self.shown: Comparison | None = None
         self._wanted: Comparison | None = None
         self._theme, self._stale = theme, False
-        self.lane = Lane(self)
+        self.queue = JobQueue(self)
         self.cards = [PlotCard(), PlotCard()]
         self.pickers = [Picker("What to plot", picks) for picks in _PICKS]
         for card, picker in zip(self.cards, self.pickers, strict=True):
@@ -92,7 +92,7 @@ class Results(QWidget):
 
     def show_comparison(self, comparison: Comparison | None) -> None:
         if comparison is None:
-            self.lane.cancel()
+            self.queue.cancel()
             self.shown = None
             self.policies.show_image(QImage())
             self._table_card.hide()
@@ -108,7 +108,7 @@ class Results(QWidget):
                 card.show_chart(Chart(MEASURES[measure].title, hint=_HINTS[measure in OF_POLICIES]))
             return
         # Starting afresh at every change would never show anything while runs pour in.
-        self._stale = self.lane.busy
+        self._stale = self.queue.busy
         if self._stale:
             return
         room, ratio = self.policies.room(), self.devicePixelRatioF()
@@ -122,7 +122,7 @@ class Results(QWidget):
             charts = [comparison.chart(measure) for measure in measures]
             return _Drawn(comparison, charts, comparison.table(measures[0]), image)
 
-        self.lane.start(draw, self._show)
+        self.queue.start(draw, self._show)
 
     def _show(self, drawn: _Drawn) -> None:
         self.shown = drawn.comparison

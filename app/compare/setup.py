@@ -5,14 +5,14 @@ from collections.abc import Iterable
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCheckBox, QGridLayout, QLineEdit, QSpinBox, QWidget
 
-from gridlab.app.panels.widgets import button, column, label, literal, row, tooltip
+from gridlab.app.widgets.basic import button, column, label, literal, row, tooltip
 from gridlab.core.api import MAX_EPISODES
 from gridlab.core.experiment.design import EPISODES, MAX_SEEDS, METHODS, SEEDS, Design, design
-from gridlab.core.learners.run import LearnerRun
-from gridlab.core.method import Method
-from gridlab.core.policy import NAMED_POLICIES
+from gridlab.core.learners.machinery.run import LearnerRun
+from gridlab.core.mdp.method import Method
 from gridlab.core.registry import LEARNERS
-from gridlab.core.settings import Choice, Number, Setting, Settings
+from gridlab.core.support.settings import Choice, Number, Setting, Settings
+from gridlab.core.world.legacy_policy import NAMED_POLICIES
 from gridlab.core.world.world import World
 
 ENTRY_EMS = 6.5

@@ -16,20 +16,20 @@ from gridlab.app.figures.figure import Figure, board_figure
 from gridlab.app.figures.formats import ANIMATION_FORMATS
 from gridlab.app.figures.saving import cancellable_file, figure_image, pillow_image
 from gridlab.app.figures.sizes import LONGEST_GIF_SIDE, Size, checked_size, scaled
-from gridlab.app.jobs import Check
-from gridlab.app.theme import Theme
+from gridlab.app.state.jobs import Check
+from gridlab.app.theme.colours import Theme
 from gridlab.core.api import finish
-from gridlab.core.export.charts import Repeatable, recipe_text
-from gridlab.core.export.notation import followed_arrows
-from gridlab.core.files import PathLike, checked_suffix
-from gridlab.core.learners.follow import follow
-from gridlab.core.move import Move
-from gridlab.core.numbers import show_number
-from gridlab.core.planners.run import PlannerRun
-from gridlab.core.policy import Policy
+from gridlab.core.formats.charts import Repeatable, recipe_text
+from gridlab.core.formats.notation import followed_arrows
+from gridlab.core.learners.machinery.follow import follow
+from gridlab.core.mdp.results import Result
+from gridlab.core.mdp.snapshot import WHOLE, View
+from gridlab.core.planners.machinery.run import PlannerRun
 from gridlab.core.registry import PLANNERS
-from gridlab.core.results import Result
-from gridlab.core.snapshot import WHOLE, View
+from gridlab.core.support.files import PathLike, checked_suffix
+from gridlab.core.support.numbers import show_number
+from gridlab.core.world.legacy_policy import Policy
+from gridlab.core.world.move import Move
 
 USUAL_SIDE = 720
 MOST_FRAMES, TRAIL_POINTS = 200, 2000
@@ -40,7 +40,7 @@ DETAILED_SIDE = 128
 _still = partial(board_figure, longest=560)
 
 
-class Frame(NamedTuple):
+class Viewport(NamedTuple):
     figure: Figure
     milliseconds: int
 
@@ -49,7 +49,7 @@ class Frame(NamedTuple):
 class Animation:
     poster: Figure
     """Like the last frame, and quick to make."""
-    film: Callable[[Check], list[Frame]]
+    film: Callable[[Check], list[Viewport]]
     """Runs whatever is to be shown, so it belongs off the window's thread."""
 
     @property
@@ -62,9 +62,9 @@ def episode_animation(result: Result) -> Animation:
     world = result.world
     scene = Scene(world, result.snapshot())
 
-    def film(check: Check) -> list[Frame]:
+    def film(check: Check) -> list[Viewport]:
         run = follow(world, Policy(followed_arrows(result)), result.settings.get("seed", 0))
-        frames = [Frame(_still(scene, "Step 0", run.position), 2 * STEP_MS)]
+        frames = [Viewport(_still(scene, "Step 0", run.position), 2 * STEP_MS)]
         moves: list[Move] = []
         while not run.episodes and len(moves) < MOST_MOVES:
             check()
@@ -81,14 +81,14 @@ def episode_animation(result: Result) -> Animation:
             caption = f"Step {n + 1:,}, return {show_number(earned)}"
             if (len(moves) - 1 - n) % stride == 0:
                 frames += [
-                    Frame(
+                    Viewport(
                         _still(scene, caption, None, move, k / between, trail[: n // spacing + 1]),
                         FRAME_MS,
                     )
                     for k in range(1, between + 1)
                 ]
         caption += "" if ended else ", and no end in sight"
-        return [*frames, Frame(_still(scene, caption, None, moves[-1], 1, trail), HOLD_MS)]
+        return [*frames, Viewport(_still(scene, caption, None, moves[-1], 1, trail), HOLD_MS)]
 
     return Animation(_still(scene, "One episode"), film)
 
@@ -99,9 +99,9 @@ def sweeps_animation(result: Result) -> Animation:
     stride = math.ceil(max(world.shape) / (4 * DETAILED_SIDE))
     view = WHOLE if max(world.shape) <= DETAILED_SIDE else View(stride=stride, detail=False)
 
-    def film(check: Check) -> list[Frame]:
+    def film(check: Check) -> list[Viewport]:
         run = method.start(world, result.settings)
-        shown: dict[int, Frame] = {}
+        shown: dict[int, Viewport] = {}
         due = 0
 
         def shoot(run: PlannerRun) -> None:
@@ -112,7 +112,7 @@ def sweeps_animation(result: Result) -> Animation:
                 if run.verdict:
                     caption += f": {run.verdict.status}"
                 figure = _still(Scene(world, run.snapshot(view)), caption)
-                shown[run.sweeps] = Frame(figure, STEP_MS if run.sweeps < 12 else 2 * FRAME_MS)
+                shown[run.sweeps] = Viewport(figure, STEP_MS if run.sweeps < 12 else 2 * FRAME_MS)
                 due = run.sweeps + 1 + run.sweeps // 16
 
         shoot(run)
@@ -138,7 +138,7 @@ def save_animation(
     checked_suffix(path, ANIMATION_FORMATS)
     size = checked_size(size or animation.size, LONGEST_GIF_SIDE)
 
-    def picture(frame: Frame) -> Image.Image:
+    def picture(frame: Viewport) -> Image.Image:
         check()
         return pillow_image(figure_image(frame.figure, size, theme))
 

@@ -8,18 +8,18 @@ from PySide6.QtCore import QRectF, QSignalBlocker, QSizeF, Qt, Signal
 from PySide6.QtGui import QGuiApplication, QImage, QPainter, QPaintEvent
 from PySide6.QtWidgets import QCheckBox, QDialog, QProgressBar, QSpinBox, QWidget
 
-from gridlab.app.dialogs import ask_to_save
 from gridlab.app.figures.animation import Animation, save_animation
 from gridlab.app.figures.figure import Figure
 from gridlab.app.figures.formats import ANIMATION_FORMATS, CHART_FORMATS, FIGURE_FORMATS
 from gridlab.app.figures.saving import figure_image, save_figure
 from gridlab.app.figures.sizes import LEAST_SIDE, LONGEST_GIF_SIDE, LONGEST_SIDE, Size, scaled
-from gridlab.app.jobs import Check, Lane
-from gridlab.app.panels.widgets import Picker, button, column, label, row, styled
-from gridlab.app.theme import Theme, load_theme
-from gridlab.core.export.charts import Repeatable, save_chart_data
-from gridlab.core.files import checked_suffix
+from gridlab.app.state.jobs import Check, JobQueue
+from gridlab.app.theme.colours import Theme, load_theme
+from gridlab.app.widgets.basic import Picker, button, column, label, row, styled
+from gridlab.app.widgets.dialogs import ask_to_save
+from gridlab.core.formats.charts import Repeatable, save_chart_data
 from gridlab.core.series import Chart
+from gridlab.core.support.files import checked_suffix
 
 PREVIEW_SIDE = 1200
 _ADVICE = {
@@ -64,9 +64,9 @@ class ExportDialog(QDialog):
         self._name = name or self._still.title
         self._formats = ANIMATION_FORMATS if moving else CHART_FORMATS if chart else FIGURE_FORMATS
         self._shape = subject.size
-        self._previewing, self._exporting = Lane(self), Lane(self)
-        for lane in (self._previewing, self._exporting):
-            lane.failed.connect(self._fail)
+        self._previewing, self._exporting = JobQueue(self), JobQueue(self)
+        for queue in (self._previewing, self._exporting):
+            queue.failed.connect(self._fail)
         self._exporting.busy_changed.connect(self._refresh)
 
         self.preview = styled(_Preview(), "inset")

@@ -19,19 +19,19 @@ from PySide6.QtGui import (
     QPolygonF,
 )
 
-from gridlab.app.board.frame import Frame
 from gridlab.app.board.look import pen
 from gridlab.app.board.picture import paint_picture
 from gridlab.app.board.scene import Scene
+from gridlab.app.board.viewport import Viewport
 from gridlab.app.figures.sizes import Size, scaled
 from gridlab.app.plots.curves import series_colour
 from gridlab.app.plots.drawing import Look, paint_chart
 from gridlab.app.plots.legend import legend_entries
-from gridlab.app.theme import Theme
-from gridlab.core.export.notation import one_line
-from gridlab.core.move import Move
+from gridlab.app.theme.colours import Theme
+from gridlab.core.formats.notation import one_line
 from gridlab.core.series import Chart
 from gridlab.core.world.cell import XY
+from gridlab.core.world.move import Move
 
 TYPE_PIXELS = 13
 PAGE = (640, 400)
@@ -154,7 +154,7 @@ def boards_figure(title: str, panels: Sequence[Panel]) -> Figure:
     return Figure(title, paint, (one[0] * columns, one[1] * rows))
 
 
-def _paint_route(painter: QPainter, frame: Frame, panel: Panel, theme: Theme) -> None:
+def _paint_route(painter: QPainter, frame: Viewport, panel: Panel, theme: Theme) -> None:
     """Outline the cells along the route, which leaves their arrows and numbers clear."""
     cells = QPainterPath()
     cells.setFillRule(Qt.FillRule.WindingFill)

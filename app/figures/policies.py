@@ -4,12 +4,12 @@ import numpy as np
 
 from gridlab.app.board.scene import Scene
 from gridlab.app.figures.figure import Figure, Panel, boards_figure
-from gridlab.core.arrays import Ints
 from gridlab.core.experiment.comparison import Comparison
-from gridlab.core.mdp import build_mdp
-from gridlab.core.numbers import show_number
-from gridlab.core.policy import first_actions
+from gridlab.core.support.arrays import Ints
+from gridlab.core.support.numbers import show_number
 from gridlab.core.world.cell import START, XY
+from gridlab.core.world.legacy_mdp import build_mdp
+from gridlab.core.world.legacy_policy import first_actions
 from gridlab.core.world.world import World
 
 ROUTED_CELLS = 64 * 64

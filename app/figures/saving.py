@@ -26,12 +26,12 @@ from PySide6.QtWidgets import QApplication
 from gridlab.app.figures.figure import Figure, figure_font
 from gridlab.app.figures.formats import FIGURE_FORMATS
 from gridlab.app.figures.sizes import Size, checked_size
-from gridlab.app.jobs import Check
-from gridlab.app.theme import Theme, load_theme
-from gridlab.core.arrays import parts
-from gridlab.core.errors import GridlabError
-from gridlab.core.export.charts import Repeatable, recipe_text
-from gridlab.core.files import PathLike, atomic_write, checked_suffix
+from gridlab.app.state.jobs import Check
+from gridlab.app.theme.colours import Theme, load_theme
+from gridlab.core.formats.charts import Repeatable, recipe_text
+from gridlab.core.support.arrays import parts
+from gridlab.core.support.errors import GridlabError
+from gridlab.core.support.files import PathLike, atomic_write, checked_suffix
 
 PIXELS_AN_INCH = 96
 _BAND = 128

@@ -3,8 +3,8 @@
 import re
 from typing import TypeAlias
 
-from gridlab.core.errors import GridlabError
-from gridlab.core.numbers import checked_integer
+from gridlab.core.support.errors import GridlabError
+from gridlab.core.support.numbers import checked_integer
 
 Size: TypeAlias = tuple[int, int]
 

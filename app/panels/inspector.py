@@ -3,14 +3,14 @@
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
-from gridlab.app.bench import Bench
-from gridlab.app.panels.table import Table
-from gridlab.app.panels.widgets import column, label
+from gridlab.app.state.app_state import AppState
+from gridlab.app.widgets.basic import column, label
+from gridlab.app.widgets.table import Table
 from gridlab.app.worker.inspection import CellReport, Values
 from gridlab.app.worker.messages import Frame
 from gridlab.core.analysis.bellman import Equation, Outcome
-from gridlab.core.learners.update import figure, show_action, term
-from gridlab.core.numbers import show_number
+from gridlab.core.learners.machinery.update import figure, show_action, term
+from gridlab.core.support.numbers import show_number
 from gridlab.core.world.cell import ACTIONS, ARROWS, STAY, XY, show_cell
 
 MOST_TRANSITIONS = 24
@@ -20,9 +20,9 @@ class Inspector(QWidget):
     opened = Signal()
     """It has turned to another cell."""
 
-    def __init__(self, bench: Bench) -> None:
+    def __init__(self, app_state: AppState) -> None:
         super().__init__()
-        self._bench = bench
+        self._app_state = app_state
         self._at: XY | None = None
         self._action: int | None = None
         self.values = Table("Values of the cell", choosable=True)
@@ -37,7 +37,7 @@ class Inspector(QWidget):
         self.model = Table("Estimated transitions")
         self.note = label(role="muted", wrap=True)
         self.setLayout(column(self.values, self.model, self.why, self.note, spacing=8))
-        bench.simulation.changed.connect(self._refresh)
+        app_state.simulation.changed.connect(self._refresh)
         self.hide()
 
     def _choose(self, row: int) -> None:
@@ -46,12 +46,12 @@ class Inspector(QWidget):
             self._refresh()
 
     def _refresh(self) -> None:
-        frame = self._bench.simulation.frame
+        frame = self._app_state.simulation.frame
         cell = frame.cell if frame else None
         self.setEnabled(cell is not None)  # what it still shows is out of date
         if frame and cell:
             self._show(frame, cell)
-        elif self._bench.picks.selected is None:
+        elif self._app_state.picks.selected is None:
             self._at = None
             self.hide()
 

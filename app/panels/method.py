@@ -4,11 +4,11 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QFont, QStandardItemModel
 from PySide6.QtWidgets import QWidget
 
-from gridlab.app.choices import Choices
-from gridlab.app.panels.form import SettingsForm
-from gridlab.app.panels.widgets import Picker, column, label
-from gridlab.core.method import Method
-from gridlab.core.run import Run
+from gridlab.app.state.choices import Choices
+from gridlab.app.widgets.basic import Picker, column, label
+from gridlab.app.widgets.form import SettingsForm
+from gridlab.core.mdp.method import Method
+from gridlab.core.mdp.run import Run
 
 GROUPS = {"planner": "PLANNERS", "passive": "PASSIVE LEARNERS", "active": "ACTIVE LEARNERS"}
 POLICY_SOURCES = {

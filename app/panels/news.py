@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from gridlab.app.worker.messages import Frame, Setup
-from gridlab.core.learners.update import Update
+from gridlab.core.learners.machinery.update import Update
 
 LOWER_DISCOUNT = 0.99
 LOWER, GOAL = f"Lower the discount to {LOWER_DISCOUNT}", "Paint a goal"

@@ -7,14 +7,14 @@ from PySide6.QtCore import QEvent, QSignalBlocker, Qt, QTimer, Signal
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
-from gridlab.app.bench import Bench
-from gridlab.app.dialogs import show_text
 from gridlab.app.panels import news
 from gridlab.app.panels.news import News
-from gridlab.app.panels.slider import Slider
-from gridlab.app.panels.widgets import button, label, restyle, row, styled
+from gridlab.app.state.app_state import AppState
+from gridlab.app.widgets.basic import button, label, restyle, row, styled
+from gridlab.app.widgets.dialogs import show_text
+from gridlab.app.widgets.slider import Slider
 from gridlab.app.worker.messages import Frame
-from gridlab.core.kernels import compiling
+from gridlab.core.support.kernels import compiling
 
 PATIENCE_MS = 150
 """A shorter wait is not worth a message."""
@@ -26,10 +26,10 @@ class Notice(QWidget):
 
     tool_wanted = Signal(str)
 
-    def __init__(self, bench: Bench) -> None:
+    def __init__(self, app_state: AppState) -> None:
         super().__init__()
         styled(self, "banner")
-        self._bench = bench
+        self._app_state = app_state
         self._news, self._failure, self._aside = News(""), "", ""
         self._heard_at = time.monotonic()
         self.message = label(wrap=True)
@@ -40,7 +40,7 @@ class Notice(QWidget):
         self.timeline = Slider("Sweep shown", 0)
         self.timeline.setToolTip("Drag back through the sweeps")
         self.timeline.setFixedWidth(170)
-        self.timeline.valueChanged.connect(bench.simulation.seek)
+        self.timeline.valueChanged.connect(app_state.simulation.seek)
         self.more = button("More…", self._show_all, tip="Show all of this message")
         parts = self.message, self.more, self.remedy, self.sweep, self.timeline
         self._row = row(*parts, spacing=10, margins=(12, 2, 10, 2))
@@ -48,10 +48,14 @@ class Notice(QWidget):
         self.setLayout(self._row)
         self._patience = QTimer(self, interval=PATIENCE_MS)
         self._patience.timeout.connect(self._say_waiting)
-        bench.failed.connect(self._fail)
-        bench.simulation.changed.connect(self._refresh)
-        bench.work_changed.connect(self._refresh)
-        for signal in (bench.document.changed, bench.choices.changed, bench.simulation.ordered):
+        app_state.failed.connect(self._fail)
+        app_state.simulation.changed.connect(self._refresh)
+        app_state.work_changed.connect(self._refresh)
+        for signal in (
+            app_state.document.changed,
+            app_state.choices.changed,
+            app_state.simulation.ordered,
+        ):
             signal.connect(self._dismiss)
         for widget in (self.more, self.remedy, self.sweep, self.timeline):
             widget.hide()
@@ -87,7 +91,7 @@ class Notice(QWidget):
             self._fail("")
 
     def _refresh(self) -> None:
-        simulation = self._bench.simulation
+        simulation = self._app_state.simulation
         frame = simulation.frame
         if simulation.caught_up or not self._patience.isActive():
             self._heard_at = time.monotonic()
@@ -95,7 +99,7 @@ class Notice(QWidget):
         if failure:
             self._patience.stop()
             self._say(news.on_failure(failure, news.DISMISS if self._failure else ""))
-        elif frame is None or frame.snapshot is None or self._bench.doing:
+        elif frame is None or frame.snapshot is None or self._app_state.doing:
             if not self._patience.isActive():
                 self._patience.start()
         else:
@@ -107,13 +111,13 @@ class Notice(QWidget):
             self._show_timeline(frame)
 
     def _say_waiting(self) -> None:
-        bench, frame = self._bench, self._bench.simulation.frame
-        if bench.doing:
-            self._say(News(f"{bench.doing}…", news.CANCEL))
+        app_state, frame = self._app_state, self._app_state.simulation.frame
+        if app_state.doing:
+            self._say(News(f"{app_state.doing}…", news.CANCEL))
         elif compiling():
             self._say(news.COMPILING)
             self._heard_at = time.monotonic()
-        elif bench.choices.own_methods and time.monotonic() - self._heard_at > SILENT_SECONDS:
+        elif app_state.choices.own_methods and time.monotonic() - self._heard_at > SILENT_SECONDS:
             self._say(news.SILENT_AGENT)
         elif frame is None or frame.snapshot is None:
             self._say(News("Solving…" if frame else "Getting ready…"))
@@ -127,15 +131,15 @@ class Notice(QWidget):
         remedies: dict[str, Callable[[], object]] = {
             news.LOWER: self._lower_discount,
             news.GOAL: lambda: self.tool_wanted.emit("goal"),
-            news.CANCEL: self._bench.cancel,
+            news.CANCEL: self._app_state.cancel,
             news.DISMISS: self._dismiss,
-            news.INTERRUPT: self._bench.simulation.worker.interrupt,
+            news.INTERRUPT: self._app_state.simulation.worker.interrupt,
         }
         if self._news.remedy:
             remedies[self._news.remedy]()
 
     def _lower_discount(self) -> None:
-        document = self._bench.document
+        document = self._app_state.document
         document.edit(document.world.replace(discount=news.LOWER_DISCOUNT), "Lower the discount")
 
     def _say(self, latest: News) -> None:
@@ -164,7 +168,7 @@ class Notice(QWidget):
             widget.setVisible(bool(progress.sweeps))
         if progress.sweeps:
             self.sweep.setText(f"{progress.shown_sweep:,} of {progress.sweeps:,}")
-            if not self.timeline.isSliderDown() and self._bench.simulation.caught_up:
+            if not self.timeline.isSliderDown() and self._app_state.simulation.caught_up:
                 with QSignalBlocker(self.timeline):
                     self.timeline.setMaximum(progress.sweeps)
                     self.timeline.setValue(progress.shown_sweep)

@@ -2,10 +2,10 @@
 
 from PySide6.QtWidgets import QWidget
 
-from gridlab.app.bench import Bench
-from gridlab.app.labs.lab import Lab
-from gridlab.app.panels.widgets import Picker, row, styled
+from gridlab.app.play.labs.lab import Lab
 from gridlab.app.plots.card import PlotCard
+from gridlab.app.state.app_state import AppState
+from gridlab.app.widgets.basic import Picker, row, styled
 from gridlab.core.series import Chart
 
 KINDS = {"return": "Return", "undiscounted": "Undiscounted", "length": "Steps"}
@@ -17,9 +17,9 @@ TITLES = {
 
 
 class Plots(QWidget):
-    def __init__(self, bench: Bench) -> None:
+    def __init__(self, app_state: AppState) -> None:
         super().__init__()
-        self._bench = bench
+        self._app_state = app_state
         self.lab: Lab | None = None
         self.cards = {name: PlotCard() for name in TITLES}
         self._opened = 0
@@ -29,8 +29,8 @@ class Plots(QWidget):
         self.cards["episodes"].add_corner_widget(self.kind)
         self.setLayout(row(*self.cards.values(), spacing=8))
         self.cards["error"].hide()
-        bench.simulation.changed.connect(self.refresh)
-        bench.appearance.changed.connect(self._restyle)
+        app_state.simulation.changed.connect(self.refresh)
+        app_state.appearance.changed.connect(self._restyle)
         self._restyle()
         self.refresh()
 
@@ -39,7 +39,7 @@ class Plots(QWidget):
         self._watch()
 
     def refresh(self) -> None:
-        frame, opened = self._bench.simulation.frame, self._bench.document.opened
+        frame, opened = self._app_state.simulation.frame, self._app_state.document.opened
         charts: dict[str, Chart | None] = {}
         if frame and frame.charts:
             charts = {name: getattr(frame.charts, name) for name in TITLES}
@@ -56,8 +56,8 @@ class Plots(QWidget):
 
     def _watch(self) -> None:
         error_plot = not self.cards["error"].isHidden()
-        self._bench.simulation.look(episode_kind=self.kind.currentData(), error_plot=error_plot)
+        self._app_state.simulation.look(episode_kind=self.kind.currentData(), error_plot=error_plot)
 
     def _restyle(self) -> None:
         for card in self.cards.values():
-            card.set_theme(self._bench.appearance.theme)
+            card.set_theme(self._app_state.appearance.theme)

@@ -5,11 +5,11 @@ from typing import Any
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
-from gridlab.app.document import Document
-from gridlab.app.panels.form import SettingsForm
-from gridlab.app.panels.widgets import column, label
-from gridlab.core.errors import GridlabError
-from gridlab.core.settings import Choice, Number
+from gridlab.app.state.document import Document
+from gridlab.app.widgets.basic import column, label
+from gridlab.app.widgets.form import SettingsForm
+from gridlab.core.support.errors import GridlabError
+from gridlab.core.support.settings import Choice, Number
 from gridlab.core.world.cell import MAX_REWARD
 from gridlab.core.world.world import Slip, World
 

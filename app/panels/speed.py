@@ -5,8 +5,8 @@ import math
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
-from gridlab.app.panels.slider import Slider
-from gridlab.app.panels.widgets import label, row
+from gridlab.app.widgets.basic import label, row
+from gridlab.app.widgets.slider import Slider
 
 SPEEDS = (1, 1.5, 2.5, 4, 6, 10, 16, 30, 60, 150, 400, 1e3, 3e3, 1e4, 1e5, 1e6, math.inf)
 """Steps a second."""

@@ -3,19 +3,19 @@
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QSizePolicy, QStatusBar
 
-from gridlab.app.bench import Bench
-from gridlab.app.panels.widgets import label, tooltip
+from gridlab.app.state.app_state import AppState
+from gridlab.app.widgets.basic import label, tooltip
 from gridlab.app.worker.messages import Frame
-from gridlab.core.numbers import counted, show_number
+from gridlab.core.support.numbers import counted, show_number
 from gridlab.core.world.cell import show_cell
 
 NEWS_MS = 5000
 
 
 class Status(QStatusBar):
-    def __init__(self, bench: Bench) -> None:
+    def __init__(self, app_state: AppState) -> None:
         super().__init__(sizeGripEnabled=False)
-        self._bench = bench
+        self._app_state = app_state
         self.progress, self.news, self.place = label(role="muted"), label(), label(role="muted")
         self.place.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
         self.setContentsMargins(10, 0, 10, 0)
@@ -26,9 +26,9 @@ class Status(QStatusBar):
         self._timer = QTimer(self, singleShot=True, interval=NEWS_MS)
         self._timer.timeout.connect(lambda: self._tell(""))
         self.news.hide()
-        bench.document.settled.connect(self.place.clear)
-        bench.told.connect(self._tell)
-        bench.simulation.changed.connect(self._refresh)
+        app_state.document.settled.connect(self.place.clear)
+        app_state.told.connect(self._tell)
+        app_state.simulation.changed.connect(self._refresh)
 
     def show_cell(self, x: int, y: int) -> None:
         self.place.setText(f"cell {show_cell((x, y))}")
@@ -43,7 +43,7 @@ class Status(QStatusBar):
             self._timer.start()
 
     def _refresh(self) -> None:
-        if frame := self._bench.simulation.frame:
+        if frame := self._app_state.simulation.frame:
             self.progress.setText("      ".join(_facts(frame)))
 
 

@@ -8,16 +8,16 @@ from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QMenu, QSizePolicy, QToolButton, QWidget
 
-from gridlab.app.appearance import MODES
-from gridlab.app.art import icon
-from gridlab.app.bench import Bench
-from gridlab.app.commands import Commands
-from gridlab.app.filing import Filing
-from gridlab.app.labs.desk import LABS
-from gridlab.app.lessons import Lesson, lessons
 from gridlab.app.panels.speed import SpeedControl
-from gridlab.app.panels.widgets import literal, row, styled
-from gridlab.core.world.builtin import builtin_names, builtin_world
+from gridlab.app.play.labs.host import LABS
+from gridlab.app.play.lessons import Lesson, lessons
+from gridlab.app.state.app_state import AppState
+from gridlab.app.theme.appearance import MODES
+from gridlab.app.theme.art import icon
+from gridlab.app.widgets.basic import literal, row, styled
+from gridlab.app.window.commands import Commands
+from gridlab.app.window.filing import Filing
+from gridlab.core.formats.worlds.builtin import builtin_names, builtin_world
 
 _Style = Qt.ToolButtonStyle
 _LINE = ""
@@ -38,7 +38,7 @@ _FULL_WIDTH_IN_LINES = 86
 class TopBar(QWidget):
     def __init__(
         self,
-        bench: Bench,
+        app_state: AppState,
         commands: Commands,
         filing: Filing,
         speed: SpeedControl,
@@ -46,7 +46,7 @@ class TopBar(QWidget):
     ) -> None:
         super().__init__()
         styled(self, "panel")
-        self._bench, self._commands, self._filing = bench, commands, filing
+        self._app_state, self._commands, self._filing = app_state, commands, filing
         self._open_lesson = open_lesson
         self.buttons: dict[str, QToolButton] = {}
         self._playing = False
@@ -83,13 +83,13 @@ class TopBar(QWidget):
             )
         )
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
-        stack = bench.document.undo_stack
+        stack = app_state.document.undo_stack
         for name, signal in (("undo", stack.canUndoChanged), ("redo", stack.canRedoChanged)):
             self.buttons[name].setEnabled(False)
             signal.connect(self.buttons[name].setEnabled)
-        bench.document.settled.connect(self._show_world)
-        bench.simulation.changed.connect(self._show_playing)
-        bench.appearance.changed.connect(self._restyle)
+        app_state.document.settled.connect(self._show_world)
+        app_state.simulation.changed.connect(self._show_playing)
+        app_state.appearance.changed.connect(self._restyle)
         self._restyle()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
@@ -145,12 +145,15 @@ class TopBar(QWidget):
             menu.addAction(f"{number}. {literal(lesson.title)}", partial(self._open_lesson, lesson))
 
     def _show_world(self) -> None:
-        metrics, name = self.fontMetrics(), " ".join(self._bench.document.world.name[:200].split())
+        metrics, name = (
+            self.fontMetrics(),
+            " ".join(self._app_state.document.world.name[:200].split()),
+        )
         fitted = metrics.elidedText(name, Qt.TextElideMode.ElideRight, 8 * metrics.height())
         self.buttons["worlds"].setText(f" {literal(fitted)}  ▾")
 
     def _show_playing(self) -> None:
-        if self._playing != self._bench.simulation.playing:
+        if self._playing != self._app_state.simulation.playing:
             self._playing = not self._playing
             self._dress_play()
 
@@ -158,11 +161,11 @@ class TopBar(QWidget):
         name, play = "pause" if self._playing else "play", self.buttons["play"]
         play.setText(f" {name.capitalize()}")
         play.setAccessibleName(name.capitalize())
-        play.setIcon(icon(name, self._bench.appearance.theme.on_accent))
+        play.setIcon(icon(name, self._app_state.appearance.theme.on_accent))
 
     def _restyle(self) -> None:
         for name, widget in self.buttons.items():
-            widget.setIcon(icon(name, self._bench.appearance.theme.text))
+            widget.setIcon(icon(name, self._app_state.appearance.theme.text))
         self._dress_play()
         self._show_world()
         self._fit()

@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gridlab.core.arrays import Floats
-from gridlab.core.numbers import round_step
 from gridlab.core.series import Chart
+from gridlab.core.support.arrays import Floats
+from gridlab.core.support.numbers import round_step
 
 EARLY = 0.1
 """The share of the x axis whose wild values may be left off the plot."""

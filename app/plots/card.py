@@ -5,12 +5,12 @@ from PySide6.QtCore import QEvent, QPointF, QRect, QRectF, QSize, QSizeF, Qt
 from PySide6.QtGui import QColor, QHelpEvent, QMouseEvent, QPainter
 from PySide6.QtWidgets import QComboBox, QHBoxLayout, QSizePolicy, QToolTip, QVBoxLayout, QWidget
 
-from gridlab.app.panels.widgets import tooltip
 from gridlab.app.plots.axis import Axis
 from gridlab.app.plots.curves import Plot
 from gridlab.app.plots.drawing import Look, paint_chart
 from gridlab.app.plots.reading import read_off
-from gridlab.app.theme import Theme, load_theme
+from gridlab.app.theme.colours import Theme, load_theme
+from gridlab.app.widgets.basic import tooltip
 from gridlab.core.series import Chart
 
 MAX_ZOOM = 1e6

@@ -8,9 +8,9 @@ from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen, QPolygonF
 
 from gridlab.app.plots.axis import Axis
-from gridlab.app.theme import Theme
-from gridlab.core.arrays import Floats, Mask
+from gridlab.app.theme.colours import Theme
 from gridlab.core.series import Curve
+from gridlab.core.support.arrays import Floats, Mask
 
 LAYERS = ("bars", "dots", "band", "line", "dashed")
 FAR = 50.0

@@ -8,7 +8,7 @@ from PySide6.QtGui import QColor, QFont, QFontInfo, QFontMetricsF, QPainter, QPe
 from gridlab.app.plots.axis import Axis, chart_axes
 from gridlab.app.plots.curves import CurvePainter, Plot
 from gridlab.app.plots.legend import LEFT, Legend
-from gridlab.app.theme import Theme
+from gridlab.app.theme.colours import Theme
 from gridlab.core.series import Chart
 
 CENTRE = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextDontClip

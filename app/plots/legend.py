@@ -7,7 +7,7 @@ from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFontMetricsF, QPainter, QPen
 
 from gridlab.app.plots.curves import dashed_pen, infinity_sign, mark_pen, series_colour
-from gridlab.app.theme import Theme
+from gridlab.app.theme.colours import Theme
 from gridlab.core.series import Chart
 from gridlab.core.series.chart import Style
 

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from gridlab.core.numbers import show_number, show_setting
 from gridlab.core.series import Chart
+from gridlab.core.support.numbers import show_number, show_setting
 
 
 def read_off(chart: Chart, x: float) -> str:

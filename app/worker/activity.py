@@ -6,10 +6,10 @@ from typing import NamedTuple
 from gridlab.app.worker.clock import Clock
 from gridlab.app.worker.messages import Frame, Setup, Watch
 from gridlab.app.worker.reference import References
-from gridlab.core.policy import PolicyLike
-from gridlab.core.results import Result
-from gridlab.core.run import Run
+from gridlab.core.mdp.results import Result
+from gridlab.core.mdp.run import Run
 from gridlab.core.series import Chart, RunHistory
+from gridlab.core.world.legacy_policy import PolicyLike
 
 
 class Outcome(NamedTuple):

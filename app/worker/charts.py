@@ -9,12 +9,12 @@ from gridlab.app.worker.activity import Activity
 from gridlab.app.worker.messages import Charts, Frame, Watch
 from gridlab.core.analysis.endings import find_endings
 from gridlab.core.api import finish
+from gridlab.core.mdp.results import Solution
 from gridlab.core.planners.auto import start_exact
-from gridlab.core.policy import as_arrows
-from gridlab.core.results import Solution
 from gridlab.core.series import RunHistory
 from gridlab.core.series.episodes import Kind
 from gridlab.core.world.cell import TERMINAL
+from gridlab.core.world.legacy_policy import as_arrows
 
 CHART_SECONDS = 0.15
 PAR_CELLS = 128 * 128

@@ -6,9 +6,9 @@ from dataclasses import replace
 from gridlab.app.worker.messages import Frame
 from gridlab.app.worker.score import Score
 from gridlab.app.worker.walker import Walker
-from gridlab.core.learners.follow import follow
-from gridlab.core.move import Move
-from gridlab.core.results import Solution
+from gridlab.core.learners.machinery.follow import follow
+from gridlab.core.mdp.results import Solution
+from gridlab.core.world.move import Move
 from gridlab.core.world.world import World
 
 MOVE_SECONDS = 0.25

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from gridlab.core.analysis.bellman import Equation, explain
-from gridlab.core.learners.model import Transition
-from gridlab.core.learners.run import LearnerRun
-from gridlab.core.planners.run import PlannerRun
-from gridlab.core.results import Solution
-from gridlab.core.run import Run
+from gridlab.core.learners.machinery.model import Transition
+from gridlab.core.learners.machinery.run import LearnerRun
+from gridlab.core.mdp.results import Solution
+from gridlab.core.mdp.run import Run
+from gridlab.core.planners.machinery.run import PlannerRun
 from gridlab.core.world.cell import XY
 
 

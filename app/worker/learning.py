@@ -9,11 +9,11 @@ from gridlab.app.worker.messages import Frame, Progress, Setup, Watch
 from gridlab.app.worker.reference import References
 from gridlab.app.worker.walker import Walker, move_seconds
 from gridlab.core.analysis.quality import largest_error, policy_loss
-from gridlab.core.learners.run import LearnerRun
-from gridlab.core.policy import Policy, first_actions
-from gridlab.core.results import Solution
+from gridlab.core.learners.machinery.run import LearnerRun
+from gridlab.core.mdp.results import Solution
+from gridlab.core.mdp.snapshot import WHOLE
 from gridlab.core.series import Chart, RunHistory
-from gridlab.core.snapshot import WHOLE
+from gridlab.core.world.legacy_policy import Policy, first_actions
 
 LOSS_CELLS = 64 * 64
 """Policy loss takes an exact evaluation, which on a larger world would hold the learner up."""

@@ -5,17 +5,17 @@ from typing import Literal
 
 from gridlab.app.worker.inspection import CellReport
 from gridlab.app.worker.score import Score
-from gridlab.core.learners.row import Row
-from gridlab.core.learners.update import Update
-from gridlab.core.method import Method
-from gridlab.core.move import Move
-from gridlab.core.results import Solution, Verdict
-from gridlab.core.run import Run
+from gridlab.core.learners.machinery.row import Row
+from gridlab.core.learners.machinery.update import Update
+from gridlab.core.mdp.method import Method
+from gridlab.core.mdp.results import Solution, Verdict
+from gridlab.core.mdp.run import Run
+from gridlab.core.mdp.snapshot import WHOLE, Snapshot, View
 from gridlab.core.series import Chart
 from gridlab.core.series.episodes import Kind
-from gridlab.core.settings import Settings
-from gridlab.core.snapshot import WHOLE, Snapshot, View
+from gridlab.core.support.settings import Settings
 from gridlab.core.world.cell import XY
+from gridlab.core.world.move import Move
 from gridlab.core.world.world import World
 
 

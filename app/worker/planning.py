@@ -10,14 +10,14 @@ from gridlab.app.worker.messages import Frame, Progress, Reel, Setup, Watch
 from gridlab.app.worker.reference import References
 from gridlab.app.worker.walker import Walker
 from gridlab.core.api import Pace
-from gridlab.core.errors import GridlabError
-from gridlab.core.export.notation import followed_arrows, follows_policy
-from gridlab.core.learners.follow import follow
-from gridlab.core.planners.run import PlannerRun
-from gridlab.core.policy import Policy, PolicyLike
-from gridlab.core.results import Solution
+from gridlab.core.formats.notation import followed_arrows, follows_policy
+from gridlab.core.learners.machinery.follow import follow
+from gridlab.core.mdp.results import Solution
+from gridlab.core.planners.machinery.run import PlannerRun
 from gridlab.core.series import Chart, RunHistory
 from gridlab.core.series.recording import x_label
+from gridlab.core.support.errors import GridlabError
+from gridlab.core.world.legacy_policy import Policy, PolicyLike
 
 
 class Planning(Activity):

@@ -5,9 +5,9 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from gridlab.core.api import Pace
+from gridlab.core.mdp.results import Solution
 from gridlab.core.planners.auto import start_exact
-from gridlab.core.policy import PolicyLike
-from gridlab.core.results import Solution
+from gridlab.core.world.legacy_policy import PolicyLike
 from gridlab.core.world.world import World
 
 if TYPE_CHECKING:

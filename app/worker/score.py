@@ -4,8 +4,8 @@ import math
 from dataclasses import dataclass, replace
 
 from gridlab.core.analysis.quality import action_cost
-from gridlab.core.move import Move
-from gridlab.core.results import Solution
+from gridlab.core.mdp.results import Solution
+from gridlab.core.world.move import Move
 
 
 @dataclass(frozen=True)

@@ -10,9 +10,9 @@ from gridlab.app.worker.inspection import report_on
 from gridlab.app.worker.learning import Learning
 from gridlab.app.worker.messages import Frame, Setup, Watch
 from gridlab.app.worker.planning import Sweeping
-from gridlab.app.worker.roster import Roster
+from gridlab.app.worker.run_cache import RunCache
 from gridlab.core.api import SLICE_SECONDS
-from gridlab.core.policy import Policy
+from gridlab.core.world.legacy_policy import Policy
 
 
 class Session:
@@ -21,8 +21,8 @@ class Session:
         """Whether a command has come since the last frame."""
         self._setup, self._watch = setup, Watch()
         self._clock = Clock()
-        self._roster = Roster()
-        self._references = self._roster.references
+        self._run_cache = RunCache()
+        self._references = self._run_cache.references
         self._charter = Charter()
         self._failure = ""
         self._worked = False
@@ -48,8 +48,8 @@ class Session:
 
     def pause(self) -> None:
         self._clock.stop()
-        if self._roster.activity:
-            self._roster.activity.pause()
+        if self._run_cache.activity:
+            self._run_cache.activity.pause()
 
     def step(self) -> None:
         if self._clock.playing:
@@ -59,7 +59,7 @@ class Session:
 
     def reset(self) -> None:
         self._clock.stop()
-        self._roster.reset()
+        self._run_cache.reset()
         self._failure = ""
 
     def seek(self, sweep: int) -> None:
@@ -69,7 +69,7 @@ class Session:
 
     def drive(self, action: int) -> None:
         activity, best = self._catch_up(), self._references.best.solution
-        if (driver := self._roster.driver) and best:
+        if (driver := self._run_cache.driver) and best:
             driver.drive(action, best)
             if driver.pupil and isinstance(activity, Learning):
                 activity.obstacle = "The robot was driven by hand."
@@ -85,7 +85,7 @@ class Session:
         return self.outcome(), self._compose(0, urgent=True)
 
     def learned_policy(self) -> Policy:
-        return self._roster.learned_policy()
+        return self._run_cache.learned_policy()
 
     # The thread's loop.
 
@@ -136,13 +136,13 @@ class Session:
             return Frame(self._setup, commands, playing=False, failure=message)
 
     def _compose(self, commands: int, urgent: bool) -> Frame:
-        activity, watch, references = self._roster.activity, self._watch, self._references
+        activity, watch, references = self._run_cache.activity, self._watch, self._references
         frame = Frame(self._setup, commands, self._clock.playing, failure=self._failure)
         if activity is None or activity.setup is not self._setup:
             return frame
         frame = replace(frame, best=references.best.solution, exact=references.exact)
         frame = activity.fill(frame)
-        if driver := self._roster.driver:
+        if driver := self._run_cache.driver:
             frame = driver.fill(frame)
         episodes = driver.walker.history if driver else activity.episodes
         frame = replace(frame, charts=self._charter.draw(activity, episodes, frame, watch, urgent))
@@ -153,7 +153,7 @@ class Session:
 
     @property
     def _pending(self) -> bool:
-        activity = self._roster.activity
+        activity = self._run_cache.activity
         if activity is None or activity.setup is not self._setup:
             return True
         return self._references.pending or activity.pending
@@ -169,4 +169,4 @@ class Session:
         return activity
 
     def _current(self) -> Activity:
-        return self._roster.take_up(self._setup)
+        return self._run_cache.take_up(self._setup)

@@ -8,7 +8,7 @@ from typing import TypeVar
 
 from PySide6.QtCore import QObject, Signal
 
-from gridlab.app.jobs import explain_failure, interrupt
+from gridlab.app.state.jobs import explain_failure, interrupt
 from gridlab.app.worker.messages import Frame, Setup
 from gridlab.app.worker.session import Session
 

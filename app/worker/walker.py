@@ -7,10 +7,10 @@ from collections.abc import Callable
 from gridlab.app.worker.clock import EACH_MOVE_SHOWN, Clock
 from gridlab.app.worker.messages import Reel
 from gridlab.core.api import Pace
-from gridlab.core.learners.run import LearnerRun
-from gridlab.core.move import Move
-from gridlab.core.policy import PolicyLike
+from gridlab.core.learners.machinery.run import LearnerRun
 from gridlab.core.series import RunHistory
+from gridlab.core.world.legacy_policy import PolicyLike
+from gridlab.core.world.move import Move
 from gridlab.core.world.world import World
 
 CLIP_MOVES, CLIP_SECONDS = 10, 0.07

@@ -6,12 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from gridlab.core.arrays import Floats, Ints
-from gridlab.core.backup import chances_of, greedy_arrows
-from gridlab.core.errors import GridlabError
-from gridlab.core.mdp import build_mdp, terrain_of, travel
-from gridlab.core.numbers import show_number, show_setting
+from gridlab.core.support.arrays import Floats, Ints
+from gridlab.core.support.errors import GridlabError
+from gridlab.core.support.numbers import show_number, show_setting
 from gridlab.core.world.cell import ACTIONS, STAY, XY, show_cell
+from gridlab.core.world.legacy_backup import chances_of, greedy_arrows
+from gridlab.core.world.legacy_mdp import build_mdp, terrain_of, travel
 from gridlab.core.world.world import World
 
 TIE = 1e-9

@@ -13,17 +13,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gridlab.core.arrays import Bytes, Floats, Ints, Mask
-from gridlab.core.backup import greedy_arrows
-from gridlab.core.errors import GridlabError, unknown
 from gridlab.core.exact.work import complete
-from gridlab.core.numbers import show_number
-from gridlab.core.planners.fine import solve_finely
-from gridlab.core.planners.options import TOLERANCE
-from gridlab.core.policy import ALL_ARROWS, first_actions
-from gridlab.core.results import Solution
-from gridlab.core.spelling import ARROW_TEXTS
+from gridlab.core.mdp.results import Solution
+from gridlab.core.planners.machinery.fine import solve_finely
+from gridlab.core.planners.machinery.options import TOLERANCE
+from gridlab.core.support.arrays import Bytes, Floats, Ints, Mask
+from gridlab.core.support.errors import GridlabError, unknown
+from gridlab.core.support.numbers import show_number
 from gridlab.core.world.cell import CLIFF, TERMINAL, XY, show_cell
+from gridlab.core.world.legacy_backup import greedy_arrows
+from gridlab.core.world.legacy_policy import ALL_ARROWS, first_actions
+from gridlab.core.world.spelling import ARROW_TEXTS
 from gridlab.core.world.world import World
 
 MAX_CELLS = 400

@@ -4,11 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gridlab.core.arrays import Bytes
 from gridlab.core.exact.elimination import visits
 from gridlab.core.exact.graph import can_reach
 from gridlab.core.exact.model import build_model
 from gridlab.core.exact.work import OnSlice, Task, Work, complete
+from gridlab.core.support.arrays import Bytes
 from gridlab.core.world.cell import TERMINAL, XY
 from gridlab.core.world.world import World
 

@@ -7,15 +7,15 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from gridlab.core.analysis.endings import find_endings
-from gridlab.core.arrays import Floats
-from gridlab.core.errors import GridlabError
 from gridlab.core.exact.work import OnSlice, Work, complete
-from gridlab.core.numbers import checked_integer
+from gridlab.core.mdp.results import Solution
 from gridlab.core.planners.auto import start_exact
-from gridlab.core.planners.run import solution_of
-from gridlab.core.policy import Policy, PolicyLike, as_arrows
-from gridlab.core.results import Solution
+from gridlab.core.planners.machinery.run import solution_of
+from gridlab.core.support.arrays import Floats
+from gridlab.core.support.errors import GridlabError
+from gridlab.core.support.numbers import checked_integer
 from gridlab.core.world.cell import XY
+from gridlab.core.world.legacy_policy import Policy, PolicyLike, as_arrows
 from gridlab.core.world.world import World
 
 

@@ -6,13 +6,13 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from gridlab.core.arrays import Floats, Ints
-from gridlab.core.backup import chances_of
-from gridlab.core.errors import GridlabError, unknown
-from gridlab.core.mdp import build_mdp
-from gridlab.core.numbers import checked_integer
-from gridlab.core.spelling import ACTION_NAMES, ACTION_SIGNS, ALPHABETS
+from gridlab.core.support.arrays import Floats, Ints
+from gridlab.core.support.errors import GridlabError, unknown
+from gridlab.core.support.numbers import checked_integer
 from gridlab.core.world.cell import ACTIONS, TERMINAL, XY, show_cell
+from gridlab.core.world.legacy_backup import chances_of
+from gridlab.core.world.legacy_mdp import build_mdp
+from gridlab.core.world.spelling import ACTION_NAMES, ACTION_SIGNS, ALPHABETS
 from gridlab.core.world.world import World
 
 MAX_ACTIONS = 10_000

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gridlab.core.arrays import Floats
+from gridlab.core.support.arrays import Floats
 
 
 class Horizon(NamedTuple):

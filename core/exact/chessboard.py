@@ -35,7 +35,7 @@ from gridlab.core.exact.tiles import (
     times,
     total,
 )
-from gridlab.core.kernels import helper
+from gridlab.core.support.kernels import helper
 
 _CACHED = 1024
 """So many tiles stay in the processor's cache."""

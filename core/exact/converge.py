@@ -8,13 +8,13 @@ import math
 
 import numpy as np
 
-from gridlab.core.arrays import Floats
 from gridlab.core.exact.survey import FALL, GAVE_UP, LEAST, RISE, TORN
 from gridlab.core.exact.sweeper import EVERY_TILE, Sweeper
 from gridlab.core.exact.tiles import BEST, GIVEN, STEP, Rules
 from gridlab.core.exact.work import Answer, Task, Trouble, Work
-from gridlab.core.mdp import Terrain, slip_shares
+from gridlab.core.support.arrays import Floats
 from gridlab.core.world.cell import CLIFF, TERMINAL
+from gridlab.core.world.legacy_mdp import Terrain, slip_shares
 
 _SMALL = 1024
 """Up to this many cells, sweeps go on until only rounding is left."""

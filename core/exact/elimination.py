@@ -9,10 +9,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gridlab.core.arrays import Floats, Ints, Mask, grown
 from gridlab.core.exact.graph import States
 from gridlab.core.exact.work import Work
-from gridlab.core.kernels import helper, kernel
+from gridlab.core.support.arrays import Floats, Ints, Mask, grown
+from gridlab.core.support.kernels import helper, kernel
 
 _SLICE = 10_000_000
 """Multiplications between pauses."""

@@ -4,7 +4,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gridlab.core.arrays import Bytes, Floats, Ints, Mask
 from gridlab.core.exact.certificate import Horizon
 from gridlab.core.exact.gains import Fates
 from gridlab.core.exact.graph import Loops, can_reach
@@ -12,6 +11,7 @@ from gridlab.core.exact.iteration import Problem, first_picks, improve, optimise
 from gridlab.core.exact.model import STOP, Model, Options, any_move, leaders, merge
 from gridlab.core.exact.plateaus import optimise_over_plateaus
 from gridlab.core.exact.work import Work
+from gridlab.core.support.arrays import Bytes, Floats, Ints, Mask
 
 _SMALL = 5000
 """Up to this many states, ties among free moves are broken as a discount just below 1 would."""

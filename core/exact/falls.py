@@ -7,10 +7,10 @@ from functools import cached_property
 
 import numpy as np
 
-from gridlab.core.arrays import Floats, Ints
 from gridlab.core.exact.lanes import LANES
 from gridlab.core.exact.tiles import LOST, RESTART, Rules, Tiles, slots_of, watchers_of
 from gridlab.core.exact.work import EPSILON
+from gridlab.core.support.arrays import Floats, Ints
 from gridlab.core.world.world import World
 
 

@@ -9,12 +9,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gridlab.core.arrays import Bytes, Floats, Ints, Mask
 from gridlab.core.exact.graph import Loops, can_reach, find_loops, has_move, sure_to_reach
 from gridlab.core.exact.iteration import Problem, first_picks, improve, optimise
 from gridlab.core.exact.model import STOP, Model, any_move, leaders, merge
 from gridlab.core.exact.witness import judge_by_sweeps
 from gridlab.core.exact.work import Work
+from gridlab.core.support.arrays import Bytes, Floats, Ints, Mask
 
 _LEAK = 1e-11
 """(1 − γ) U at this 1 − γ brackets a loop's gain."""

@@ -9,10 +9,10 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from gridlab.core.arrays import Bytes, Ints, Mask, parts
 from gridlab.core.exact.work import Work
-from gridlab.core.kernels import kernel
-from gridlab.core.mdp import DIRECTIONS
+from gridlab.core.support.arrays import Bytes, Ints, Mask, parts
+from gridlab.core.support.kernels import kernel
+from gridlab.core.world.legacy_mdp import DIRECTIONS
 
 States: TypeAlias = NDArray[np.int32]
 

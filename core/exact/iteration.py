@@ -9,12 +9,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gridlab.core.arrays import Floats, Ints, Mask, parts
 from gridlab.core.exact.elimination import totals
 from gridlab.core.exact.graph import States
 from gridlab.core.exact.model import Options
 from gridlab.core.exact.work import EPSILON, Work
-from gridlab.core.kernels import kernel
+from gridlab.core.support.arrays import Floats, Ints, Mask, parts
+from gridlab.core.support.kernels import kernel
 
 _STAGES = 4
 _NOISE = 64 * EPSILON

@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from gridlab.core.arrays import Ints
 from gridlab.core.exact.lanes import LANES, load, store
 from gridlab.core.exact.tiles import (
     LAST_STEP,
@@ -23,9 +22,10 @@ from gridlab.core.exact.tiles import (
     slot_at,
     tile_of,
 )
-from gridlab.core.kernels import helper, kernel
-from gridlab.core.mdp import DIRECTIONS, Terrain, outcome, tile_at
+from gridlab.core.support.arrays import Ints
+from gridlab.core.support.kernels import helper, kernel
 from gridlab.core.world.cell import DX, DY, STAY, TERMINAL
+from gridlab.core.world.legacy_mdp import DIRECTIONS, Terrain, outcome, tile_at
 
 _LOWEST = np.array([(bits & -bits).bit_length() - 1 for bits in range(1 << LANES)])
 """The lowest lane that is set."""

@@ -14,8 +14,8 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from gridlab.core.arrays import Floats
-from gridlab.core.kernels import helper
+from gridlab.core.support.arrays import Floats
+from gridlab.core.support.kernels import helper
 
 LANES = 8
 

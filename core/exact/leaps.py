@@ -7,7 +7,6 @@ A wrong guess costs only time: nothing is claimed of the utilities until they ha
 
 import numpy as np
 
-from gridlab.core.arrays import Floats, Ints, parts
 from gridlab.core.exact.lanes import (
     LANES,
     Lanes,
@@ -22,7 +21,8 @@ from gridlab.core.exact.lanes import (
 from gridlab.core.exact.sweeps import Queue, sweep_in_step
 from gridlab.core.exact.tiles import LOST, STRIPS, FourLanes, Rules, Tiles, first_slot, load_four
 from gridlab.core.exact.work import Work
-from gridlab.core.kernels import helper, kernel
+from gridlab.core.support.arrays import Floats, Ints, parts
+from gridlab.core.support.kernels import helper, kernel
 
 _LOOKS, _ROUNDS, _SWEEPS = 4, 4, 2
 """Looks at the utilities; rounds of the tiles before each; and sweeps of a tile in a round."""

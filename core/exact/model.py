@@ -13,12 +13,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gridlab.core.arrays import Bytes, Floats, Ints, Mask, parts
 from gridlab.core.exact.graph import Graph, Loops, States, build_graph, can_reach, has_move
 from gridlab.core.exact.work import EPSILON, Task, Work
-from gridlab.core.kernels import kernel
-from gridlab.core.mdp import DIRECTIONS, Mdp, build_mdp, chance
+from gridlab.core.support.arrays import Bytes, Floats, Ints, Mask, parts
+from gridlab.core.support.kernels import kernel
 from gridlab.core.world.cell import CLIFF, TERMINAL
+from gridlab.core.world.legacy_mdp import DIRECTIONS, Mdp, build_mdp, chance
 
 STOP = -1
 """The `move` of an option that ends the episode for a fixed reward."""

@@ -4,7 +4,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gridlab.core.arrays import Bytes, Floats, Ints
 from gridlab.core.exact.jumps import pack_odd
 from gridlab.core.exact.lanes import LANES, choose, filled, load, magnitude, maximum, store, top
 from gridlab.core.exact.tiles import (
@@ -34,9 +33,10 @@ from gridlab.core.exact.tiles import (
     times,
     total,
 )
-from gridlab.core.kernels import helper, kernel
-from gridlab.core.mdp import Terrain, odd_tiles, tile_at
+from gridlab.core.support.arrays import Bytes, Floats, Ints
+from gridlab.core.support.kernels import helper, kernel
 from gridlab.core.world.cell import STAY, TERMINAL, WALL
+from gridlab.core.world.legacy_mdp import Terrain, odd_tiles, tile_at
 from gridlab.core.world.world import World
 
 _OPEN, _ACTS, _ODD_FROM, _ODD_INTO = 0, 12, 24, 36

@@ -10,12 +10,12 @@ from typing import Any
 
 import numpy as np
 
-from gridlab.core.arrays import Floats, Ints, Mask
 from gridlab.core.exact.certificate import Horizon
 from gridlab.core.exact.graph import States
 from gridlab.core.exact.iteration import Problem, Solved, first_picks, improve, optimise
 from gridlab.core.exact.model import Options
 from gridlab.core.exact.work import EPSILON, Work
+from gridlab.core.support.arrays import Floats, Ints, Mask
 
 _ROUNDS = 6
 _LEVEL = 1e-4

@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from gridlab.core.arrays import Bytes, Floats, Ints
 from gridlab.core.exact.lanes import LANES, filled, load, store, where_above
 from gridlab.core.exact.sweeps import resolution
 from gridlab.core.exact.tiles import (
@@ -18,9 +17,10 @@ from gridlab.core.exact.tiles import (
     tile_of,
 )
 from gridlab.core.exact.work import TIE
-from gridlab.core.kernels import helper, kernel
-from gridlab.core.mdp import Terrain, tile_at
+from gridlab.core.support.arrays import Bytes, Floats, Ints
+from gridlab.core.support.kernels import helper, kernel
 from gridlab.core.world.cell import TERMINAL
+from gridlab.core.world.legacy_mdp import Terrain, tile_at
 
 _U, _ARROWS, _STRIP = 4 * LANES, 5 * LANES, 6 * LANES
 """In the room for a strip, Q for each action comes first."""

@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from gridlab.core.arrays import Ints
 from gridlab.core.exact.falls import Falls
 from gridlab.core.exact.packing import pack, source_of
 from gridlab.core.exact.sweeper import Sweeper
@@ -15,10 +14,11 @@ from gridlab.core.exact.tiles import (
     slot_at,
     watchers_of,
 )
-from gridlab.core.kernels import helper, kernel
-from gridlab.core.mdp import Terrain, tile_at
-from gridlab.core.snapshot import View
+from gridlab.core.mdp.snapshot import View
+from gridlab.core.support.arrays import Ints
+from gridlab.core.support.kernels import helper, kernel
 from gridlab.core.world.cell import CLIFF, DX, DY, TERMINAL
+from gridlab.core.world.legacy_mdp import Terrain, tile_at
 from gridlab.core.world.world import RULES, World
 
 _LEAST_TILES = 64

@@ -6,8 +6,6 @@ cells that are ±∞. Policy iteration with exact evaluation takes whatever swee
 
 import numpy as np
 
-from gridlab.core.arrays import Mask, parts
-from gridlab.core.backup import q_of, state_values, utilities_of
 from gridlab.core.exact.certificate import Horizon
 from gridlab.core.exact.converge import converge, patience, sweeper_for, usual_reward
 from gridlab.core.exact.equations import Finite, solve_equations
@@ -16,9 +14,11 @@ from gridlab.core.exact.model import Model, build_model
 from gridlab.core.exact.repair import repair
 from gridlab.core.exact.sweeper import Sweeper
 from gridlab.core.exact.work import Answer, Tables, Task, Trouble, Work
-from gridlab.core.mdp import terrain_of
-from gridlab.core.policy import first_actions
+from gridlab.core.support.arrays import Mask, parts
 from gridlab.core.world.cell import CLIFF, START, TERMINAL
+from gridlab.core.world.legacy_backup import q_of, state_values, utilities_of
+from gridlab.core.world.legacy_mdp import terrain_of
+from gridlab.core.world.legacy_policy import first_actions
 
 _REPAIR = 300
 """Sweeps of the world after which an edit is not worth following any further."""

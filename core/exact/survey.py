@@ -1,6 +1,5 @@
 """Measures how far the utilities of tiles are from Bellman's equation."""
 
-from gridlab.core.arrays import Floats, Ints
 from gridlab.core.exact.lanes import (
     LANES,
     Lanes,
@@ -32,7 +31,8 @@ from gridlab.core.exact.tiles import (
     total,
 )
 from gridlab.core.exact.work import EPSILON, TIE
-from gridlab.core.kernels import helper, kernel
+from gridlab.core.support.arrays import Floats, Ints
+from gridlab.core.support.kernels import helper, kernel
 
 RISE, FALL, LEAST, GAVE_UP, TORN, FINDINGS = range(6)
 """Over a tile's cells: the most that a backup could raise a utility, or lower one that is above the

@@ -4,7 +4,6 @@ import math
 
 import numpy as np
 
-from gridlab.core.arrays import Bytes, Floats, Ints, Mask, parts
 from gridlab.core.exact import lanes
 from gridlab.core.exact.certificate import Horizon
 from gridlab.core.exact.falls import Falls
@@ -27,8 +26,9 @@ from gridlab.core.exact.tiles import (
     tiles_of,
 )
 from gridlab.core.exact.work import Tables, Work
-from gridlab.core.mdp import Terrain
-from gridlab.core.snapshot import View
+from gridlab.core.mdp.snapshot import View
+from gridlab.core.support.arrays import Bytes, Floats, Ints, Mask, parts
+from gridlab.core.world.legacy_mdp import Terrain
 from gridlab.core.world.world import World
 
 _PACKED = 2048

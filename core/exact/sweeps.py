@@ -13,12 +13,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gridlab.core.arrays import Floats, Ints, Mask
 from gridlab.core.exact.chessboard import sweep_tile
 from gridlab.core.exact.lanes import Lanes, filled, magnitude, minimum
 from gridlab.core.exact.tiles import COLUMNS, LOST, Rules, Tiles, corner_of
 from gridlab.core.exact.work import EPSILON
-from gridlab.core.kernels import helper, kernel
+from gridlab.core.support.arrays import Floats, Ints, Mask
+from gridlab.core.support.kernels import helper, kernel
 
 _VISIT = 2
 """The most sweeps in one visit."""

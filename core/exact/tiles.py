@@ -10,7 +10,6 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from gridlab.core.arrays import Bytes, Floats, Ints
 from gridlab.core.exact.lanes import (
     LANES,
     Lanes,
@@ -22,9 +21,10 @@ from gridlab.core.exact.lanes import (
     load,
     maximum,
 )
-from gridlab.core.kernels import helper
-from gridlab.core.mdp import DIRECTIONS, Four, mix
+from gridlab.core.support.arrays import Bytes, Floats, Ints
+from gridlab.core.support.kernels import helper
 from gridlab.core.world.cell import STAY
+from gridlab.core.world.legacy_mdp import DIRECTIONS, Four, mix
 
 ROWS, COLUMNS = 8, 2 * LANES
 STRIPS = 2 * ROWS

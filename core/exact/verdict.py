@@ -1,8 +1,8 @@
 """An answer in plain words."""
 
 from gridlab.core.exact.work import Answer, Task, Trouble
-from gridlab.core.numbers import show_bound
-from gridlab.core.results import Verdict
+from gridlab.core.mdp.results import Verdict
+from gridlab.core.support.numbers import show_bound
 from gridlab.core.world.cell import show_cell
 
 _BEST: dict[Trouble, str] = {

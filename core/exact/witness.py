@@ -8,15 +8,15 @@ state has left 0. If instead they come to rest, they do so with a small bonus to
 
 import numpy as np
 
-from gridlab.core.arrays import Bytes, Floats, Mask, parts
-from gridlab.core.backup import q_of, state_values
 from gridlab.core.exact.converge import patience
 from gridlab.core.exact.graph import Loops
 from gridlab.core.exact.model import Model
 from gridlab.core.exact.sweeper import EVERY_TILE, Sweeper
 from gridlab.core.exact.tiles import BEST_ALLOWED, GIVEN, SIZE, Rules
 from gridlab.core.exact.work import Work
-from gridlab.core.mdp import terrain_of
+from gridlab.core.support.arrays import Bytes, Floats, Mask, parts
+from gridlab.core.world.legacy_backup import q_of, state_values
+from gridlab.core.world.legacy_mdp import terrain_of
 
 FEW = 2000
 """So many states are left to elimination."""

@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple, Protocol, TypeAlias, TypeVar
 
 import numpy as np
 
-from gridlab.core.arrays import Bytes, Floats, Ints
+from gridlab.core.support.arrays import Bytes, Floats, Ints
 from gridlab.core.world.world import World
 
 T = TypeVar("T")

@@ -11,12 +11,12 @@ from itertools import islice
 from typing import Any
 
 from gridlab.core.api import finish
-from gridlab.core.errors import GridlabError
 from gridlab.core.experiment.comparison import Comparison
 from gridlab.core.experiment.design import EPISODES, METHODS, SEEDS, Design, Entrant, design
 from gridlab.core.experiment.executors import workers
 from gridlab.core.experiment.trial import Trial, run_trial
 from gridlab.core.planners.auto import start_exact
+from gridlab.core.support.errors import GridlabError
 from gridlab.core.world.world import World
 
 REPORT_SECONDS = 0.05

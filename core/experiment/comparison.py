@@ -9,16 +9,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gridlab.core.arrays import Floats, Ints
-from gridlab.core.errors import unknown
 from gridlab.core.experiment.design import Design, Variant
 from gridlab.core.experiment.statistics import Estimate, estimate, mean_and_margin
 from gridlab.core.experiment.trial import Trial
-from gridlab.core.export.notation import one_line
-from gridlab.core.export.text import typable
-from gridlab.core.numbers import counted
-from gridlab.core.results import Solution
+from gridlab.core.formats.notation import one_line
+from gridlab.core.formats.text import typable
+from gridlab.core.mdp.results import Solution
 from gridlab.core.series.chart import LONG_RUN, Chart, Curve
+from gridlab.core.support.arrays import Floats, Ints
+from gridlab.core.support.errors import unknown
+from gridlab.core.support.numbers import counted
 
 NEAR = 0.05
 """A policy is near-optimal if its loss is within this share of the best start utility."""

@@ -13,18 +13,18 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 
 from gridlab.core.api import MAX_EPISODES, find_learner
-from gridlab.core.arrays import Ints
-from gridlab.core.errors import GridlabError
-from gridlab.core.export.notation import one_line
-from gridlab.core.export.recipe import is_plain
-from gridlab.core.learners.options import SEED
-from gridlab.core.learners.run import LearnerRun
-from gridlab.core.learners.walk import check_playable
-from gridlab.core.method import Method, unknown_setting
-from gridlab.core.numbers import checked_integer
-from gridlab.core.policy import Policy
+from gridlab.core.formats.notation import one_line
+from gridlab.core.formats.recipe import is_plain
+from gridlab.core.learners.machinery.options import SEED
+from gridlab.core.learners.machinery.run import LearnerRun
+from gridlab.core.learners.machinery.walk import check_playable
+from gridlab.core.mdp.method import Method, unknown_setting
 from gridlab.core.series.chart import LONG_RUN
-from gridlab.core.settings import PolicySetting, Setting, Settings
+from gridlab.core.support.arrays import Ints
+from gridlab.core.support.errors import GridlabError
+from gridlab.core.support.numbers import checked_integer
+from gridlab.core.support.settings import PolicySetting, Setting, Settings
+from gridlab.core.world.legacy_policy import Policy
 from gridlab.core.world.world import World, checked_world
 
 METHODS, SEEDS, EPISODES = ("q-learning", "sarsa"), 30, 500

@@ -10,8 +10,8 @@ from concurrent.futures import Executor, ThreadPoolExecutor
 from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from typing import Any, NamedTuple
 
-from gridlab.core.errors import GridlabError
 from gridlab.core.experiment.trial import Stop
+from gridlab.core.support.errors import GridlabError
 
 CONNECT_SECONDS = 5
 POLL_SECONDS = 0.25

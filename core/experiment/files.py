@@ -9,14 +9,14 @@ from typing import Any
 
 import numpy as np
 
-from gridlab.core.errors import GridlabError
 from gridlab.core.experiment.comparison import MEASURES, Comparison, Summary
 from gridlab.core.experiment.design import Design, Variant
-from gridlab.core.export.charts import write_rows
-from gridlab.core.export.documents import json_pieces
-from gridlab.core.export.recipe import Recipe, file_word, is_plain, typed
-from gridlab.core.files import PathLike, checked_suffix, write_text
+from gridlab.core.formats.charts import write_rows
+from gridlab.core.formats.policies.documents import json_pieces
+from gridlab.core.formats.recipe import Recipe, file_word, is_plain, typed
 from gridlab.core.registry import LEARNERS
+from gridlab.core.support.errors import GridlabError
+from gridlab.core.support.files import PathLike, checked_suffix, write_text
 
 COMPARISON_FORMATS = {".csv": "CSV of the table", ".json": "JSON of every run"}
 

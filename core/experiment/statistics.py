@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gridlab.core.arrays import Floats
-from gridlab.core.numbers import show_number
+from gridlab.core.support.arrays import Floats
+from gridlab.core.support.numbers import show_number
 
 
 class Estimate(NamedTuple):

@@ -12,12 +12,12 @@ from typing import Protocol
 import numpy as np
 
 from gridlab.core.api import practise
-from gridlab.core.arrays import Floats
 from gridlab.core.experiment.design import Design
-from gridlab.core.experiment.judge import Judge
-from gridlab.core.learners.run import LearnerRun
+from gridlab.core.experiment.policy_scoring import Judge
+from gridlab.core.learners.machinery.run import LearnerRun
+from gridlab.core.mdp.snapshot import WHOLE, Snapshot
 from gridlab.core.registry import LEARNERS
-from gridlab.core.snapshot import WHOLE, Snapshot
+from gridlab.core.support.arrays import Floats
 
 KEPT_CELLS = 1_000_000
 """Every run keeps its final policy if they have no more cells than this between them."""

@@ -3,8 +3,8 @@
 from importlib.util import find_spec
 from typing import Any
 
-from gridlab.core.errors import GridlabError
-from gridlab.core.files import PathLike
+from gridlab.core.support.errors import GridlabError
+from gridlab.core.support.files import PathLike
 from gridlab.core.world.world import World
 
 

@@ -6,18 +6,18 @@ from typing import Any
 import gymnasium
 import numpy as np
 
-from gridlab.core.arrays import Bytes, Floats
-from gridlab.core.errors import GridlabError, unknown
-from gridlab.core.files import PathLike
+from gridlab.core.formats.worlds.builtin import builtin_names
+from gridlab.core.formats.worlds.files import load
 from gridlab.core.gym.frames import Frames, text_frame
 from gridlab.core.gym.table import Table
-from gridlab.core.kernels import kernel
-from gridlab.core.learners.options import MAX_STEPS
-from gridlab.core.learners.walk import playable_mdp
-from gridlab.core.mdp import Mdp, sample_step
-from gridlab.core.rng import Rng, new_rng
-from gridlab.core.world.builtin import builtin_names
-from gridlab.core.world.files import load
+from gridlab.core.learners.machinery.options import MAX_STEPS
+from gridlab.core.learners.machinery.walk import playable_mdp
+from gridlab.core.support.arrays import Bytes, Floats
+from gridlab.core.support.errors import GridlabError, unknown
+from gridlab.core.support.files import PathLike
+from gridlab.core.support.kernels import kernel
+from gridlab.core.support.rng import Rng, new_rng
+from gridlab.core.world.legacy_mdp import Mdp, sample_step
 from gridlab.core.world.world import World
 
 Info = dict[str, Any]

@@ -5,10 +5,10 @@ import math
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
-from gridlab.core.arrays import Bytes
-from gridlab.core.export.picture import cell_colours, theme_colour
+from gridlab.core.formats.picture import cell_colours, theme_colour
+from gridlab.core.formats.worlds.text_map import draw
+from gridlab.core.support.arrays import Bytes
 from gridlab.core.world.cell import Cell
-from gridlab.core.world.text_map import draw
 from gridlab.core.world.world import World
 
 _SIGNS = ".SPTC#+-@"

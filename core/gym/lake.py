@@ -2,10 +2,10 @@
 
 from collections.abc import Iterable
 
-from gridlab.core.errors import GridlabError
-from gridlab.core.world.builtin import builtin_world
+from gridlab.core.formats.worlds.builtin import builtin_world
+from gridlab.core.formats.worlds.text_map import rows_of, tiles_of
+from gridlab.core.support.errors import GridlabError
 from gridlab.core.world.cell import Cell
-from gridlab.core.world.text_map import rows_of, tiles_of
 from gridlab.core.world.world import RULES, World
 
 _SIGNS = {

@@ -5,9 +5,9 @@ from collections.abc import Iterator, Mapping
 
 import numpy as np
 
-from gridlab.core.backup import chances_of
-from gridlab.core.mdp import Mdp
 from gridlab.core.world.cell import CLIFF, TERMINAL
+from gridlab.core.world.legacy_backup import chances_of
+from gridlab.core.world.legacy_mdp import Mdp
 
 Outcomes = list[tuple[float, int, float, bool]]
 """The probability, next observation, reward, and whether the episode has ended."""

@@ -2,16 +2,16 @@
 
 from dataclasses import replace
 
-from gridlab.core.kernels import helper, kernel
-from gridlab.core.learners.adp_run import AdpRun
-from gridlab.core.learners.experience import Change, Experience
-from gridlab.core.learners.exploration import by_q, optimistic_values
-from gridlab.core.learners.loop import Course, Limits, Progress, episode_loop
-from gridlab.core.learners.model import Model
-from gridlab.core.learners.options import BACKUPS, COMMON, EXPLORATION, EXPLORING
-from gridlab.core.learners.sweeping import WORTH_SPREADING, Sweeper, spread, sweep
-from gridlab.core.learners.tables import OPTIMISTIC, Knobs, Learner, best_value, is_exit
-from gridlab.core.method import Method
+from gridlab.core.learners.machinery.adp_run import AdpRun
+from gridlab.core.learners.machinery.experience import Change, Experience
+from gridlab.core.learners.machinery.exploration import by_q, optimistic_values
+from gridlab.core.learners.machinery.loop import Course, Limits, Progress, episode_loop
+from gridlab.core.learners.machinery.model import Model
+from gridlab.core.learners.machinery.options import BACKUPS, COMMON, EXPLORATION, EXPLORING
+from gridlab.core.learners.machinery.sweeping import WORTH_SPREADING, Sweeper, spread, sweep
+from gridlab.core.learners.machinery.tables import OPTIMISTIC, Knobs, Learner, best_value, is_exit
+from gridlab.core.mdp.method import Method
+from gridlab.core.support.kernels import helper, kernel
 
 NEARLY_ONE = 1 - 3 * WORTH_SPREADING
 """Undiscounted, a loop that pays nothing keeps up any utility that it once had, and ties with the

@@ -2,20 +2,20 @@
 
 from typing import NamedTuple
 
-from gridlab.core.arrays import Floats, Ints
-from gridlab.core.kernels import helper, kernel
-from gridlab.core.learners.experience import Change, Experience
-from gridlab.core.learners.exploration import explore
-from gridlab.core.learners.loop import Course, Limits, Progress, episode_loop
-from gridlab.core.learners.model import Model, new_model, observe, weigh_actions
-from gridlab.core.learners.modelling import ModellingRun
-from gridlab.core.learners.options import ALPHA, COMMON, EXPLORING, LAMBDA, TRACES
+from gridlab.core.learners.machinery.experience import Change, Experience
+from gridlab.core.learners.machinery.exploration import explore
+from gridlab.core.learners.machinery.loop import Course, Limits, Progress, episode_loop
+from gridlab.core.learners.machinery.model import Model, new_model, observe, weigh_actions
+from gridlab.core.learners.machinery.modelling import ModellingRun
+from gridlab.core.learners.machinery.options import ALPHA, COMMON, EXPLORING, LAMBDA, TRACES
+from gridlab.core.learners.machinery.state_remapping import Relocation
+from gridlab.core.learners.machinery.tables import Learner, initial_estimates
+from gridlab.core.learners.machinery.traces import Traces, new_traces
 from gridlab.core.learners.passive_td import td_arithmetic, td_update
-from gridlab.core.learners.relocation import Relocation
-from gridlab.core.learners.tables import Learner, initial_estimates
-from gridlab.core.learners.traces import Traces, new_traces
-from gridlab.core.method import Method
-from gridlab.core.move import Move
+from gridlab.core.mdp.method import Method
+from gridlab.core.support.arrays import Floats, Ints
+from gridlab.core.support.kernels import helper, kernel
+from gridlab.core.world.move import Move
 
 
 class Memory(NamedTuple):

@@ -1,14 +1,13 @@
 """Direct utility estimation (Widrow and Hoff 1960; Russell and Norvig 3rd ed., section 21.2.1)."""
 
-from gridlab.core.kernels import helper, kernel
-from gridlab.core.learners.experience import Change, Experience, no_change
-from gridlab.core.learners.exploration import by_policy
-from gridlab.core.learners.loop import Course, Limits, Progress, episode_loop
-from gridlab.core.learners.options import COMMON_TO_RETURNS, MEAN_ALPHA, POLICY, VISITS
-from gridlab.core.learners.passive import PassiveRun
-from gridlab.core.learners.schedules import mean_step_size
-from gridlab.core.learners.tables import Learner
-from gridlab.core.learners.trajectory import (
+from gridlab.core.learners.machinery.experience import Change, Experience, no_change
+from gridlab.core.learners.machinery.exploration import by_policy
+from gridlab.core.learners.machinery.loop import Course, Limits, Progress, episode_loop
+from gridlab.core.learners.machinery.options import COMMON_TO_RETURNS, MEAN_ALPHA, POLICY, VISITS
+from gridlab.core.learners.machinery.passive import PassiveRun
+from gridlab.core.learners.machinery.schedules import mean_step_size
+from gridlab.core.learners.machinery.tables import Learner
+from gridlab.core.learners.machinery.trajectory import (
     ReturnsRun,
     Trajectory,
     add_up_returns,
@@ -16,8 +15,9 @@ from gridlab.core.learners.trajectory import (
     record,
     summary,
 )
-from gridlab.core.learners.update import u_name
-from gridlab.core.method import Method
+from gridlab.core.learners.machinery.update import u_name
+from gridlab.core.mdp.method import Method
+from gridlab.core.support.kernels import helper, kernel
 from gridlab.core.world.cell import XY
 
 

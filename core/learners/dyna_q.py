@@ -9,22 +9,22 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gridlab.core.arrays import Ints
-from gridlab.core.kernels import helper, kernel
-from gridlab.core.learners.experience import Change, Experience, with_others
-from gridlab.core.learners.exploration import by_q
-from gridlab.core.learners.loop import Course, Limits, Progress, episode_loop
-from gridlab.core.learners.model import Model, imagine, new_model, observe
-from gridlab.core.learners.modelling import ModellingRun
-from gridlab.core.learners.options import ALPHA, COMMON, EXPLORING, PLANNING_STEPS
+from gridlab.core.learners.machinery.experience import Change, Experience, with_others
+from gridlab.core.learners.machinery.exploration import by_q
+from gridlab.core.learners.machinery.loop import Course, Limits, Progress, episode_loop
+from gridlab.core.learners.machinery.model import Model, imagine, new_model, observe
+from gridlab.core.learners.machinery.modelling import ModellingRun
+from gridlab.core.learners.machinery.options import ALPHA, COMMON, EXPLORING, PLANNING_STEPS
+from gridlab.core.learners.machinery.schedules import step_size
+from gridlab.core.learners.machinery.state_remapping import Relocation
+from gridlab.core.learners.machinery.tables import Learner
+from gridlab.core.learners.machinery.update import others_line
 from gridlab.core.learners.q_learning import q_arithmetic, q_update
-from gridlab.core.learners.relocation import Relocation
-from gridlab.core.learners.schedules import step_size
-from gridlab.core.learners.tables import Learner
-from gridlab.core.learners.update import others_line
-from gridlab.core.method import Method
-from gridlab.core.move import Move
-from gridlab.core.rng import below
+from gridlab.core.mdp.method import Method
+from gridlab.core.support.arrays import Ints
+from gridlab.core.support.kernels import helper, kernel
+from gridlab.core.support.rng import below
+from gridlab.core.world.move import Move
 
 
 class Memory(NamedTuple):

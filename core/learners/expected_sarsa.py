@@ -1,16 +1,16 @@
 """Expected SARSA (van Seijen and others 2009; Sutton and Barto, section 6.6)."""
 
-from gridlab.core.kernels import helper, kernel
-from gridlab.core.learners.experience import UNDECIDED, Change, Experience
-from gridlab.core.learners.exploration import by_q, expected_value
-from gridlab.core.learners.loop import Course, Limits, Progress, episode_loop
-from gridlab.core.learners.options import ALPHA, COMMON, EXPLORING
-from gridlab.core.learners.run import LearnerRun
-from gridlab.core.learners.schedules import step_size
-from gridlab.core.learners.tables import Learner
-from gridlab.core.learners.update import q_name, step_line, target_line
-from gridlab.core.method import Method
-from gridlab.core.move import Move
+from gridlab.core.learners.machinery.experience import UNDECIDED, Change, Experience
+from gridlab.core.learners.machinery.exploration import by_q, expected_value
+from gridlab.core.learners.machinery.loop import Course, Limits, Progress, episode_loop
+from gridlab.core.learners.machinery.options import ALPHA, COMMON, EXPLORING
+from gridlab.core.learners.machinery.run import LearnerRun
+from gridlab.core.learners.machinery.schedules import step_size
+from gridlab.core.learners.machinery.tables import Learner
+from gridlab.core.learners.machinery.update import q_name, step_line, target_line
+from gridlab.core.mdp.method import Method
+from gridlab.core.support.kernels import helper, kernel
+from gridlab.core.world.move import Move
 
 
 @helper

@@ -2,14 +2,13 @@
 
 from dataclasses import replace
 
-from gridlab.core.kernels import helper, kernel
-from gridlab.core.learners.experience import Change, Experience, no_change
-from gridlab.core.learners.exploration import by_q
-from gridlab.core.learners.loop import Course, Limits, Progress, episode_loop
-from gridlab.core.learners.options import COMMON_TO_RETURNS, EXPLORING, MEAN_ALPHA, VISITS
-from gridlab.core.learners.schedules import mean_step_size
-from gridlab.core.learners.tables import Learner, best_value
-from gridlab.core.learners.trajectory import (
+from gridlab.core.learners.machinery.experience import Change, Experience, no_change
+from gridlab.core.learners.machinery.exploration import by_q
+from gridlab.core.learners.machinery.loop import Course, Limits, Progress, episode_loop
+from gridlab.core.learners.machinery.options import COMMON_TO_RETURNS, EXPLORING, MEAN_ALPHA, VISITS
+from gridlab.core.learners.machinery.schedules import mean_step_size
+from gridlab.core.learners.machinery.tables import Learner, best_value
+from gridlab.core.learners.machinery.trajectory import (
     ReturnsRun,
     Trajectory,
     add_up_returns,
@@ -17,8 +16,9 @@ from gridlab.core.learners.trajectory import (
     record,
     summary,
 )
-from gridlab.core.learners.update import q_name
-from gridlab.core.method import Method
+from gridlab.core.learners.machinery.update import q_name
+from gridlab.core.mdp.method import Method
+from gridlab.core.support.kernels import helper, kernel
 from gridlab.core.world.cell import XY
 
 

@@ -2,17 +2,17 @@
 
 from dataclasses import replace
 
-from gridlab.core.kernels import helper, kernel
-from gridlab.core.learners.adp_run import AdpRun
-from gridlab.core.learners.experience import Change, Experience
-from gridlab.core.learners.exploration import by_policy
-from gridlab.core.learners.loop import Course, Limits, Progress, episode_loop
-from gridlab.core.learners.model import Model
-from gridlab.core.learners.options import BACKUPS, COMMON, POLICY
-from gridlab.core.learners.passive import PassiveRun
-from gridlab.core.learners.sweeping import Sweeper, spread, sweep
-from gridlab.core.learners.tables import Learner
-from gridlab.core.method import Method
+from gridlab.core.learners.machinery.adp_run import AdpRun
+from gridlab.core.learners.machinery.experience import Change, Experience
+from gridlab.core.learners.machinery.exploration import by_policy
+from gridlab.core.learners.machinery.loop import Course, Limits, Progress, episode_loop
+from gridlab.core.learners.machinery.model import Model
+from gridlab.core.learners.machinery.options import BACKUPS, COMMON, POLICY
+from gridlab.core.learners.machinery.passive import PassiveRun
+from gridlab.core.learners.machinery.sweeping import Sweeper, spread, sweep
+from gridlab.core.learners.machinery.tables import Learner
+from gridlab.core.mdp.method import Method
+from gridlab.core.support.kernels import helper, kernel
 
 
 @helper

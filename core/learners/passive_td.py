@@ -1,16 +1,16 @@
 """Temporal-difference learning, TD(λ) (Sutton 1988; Russell and Norvig 3rd ed., section 21.2.3)."""
 
-from gridlab.core.kernels import helper, kernel
-from gridlab.core.learners.experience import UNDECIDED, Change, Experience
-from gridlab.core.learners.exploration import by_policy
-from gridlab.core.learners.loop import Course, Limits, Progress, episode_loop
-from gridlab.core.learners.options import ALPHA, COMMON, LAMBDA, POLICY, TRACES
-from gridlab.core.learners.passive import PassiveRun
-from gridlab.core.learners.tables import Learner, visits
-from gridlab.core.learners.traces import Traces, mark, new_traces, traced_step_size
-from gridlab.core.learners.update import others_line, step_line, target_line, u_name
-from gridlab.core.method import Method
-from gridlab.core.move import Move
+from gridlab.core.learners.machinery.experience import UNDECIDED, Change, Experience
+from gridlab.core.learners.machinery.exploration import by_policy
+from gridlab.core.learners.machinery.loop import Course, Limits, Progress, episode_loop
+from gridlab.core.learners.machinery.options import ALPHA, COMMON, LAMBDA, POLICY, TRACES
+from gridlab.core.learners.machinery.passive import PassiveRun
+from gridlab.core.learners.machinery.tables import Learner, visits
+from gridlab.core.learners.machinery.traces import Traces, mark, new_traces, traced_step_size
+from gridlab.core.learners.machinery.update import others_line, step_line, target_line, u_name
+from gridlab.core.mdp.method import Method
+from gridlab.core.support.kernels import helper, kernel
+from gridlab.core.world.move import Move
 
 
 @helper

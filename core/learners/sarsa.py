@@ -1,17 +1,29 @@
 """SARSA(λ) (Rummery and Niranjan 1994; Sutton and Barto, sections 6.4 and 12.7)."""
 
-from gridlab.core.kernels import helper, kernel
-from gridlab.core.learners.experience import EXIT, UNDECIDED, Change, Experience
-from gridlab.core.learners.exploration import action_values, best_arrows, by_q, explore, pick
-from gridlab.core.learners.loop import Course, Limits, Progress, episode_loop
-from gridlab.core.learners.options import ALPHA, COMMON, EXPLORING, LAMBDA, TRACES
-from gridlab.core.learners.run import LearnerRun
-from gridlab.core.learners.schedules import step_size
-from gridlab.core.learners.tables import Learner
-from gridlab.core.learners.traces import Traces, mark, new_traces, traced_step_size
-from gridlab.core.learners.update import others_line, q_name, show_action, step_line, target_line
-from gridlab.core.method import Method
-from gridlab.core.move import Move
+from gridlab.core.learners.machinery.experience import EXIT, UNDECIDED, Change, Experience
+from gridlab.core.learners.machinery.exploration import (
+    action_values,
+    best_arrows,
+    by_q,
+    explore,
+    pick,
+)
+from gridlab.core.learners.machinery.loop import Course, Limits, Progress, episode_loop
+from gridlab.core.learners.machinery.options import ALPHA, COMMON, EXPLORING, LAMBDA, TRACES
+from gridlab.core.learners.machinery.run import LearnerRun
+from gridlab.core.learners.machinery.schedules import step_size
+from gridlab.core.learners.machinery.tables import Learner
+from gridlab.core.learners.machinery.traces import Traces, mark, new_traces, traced_step_size
+from gridlab.core.learners.machinery.update import (
+    others_line,
+    q_name,
+    show_action,
+    step_line,
+    target_line,
+)
+from gridlab.core.mdp.method import Method
+from gridlab.core.support.kernels import helper, kernel
+from gridlab.core.world.move import Move
 
 
 @helper

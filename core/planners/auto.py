@@ -4,18 +4,18 @@ from __future__ import annotations
 
 import numpy as np
 
-from gridlab.core.arrays import Bytes, Floats, Ints
 from gridlab.core.exact.solver import Solver
 from gridlab.core.exact.sweeper import Sweeper
 from gridlab.core.exact.verdict import verdict_on
 from gridlab.core.exact.work import Answer, Tables, Task
-from gridlab.core.method import Method
-from gridlab.core.planners.options import TOLERANCE
-from gridlab.core.planners.run import PlannerRun
-from gridlab.core.policy import ALL_ARROWS, PolicyLike, as_arrows, first_actions
-from gridlab.core.results import Solution, Verdict
-from gridlab.core.settings import Settings
+from gridlab.core.mdp.method import Method
+from gridlab.core.mdp.results import Solution, Verdict
+from gridlab.core.planners.machinery.options import TOLERANCE
+from gridlab.core.planners.machinery.run import PlannerRun
+from gridlab.core.support.arrays import Bytes, Floats, Ints
+from gridlab.core.support.settings import Settings
 from gridlab.core.world.cell import CLIFF, TERMINAL
+from gridlab.core.world.legacy_policy import ALL_ARROWS, PolicyLike, as_arrows, first_actions
 from gridlab.core.world.world import World
 
 

@@ -1,12 +1,12 @@
 """Modified policy iteration (Puterman and Shin 1978): a few sweeps stand in for an evaluation."""
 
-from gridlab.core.method import Method
-from gridlab.core.numbers import counted
-from gridlab.core.planners.improvement import ImprovingRun
-from gridlab.core.planners.options import FIRST_POLICY, INITIAL, SWEEPS, TOLERANCE, UPDATE
+from gridlab.core.mdp.method import Method
+from gridlab.core.planners.machinery.improvement import ImprovingRun
+from gridlab.core.planners.machinery.options import FIRST_POLICY, INITIAL, SWEEPS, TOLERANCE, UPDATE
+from gridlab.core.planners.machinery.run import PlannerRun
 from gridlab.core.planners.policy_evaluation import policy_sweep
-from gridlab.core.planners.run import PlannerRun
-from gridlab.core.settings import Number
+from gridlab.core.support.numbers import counted
+from gridlab.core.support.settings import Number
 
 TIE = 1e-14
 

@@ -2,16 +2,16 @@
 
 from dataclasses import replace
 
-from gridlab.core.arrays import Bytes, Floats
-from gridlab.core.backup import mean_over
-from gridlab.core.kernels import kernel
-from gridlab.core.method import Method
+from gridlab.core.mdp.method import Method
 from gridlab.core.planners.auto import ExactRun
-from gridlab.core.planners.options import INITIAL, SWEEPS, TOLERANCE, UPDATE
-from gridlab.core.planners.run import PlannerRun
-from gridlab.core.planners.sweeping import Route, sweep
-from gridlab.core.planners.textbook import TextbookRun
-from gridlab.core.settings import Choice, PolicySetting, Settings
+from gridlab.core.planners.machinery.options import INITIAL, SWEEPS, TOLERANCE, UPDATE
+from gridlab.core.planners.machinery.run import PlannerRun
+from gridlab.core.planners.machinery.sweeping import Route, sweep
+from gridlab.core.planners.machinery.textbook import TextbookRun
+from gridlab.core.support.arrays import Bytes, Floats
+from gridlab.core.support.kernels import kernel
+from gridlab.core.support.settings import Choice, PolicySetting, Settings
+from gridlab.core.world.legacy_backup import mean_over
 from gridlab.core.world.world import World
 
 

@@ -5,14 +5,14 @@ import hashlib
 import numpy as np
 
 from gridlab.core.exact.work import Work
-from gridlab.core.method import Method
-from gridlab.core.numbers import counted
-from gridlab.core.planners.fine import solve_finely
-from gridlab.core.planners.improvement import ImprovingRun
-from gridlab.core.planners.options import FIRST_POLICY, SWEEPS, TOLERANCE
-from gridlab.core.planners.run import PlannerRun
-from gridlab.core.policy import Policy
-from gridlab.core.settings import Settings
+from gridlab.core.mdp.method import Method
+from gridlab.core.planners.machinery.fine import solve_finely
+from gridlab.core.planners.machinery.improvement import ImprovingRun
+from gridlab.core.planners.machinery.options import FIRST_POLICY, SWEEPS, TOLERANCE
+from gridlab.core.planners.machinery.run import PlannerRun
+from gridlab.core.support.numbers import counted
+from gridlab.core.support.settings import Settings
+from gridlab.core.world.legacy_policy import Policy
 from gridlab.core.world.world import World
 
 FINEST = 1e-10

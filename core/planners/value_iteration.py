@@ -1,14 +1,14 @@
 """Value iteration (Bellman 1957): repeat the Bellman update in every cell."""
 
-from gridlab.core.arrays import Bytes, Floats
-from gridlab.core.backup import largest
-from gridlab.core.kernels import helper, kernel
-from gridlab.core.mdp import Four
-from gridlab.core.method import Method
-from gridlab.core.planners.options import INITIAL, SWEEPS, TOLERANCE, UPDATE
-from gridlab.core.planners.run import PlannerRun
-from gridlab.core.planners.sweeping import Route, sweep
-from gridlab.core.planners.textbook import TextbookRun
+from gridlab.core.mdp.method import Method
+from gridlab.core.planners.machinery.options import INITIAL, SWEEPS, TOLERANCE, UPDATE
+from gridlab.core.planners.machinery.run import PlannerRun
+from gridlab.core.planners.machinery.sweeping import Route, sweep
+from gridlab.core.planners.machinery.textbook import TextbookRun
+from gridlab.core.support.arrays import Bytes, Floats
+from gridlab.core.support.kernels import helper, kernel
+from gridlab.core.world.legacy_backup import largest
+from gridlab.core.world.legacy_mdp import Four
 
 
 @helper

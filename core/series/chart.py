@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
-from gridlab.core.arrays import Floats
+from gridlab.core.support.arrays import Floats
 
 Style: TypeAlias = Literal["line", "dashed", "dots", "band", "bars"]
 

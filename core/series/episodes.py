@@ -4,8 +4,8 @@ from typing import Literal, NamedTuple, TypeAlias
 
 import numpy as np
 
-from gridlab.core.arrays import Floats, Ints
 from gridlab.core.series.trail import Trail
+from gridlab.core.support.arrays import Floats, Ints
 
 Kind: TypeAlias = Literal["return", "undiscounted", "length"]
 

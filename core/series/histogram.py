@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from gridlab.core.arrays import Floats
-from gridlab.core.numbers import show_number
 from gridlab.core.series.chart import Chart, Curve
+from gridlab.core.support.arrays import Floats
+from gridlab.core.support.numbers import show_number
 
 MAX_BARS = 48
 

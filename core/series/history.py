@@ -7,12 +7,12 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from gridlab.core.arrays import Floats, Ints
-from gridlab.core.results import Result
-from gridlab.core.run import Run
+from gridlab.core.mdp.results import Result
+from gridlab.core.mdp.run import Run
 from gridlab.core.series.chart import LONG_RUN, Chart, Curve
 from gridlab.core.series.episodes import MEASURES, EpisodeLog, Kind
 from gridlab.core.series.trail import Trail
+from gridlab.core.support.arrays import Floats, Ints
 from gridlab.core.world.cell import XY, show_cell
 from gridlab.core.world.world import World
 

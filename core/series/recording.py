@@ -7,19 +7,19 @@ import numpy as np
 
 from gridlab.core.analysis.quality import largest_error, policy_loss
 from gridlab.core.api import MAX_EPISODES, finish, train
-from gridlab.core.export.notation import followed_arrows, follows_policy
-from gridlab.core.learners.follow import follow
-from gridlab.core.learners.run import LearnerRun
+from gridlab.core.formats.notation import followed_arrows, follows_policy
+from gridlab.core.learners.machinery.follow import follow
+from gridlab.core.learners.machinery.run import LearnerRun
+from gridlab.core.mdp.results import Learned, Result, Solution
+from gridlab.core.mdp.run import Run
+from gridlab.core.mdp.snapshot import WHOLE
 from gridlab.core.planners.auto import start_exact
-from gridlab.core.planners.run import PlannerRun
-from gridlab.core.policy import Policy, first_actions
-from gridlab.core.results import Learned, Result, Solution
-from gridlab.core.run import Run
+from gridlab.core.planners.machinery.run import PlannerRun
 from gridlab.core.series.chart import Chart
 from gridlab.core.series.episodes import MEASURES, Kind
 from gridlab.core.series.history import RunHistory
-from gridlab.core.snapshot import WHOLE
 from gridlab.core.world.cell import XY
+from gridlab.core.world.legacy_policy import Policy, first_actions
 
 STEP_PLOTS = ("utility", "error", "residual")
 """These are sampled as the run goes. The rest are made from its result."""

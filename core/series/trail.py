@@ -5,7 +5,7 @@ import math
 import numpy as np
 from numpy.typing import ArrayLike
 
-from gridlab.core.arrays import Floats, Ints
+from gridlab.core.support.arrays import Floats, Ints
 
 EVEN, EARLY, RECENT = 512, 384, 128
 """How many bins are spread evenly, crowd toward x = 0, and crowd toward the latest change."""

@@ -3,8 +3,8 @@
 from dataclasses import dataclass, fields
 from typing import TypeAlias
 
-from gridlab.core.errors import GridlabError
-from gridlab.core.numbers import checked_integer, checked_number
+from gridlab.core.support.errors import GridlabError
+from gridlab.core.support.numbers import checked_integer, checked_number
 
 MAX_SIDE = 2048
 MAX_REWARD = 1e12

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from gridlab.core.errors import GridlabError
+from gridlab.core.support.errors import GridlabError
 from gridlab.core.world.cell import START, TERMINAL, WALL, XY, Cell, show_cell
 from gridlab.core.world.world import World
 

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from gridlab.core.arrays import Ints, Mask
-from gridlab.core.errors import GridlabError, unknown
-from gridlab.core.numbers import checked_integer, round_step
+from gridlab.core.support.arrays import Ints, Mask
+from gridlab.core.support.errors import GridlabError, unknown
+from gridlab.core.support.numbers import checked_integer, round_step
 from gridlab.core.world.cell import Cell
 from gridlab.core.world.world import World, check_size
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from gridlab.core.arrays import Mask
+from gridlab.core.support.arrays import Mask
 from gridlab.core.world.cell import XY
 from gridlab.core.world.world import World
 

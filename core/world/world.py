@@ -11,9 +11,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
-from gridlab.core.arrays import Bytes, Ints, Mask, parts
-from gridlab.core.errors import GridlabError, unknown
-from gridlab.core.numbers import checked_integer, checked_number
+from gridlab.core.support.arrays import Bytes, Ints, Mask, parts
+from gridlab.core.support.errors import GridlabError, unknown
+from gridlab.core.support.numbers import checked_integer, checked_number
 from gridlab.core.world.cell import (
     CLIFF,
     MAX_REWARD,
@@ -242,13 +242,13 @@ class World:
 
     def __str__(self) -> str:
         """The world as its file."""
-        from gridlab.core.world.toml_writer import world_text  # which imports this module
+        from gridlab.core.formats.worlds.toml_writer import world_text  # which imports this module
 
         return world_text(self)
 
     def _repr_svg_(self) -> str:
         """The picture that a notebook shows."""
-        from gridlab.core.export.picture import world_svg  # the exports import this module
+        from gridlab.core.formats.picture import world_svg  # the exports import this module
 
         return world_svg(self)
 

@@ -11,7 +11,7 @@ from gridlab.app.compare import dialog as module
 from gridlab.app.compare.dialog import CompareDialog
 from gridlab.app.figures.dialog import ExportDialog
 from gridlab.app.figures.policies import route
-from gridlab.app.theme import load_theme
+from gridlab.app.theme.colours import load_theme
 
 WORLD = gridlab.load("4x3")
 PATIENCE = 120_000  # kernels may have to compile
@@ -37,7 +37,7 @@ def click(qtbot, widget):
 
 def settle(qtbot, dialog):
     qtbot.waitUntil(
-        lambda: dialog.run.text() == "Run" and not dialog.results.lane.busy, timeout=PATIENCE
+        lambda: dialog.run.text() == "Run" and not dialog.results.queue.busy, timeout=PATIENCE
     )
 
 

@@ -15,8 +15,8 @@ from gridlab.app.board.scene import Scene
 from gridlab.app.figures.animation import episode_animation, save_animation, sweeps_animation
 from gridlab.app.figures.figure import board_figure, chart_figure
 from gridlab.app.figures.saving import save_figure
-from gridlab.app.theme import load_theme
-from gridlab.core.export.charts import save_chart_data
+from gridlab.app.theme.colours import load_theme
+from gridlab.core.formats.charts import save_chart_data
 from gridlab.core.series import Chart, Curve
 
 pytestmark = pytest.mark.usefixtures("qapp")

@@ -5,9 +5,9 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog
 
 import gridlab
-from gridlab.app.gallery import Gallery
-from gridlab.app.theme import load_theme
-from gridlab.core.world.builtin import builtin_names
+from gridlab.app.theme.colours import load_theme
+from gridlab.app.window.gallery import Gallery
+from gridlab.core.formats.worlds.builtin import builtin_names
 from gridlab.core.world.generators import generate
 
 LEFT, Key = Qt.MouseButton.LeftButton, Qt.Key

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QApplication
 from gridlab.app.plots.axis import Axis, chart_axes
 from gridlab.app.plots.card import PlotCard
 from gridlab.app.plots.legend import Legend, legend_entries
-from gridlab.app.theme import load_theme
+from gridlab.app.theme.colours import load_theme
 from gridlab.core.series import Chart, Curve
 
 

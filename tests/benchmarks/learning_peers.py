@@ -7,8 +7,8 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 
-from gridlab.core.mdp import build_mdp
 from gridlab.core.world.cell import TERMINAL
+from gridlab.core.world.legacy_mdp import build_mdp
 
 CHUNK = 100_000
 

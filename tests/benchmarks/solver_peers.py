@@ -10,8 +10,8 @@ from quantecon.markov import DiscreteDP
 from scipy import sparse
 from timing import fastest, timed
 
-from gridlab.core.mdp import build_mdp
 from gridlab.core.world.cell import CLIFF
+from gridlab.core.world.legacy_mdp import build_mdp
 
 QUANTECON = (("mpi", 20), ("mpi", 100), ("mpi", 5), ("vi", 0), ("pi", 0))
 """The method, and the evaluation sweeps between improvements."""

@@ -21,7 +21,7 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QApplication
 
 import gridlab
-from gridlab.app.launch import prepare_for_threads
+from gridlab.app.window.launch import prepare_for_threads
 
 BARE = """
 import os, pyqtgraph as pg
@@ -34,7 +34,8 @@ app.exec()
 """
 OURS = """
 import os, sys
-from gridlab.app import cli, window
+from gridlab.app import cli
+from gridlab.app.window import main_window as window
 window.Window.start = lambda self: os._exit(0)
 cli.main()
 """
@@ -57,8 +58,8 @@ def city(side):
 
 
 def show(pilot, world, method):
-    pilot.bench.document.open(world)
-    pilot.bench.choices.choose(method)
+    pilot.app_state.document.open(world)
+    pilot.app_state.choices.choose(method)
     pilot.settle()
     until(lambda: pilot.window.marks.complete)
 
@@ -108,7 +109,7 @@ def frame_seconds(pilot):
 
     def frame():
         began = time.process_time()
-        pilot.bench.simulation.step()
+        pilot.app_state.simulation.step()
         pilot.settle()
         QApplication.processEvents()
         return time.process_time() - began
@@ -125,7 +126,7 @@ def frames(pilot, quick):
         (city(1024), 1000, 1000),
         (small, 20, 10**6 if quick else 10**7),
     ):
-        pilot.bench.choices.choose("q-learning", {"max_steps": limit})
+        pilot.app_state.choices.choose("q-learning", {"max_steps": limit})
         show(pilot, world, "q-learning")
         pilot.run_until(lambda frame, count=count: frame.progress.episodes >= count)
         costs.append(frame_seconds(pilot))
@@ -133,7 +134,7 @@ def frames(pilot, quick):
         row(world.size_text, episodes, duration(costs[-1]), times(costs[-1] / costs[0]))
     print()
     target("A frame costs at most 2×", times(max(costs) / costs[0]), max(costs) <= 2 * costs[0])
-    pilot.bench.choices.choose("q-learning", {})
+    pilot.app_state.choices.choose("q-learning", {})
 
 
 def chores(pilot, side, folder):
@@ -164,7 +165,7 @@ def chores(pilot, side, folder):
 
 def large_worlds(pilot, quick):
     header("Chore", "World", "Done in", "Longest stall of the window")
-    pilot.bench.choices.choose("auto")
+    pilot.app_state.choices.choose("auto")
     painting = []
     with tempfile.TemporaryDirectory() as folder:
         for side in (256,) if quick else (32, 1024, 2048):

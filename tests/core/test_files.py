@@ -9,7 +9,7 @@ import pytest
 
 import gridlab
 from gridlab import GridlabError
-from gridlab.core.files import atomic_write
+from gridlab.core.support.files import atomic_write
 
 posix = pytest.mark.skipif(os.name != "posix", reason="needs POSIX permissions and limits")
 

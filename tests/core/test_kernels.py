@@ -8,11 +8,11 @@ from pathlib import Path
 
 import pytest
 
-from gridlab.core import kernels
+from gridlab.core.support import kernels
 
-HELPER = "from gridlab.core.kernels import helper\n@helper\ndef amount():\n    return {}\n"
+HELPER = "from gridlab.core.support.kernels import helper\n@helper\ndef amount():\n    return {}\n"
 KERNEL = """
-from gridlab.core.kernels import kernel
+from gridlab.core.support.kernels import kernel
 from gridlab.core.part import amount
 @kernel
 def total():
@@ -26,7 +26,7 @@ def core(tmp_path):
     core = tmp_path / "gridlab" / "core"
     core.mkdir(parents=True)
     (core.parent / "__init__.py").touch()
-    shutil.copy(kernels.__file__, core)
+    shutil.copytree(Path(kernels.__file__).parent, core / "support")
     (core / "whole.py").write_text(KERNEL)
     (core / "part.py").write_text(HELPER.format(1))
     return core

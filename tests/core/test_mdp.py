@@ -1,8 +1,8 @@
 import numpy as np
 
-from gridlab.core.mdp import build_mdp
-from gridlab.core.move import describe_move
 from gridlab.core.world.cell import LEFT, RIGHT, UP, Cell
+from gridlab.core.world.legacy_mdp import build_mdp
+from gridlab.core.world.move import describe_move
 from gridlab.core.world.world import World
 
 

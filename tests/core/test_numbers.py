@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from gridlab import GridlabError
-from gridlab.core.numbers import (
+from gridlab.core.support.numbers import (
     checked_integer,
     checked_number,
     counted,

@@ -22,10 +22,10 @@ import gridlab
 from gridlab.app.board.tools import SHAPES, TOOLS
 from gridlab.app.compare.dialog import CompareDialog
 from gridlab.app.figures.dialog import ExportDialog
-from gridlab.app.gallery import Gallery
-from gridlab.app.labs.desk import LABS
-from gridlab.app.lessons import lessons
 from gridlab.app.panels.speed import SPEEDS
+from gridlab.app.play.labs.host import LABS
+from gridlab.app.play.lessons import lessons
+from gridlab.app.window.gallery import Gallery
 
 NUMBERS = ("0", "1", "0.5", "2/3", "-0.04", "0.1", "0.99", "3", "-2", "1e6", "1e-9", "x", "")
 KEYS = ("Space", "Space", "N", "E", "R", "M", "1", "2", "3", "4", "5", "6", "+", "-", "F", "Esc")
@@ -82,7 +82,7 @@ class Monkey:
                 self.check()
                 gc.collect(0 if done % 500 else 2)
         except BaseException as fault:
-            fault.add_note("\n".join([*self.recent, self.pilot.bench.choices.method.name]))
+            fault.add_note("\n".join([*self.recent, self.pilot.app_state.choices.method.name]))
             gridlab.save(self.pilot.world, self.folder / "last.toml")
             raise
         finally:
@@ -103,7 +103,7 @@ class Monkey:
         assert scene.world is pilot.world
         if frame:
             assert frame.setup.world is pilot.world
-            assert frame.setup.method is pilot.bench.choices.method
+            assert frame.setup.method is pilot.app_state.choices.method
             for shown in filter(None, (frame.snapshot, frame.best, frame.exact)):
                 assert shown.world is pilot.world
 
@@ -154,7 +154,7 @@ class Monkey:
 
     def pick_a_method(self):
         self.pilot.pick(
-            self.pilot.window.side.method.picker, self.choice(self.pilot.bench.choices.methods)
+            self.pilot.window.side.method.picker, self.choice(self.pilot.app_state.choices.methods)
         )
 
     def change_a_setting(self):
@@ -225,7 +225,7 @@ class Monkey:
 
     def reopen_the_window(self):
         if self.pilot.window.close():
-            self.pilot.bench.shut_down()
+            self.pilot.app_state.shut_down()
             self.pilot.window.deleteLater()
             QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
             self.pilot = Pilot()

@@ -8,7 +8,7 @@ from PySide6.QtGui import QKeySequence
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QFileDialog, QLineEdit, QMenu, QMessageBox
 
-from gridlab.app.window import Window
+from gridlab.app.window.main_window import Window
 
 LEFT, RIGHT = Qt.MouseButton.LeftButton, Qt.MouseButton.RightButton
 PATIENCE = 120
@@ -33,7 +33,7 @@ def until(condition, seconds=PATIENCE):
 class Pilot:
     def __init__(self, size=(1366, 740)):
         self.window = Window()
-        self.bench, self.board = self.window.bench, self.window.centre.board
+        self.app_state, self.board = self.window.app_state, self.window.centre.board
         self.window.resize(*size)
         self.window.show()
         self.window.start()
@@ -46,7 +46,7 @@ class Pilot:
         """Close without saving, and wait for every thread."""
         with self.answering(QMessageBox.StandardButton.Discard, optional=True):
             assert self.window.close()
-        self.bench.shut_down()
+        self.app_state.shut_down()
         self.window.deleteLater()
         QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
 
@@ -54,15 +54,15 @@ class Pilot:
 
     @property
     def world(self):
-        return self.bench.document.world
+        return self.app_state.document.world
 
     @property
     def frame(self):
-        return self.bench.simulation.frame
+        return self.app_state.simulation.frame
 
     @property
     def lab(self):
-        return self.window.desk.lab
+        return self.window.labs.lab
 
     @property
     def notice(self):
@@ -79,8 +79,8 @@ class Pilot:
 
         def settled():
             frame = self.frame
-            caught_up = self.bench.simulation.caught_up
-            quiet = not (self.bench.doing or self.bench.lab_lane.busy)
+            caught_up = self.app_state.simulation.caught_up
+            quiet = not (self.app_state.doing or self.app_state.lab_queue.busy)
             return caught_up and quiet and (frame.failure or (frame.snapshot and frame.exact))
 
         until(settled)
@@ -91,7 +91,7 @@ class Pilot:
         self.window.speed.set_speed(float("inf"))
         self.click("play")
         until(lambda: self.frame and (condition(self.frame) or self.frame.failure))
-        if self.bench.simulation.playing:
+        if self.app_state.simulation.playing:
             self.click("play")
         return self.settle()
 
@@ -173,10 +173,10 @@ class Pilot:
             menu = next((m for m in menu.findChildren(QMenu)[::-1] if title in m.title()), None)
 
     def open(self, source):
-        opened = self.bench.document.opened
+        opened = self.app_state.document.opened
         with self.answering(QMessageBox.StandardButton.Discard, optional=True):
             self.window.filing.open(str(source))
-            until(lambda: self.bench.document.opened > opened)
+            until(lambda: self.app_state.document.opened > opened)
         return self.settle()
 
     @contextmanager

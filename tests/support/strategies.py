@@ -5,7 +5,7 @@ from hypothesis import note
 from hypothesis import strategies as st
 
 from gridlab import Cell, Policy, Slip, World
-from gridlab.core.world.files import world_text
+from gridlab.core.formats.worlds.files import world_text
 
 DISCOUNTS = st.sampled_from([0.9, 1.0, 0.0, 0.5, 0.99, 1.0, 0.999999])
 NOISES = st.sampled_from([0.0, 0.2, 0.0, 0.5, 2 / 3, 1.0])

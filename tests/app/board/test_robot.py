@@ -11,8 +11,8 @@ from gridlab import Cell, World
 from gridlab.app.board.pose import pose_in
 from gridlab.app.board.robot import story
 from gridlab.app.board.surface import as_pixels
-from gridlab.core.move import Move
 from gridlab.core.world.cell import DOWN, LEFT, RIGHT, STAY, UP
+from gridlab.core.world.move import Move
 
 AMBER, SHELL = 0xFFF7C440, 0xFFF6F8FC
 WORLD = sketch("O..+ / .#.- / S.C.", {"O": Cell(portal=(4, 1)), "C": Cell(cliff=True, reward=-9)})

@@ -21,11 +21,11 @@ from gridlab.app.board.picture import paint_picture
 from gridlab.app.board.scale import scale_for
 from gridlab.app.board.scene import Scene
 from gridlab.app.board.surface import as_pixels
-from gridlab.app.theme import load_theme
-from gridlab.core.policy import Policy
-from gridlab.core.results import Result
-from gridlab.core.snapshot import WHOLE, Snapshot
-from gridlab.core.world.builtin import builtin_names
+from gridlab.app.theme.colours import load_theme
+from gridlab.core.formats.worlds.builtin import builtin_names
+from gridlab.core.mdp.results import Result
+from gridlab.core.mdp.snapshot import WHOLE, Snapshot
+from gridlab.core.world.legacy_policy import Policy
 
 DARK = load_theme("dark")
 WORLD = four_by_three()
@@ -292,7 +292,8 @@ def test_one_cell_and_one_row_are_worlds_too(easel):
 
 def test_the_board_and_gallery_load_neither_numba_nor_scipy():
     script = (
-        "import sys, gridlab.app.board.board, gridlab.app.board.options, gridlab.app.gallery;"
+        "import sys, gridlab.app.board.board, gridlab.app.board.options;"
+        "import gridlab.app.window.gallery;"
         "print([name for name in ('numba', 'scipy') if name in sys.modules])"
     )
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "[]"

@@ -5,8 +5,8 @@ from PIL import Image
 
 import gridlab
 from gridlab.app.cli import COMMANDS
-from gridlab.core.assets import ASSETS
 from gridlab.core.registry import METHODS
+from gridlab.core.support.assets import ASSETS
 
 TRIALS = "11 12 13 12 13 23 33 43\n11 12 13 23 33 32 33 43\n11 21 31 32 42\n"
 

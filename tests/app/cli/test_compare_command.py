@@ -7,7 +7,7 @@ from PIL import Image
 import gridlab
 from gridlab.app.cli import compare as module
 from gridlab.app.cli import run
-from gridlab.core.assets import ASSETS
+from gridlab.core.support.assets import ASSETS
 
 SHORT = "--seeds 2 --episodes 20"
 AGENT = shlex.quote(str(ASSETS / "agents" / "example.py"))

@@ -8,8 +8,8 @@ import numpy as np
 import pytest
 
 import gridlab
-from gridlab.core.assets import ASSETS
 from gridlab.core.registry import METHODS
+from gridlab.core.support.assets import ASSETS
 
 TRIALS = "11 12 13 12 13 23 33 43\n11 21 31 32 42\n"
 

@@ -105,7 +105,7 @@ def test_a_drag_is_one_undo_and_so_is_a_methods_setting(pilot):
     pilot.method("q-learning")
     pilot.slide(pilot.field("noise").slider, 0.3, 0.4, 0.5)
     pilot.set("alpha", "0.25")
-    assert (pilot.world.noise, pilot.bench.choices.settings["alpha"]) == (0.5, 0.25)
+    assert (pilot.world.noise, pilot.app_state.choices.settings["alpha"]) == (0.5, 0.25)
     pilot.keys("Ctrl+Z")
     assert (pilot.world.noise, pilot.field("alpha").entry.text()) == (0.5, "decays")
     pilot.keys("Ctrl+Z")
@@ -200,8 +200,8 @@ def test_an_imported_map_is_never_saved_over(pilot, tmp_path):
 
 
 def test_a_large_map_is_given_a_goal_and_solved_and_the_robot_arrives(pilot, tmp_path):
-    lanes = ["." * 200, "@" * 199 + ".", "." * 200, "." + "@" * 199] * 3
-    rows = [*lanes, "." * 200, "@" * 200, "." * 200]
+    queues = ["." * 200, "@" * 199 + ".", "." * 200, "." + "@" * 199] * 3
+    rows = [*queues, "." * 200, "@" * 200, "." * 200]
     header = f"type octile\nheight {len(rows)}\nwidth 200\nmap\n"
     (tmp_path / "city.map").write_text(header + "\n".join(rows))
     pilot.open(tmp_path / "city.map")
@@ -211,7 +211,7 @@ def test_a_large_map_is_given_a_goal_and_solved_and_the_robot_arrives(pilot, tmp
     best = pilot.settle().best
     assert (pilot.world.discount, best.utility((1, 1))) == (1, -np.inf)
     pilot.keys("M", "E")
-    until(lambda: not pilot.bench.simulation.playing)
+    until(lambda: not pilot.app_state.simulation.playing)
     assert pilot.settle().progress.steps > 1400
     until(lambda: pilot.board.robot_pose()[:2] == (200, 3))
 

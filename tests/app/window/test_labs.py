@@ -111,17 +111,17 @@ def test_the_books_three_trials_give_its_estimates(pilot):
     pilot.lab.entry.setPlainText("\n".join(cells))
     until(lambda: pilot.lab.used.text() == "0 of 21 steps used")
     pilot.keys("Esc", "M", "E")
-    until(lambda: not pilot.bench.simulation.playing)
+    until(lambda: not pilot.app_state.simulation.playing)
     assert pilot.number((1, 1)) == "0.720"
     pilot.keys("Space")
-    until(lambda: not pilot.bench.simulation.playing)
+    until(lambda: not pilot.app_state.simulation.playing)
     assert [pilot.number((1, y)) for y in (1, 2, 3)] == ["0.093", "0.787", "0.827"]
 
     assert pilot.curves("utility")["(1,1)"].y == pytest.approx([0, 0.72, 0.72, 0.093333], abs=1e-6)
 
     pilot.method("passive-adp")
     pilot.keys("Space")
-    until(lambda: not pilot.bench.simulation.playing)
+    until(lambda: not pilot.app_state.simulation.playing)
     pilot.click((1, 3))
     pilot.settle()
     model = pilot.window.side.inspector.model.rows

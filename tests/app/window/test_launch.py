@@ -69,10 +69,10 @@ def test_worlds_left_by_two_killed_windows_are_offered_one_to_a_launch(launch, h
 import sys, gridlab
 from pathlib import Path
 from PySide6.QtWidgets import QApplication
-from gridlab.app.window import Window
+from gridlab.app.window.main_window import Window
 app, window = QApplication(), Window()
-window.bench.document.mark_saved(window.bench.document.world, Path(sys.argv[1] + ".toml"))
-window.bench.document.edit(gridlab.load(sys.argv[1]), "Paint")
+window.app_state.document.mark_saved(window.app_state.document.world, Path(sys.argv[1] + ".toml"))
+window.app_state.document.edit(gridlab.load(sys.argv[1]), "Paint")
 app.exec()
 """
     names = ("windy", "cliff")
@@ -91,7 +91,7 @@ app.exec()
         with each.answering(QMessageBox.StandardButton.Open):
             each.window.filing.offer_recovery()
         assert each.window.isWindowModified()
-        assert each.bench.document.path.stem == each.world.name.lower()
+        assert each.app_state.document.path.stem == each.world.name.lower()
     worlds = sorted((each.world for each in recovered), key=lambda world: world.name)
     assert worlds == [gridlab.load("cliff"), gridlab.load("windy")]
 
@@ -133,7 +133,7 @@ def test_the_window_opens_without_numba_or_scipy(home):
     program = """
 import sys
 from PySide6.QtWidgets import QApplication
-from gridlab.app.window import Window
+from gridlab.app.window.main_window import Window
 app, window = QApplication(), Window()
 window.grab()
 print(sorted({"numba", "scipy", "PIL"} & set(sys.modules)))

@@ -17,8 +17,8 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from gridlab.app.labs.desk import LABS
-from gridlab.app.panels.table import Table
+from gridlab.app.play.labs.host import LABS
+from gridlab.app.widgets.table import Table
 from gridlab.core.registry import METHODS
 
 
@@ -51,7 +51,7 @@ def test_the_theme_and_layout_are_remembered(launch):
     split = first.window.splitter.sizes()
     first.window.close()
     second = launch(size=(790, 560))
-    assert not second.bench.appearance.theme.dark
+    assert not second.app_state.appearance.theme.dark
     assert second.window.plots.cards["error"].isVisible()
     assert second.window.splitter.sizes() == pytest.approx(split, abs=2)
 
@@ -64,11 +64,11 @@ def test_nothing_is_clipped_on_a_small_laptop(pilot, presenting):
     pilot.keys("6", "B")
     pilot.window.side.rules.form.more.click()
     for name in METHODS:
-        pilot.bench.choices.choose(name)
+        pilot.app_state.choices.choose(name)
         pilot.window.side.method.form.more.click()
         assert list(clipped(pilot.window)) == [], name
     for name in LABS:
-        pilot.window.desk.open(name)
+        pilot.window.labs.open(name)
         assert list(clipped(pilot.window)) == [], name
     assert pilot.window.size().toTuple() == (1366, 740)
 
@@ -107,10 +107,10 @@ def test_every_control_is_named_and_can_be_tabbed_to(pilot):
 def test_space_presses_a_button_that_was_tabbed_to_and_otherwise_plays(pilot):
     pilot.window.top.buttons["step"].setFocus(Qt.FocusReason.TabFocusReason)
     pilot.keys("Space")
-    assert (pilot.settle().progress.steps, pilot.bench.simulation.playing) == (1, False)
+    assert (pilot.settle().progress.steps, pilot.app_state.simulation.playing) == (1, False)
     pilot.board.setFocus()
     pilot.keys("Space")
-    assert pilot.bench.simulation.playing
+    assert pilot.app_state.simulation.playing
 
 
 def test_every_shortcut_is_listed_and_has_one_meaning(pilot):

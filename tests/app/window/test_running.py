@@ -95,7 +95,7 @@ def test_step_episode_and_reset(pilot):
     assert "s = (1,1)" in pilot.notice
     assert "← 0 + 0.5 × (−0.04 − 0) = −0.02" in pilot.notice
     pilot.keys("M", "E")
-    until(lambda: not pilot.bench.simulation.playing)
+    until(lambda: not pilot.app_state.simulation.playing)
     assert pilot.settle().progress.episodes == 1
     assert pilot.frame.reel.moves[-1].ended
     pilot.keys("R")
@@ -162,7 +162,7 @@ def test_a_robot_that_is_painted_over_begins_again(pilot):
 def test_an_error_in_the_worker_is_a_message_and_the_learner_is_kept(pilot):
     pilot.method("q-learning")
     steps = pilot.run_until(lambda frame: frame.progress.episodes).progress.steps
-    pilot.bench.document.edit(gridlab.parse("####\n####\n###+"), "Walls")
+    pilot.app_state.document.edit(gridlab.parse("####\n####\n###+"), "Walls")
     pilot.settle()
     assert "nowhere to begin" in pilot.notice
     pilot.keys("Ctrl+Z")

@@ -13,7 +13,7 @@ from pilot import until
 from PySide6.QtWidgets import QApplication
 
 import gridlab
-from gridlab.core.assets import ASSETS
+from gridlab.core.support.assets import ASSETS
 
 EXAMPLE = ASSETS / "agents" / "example.py"
 

@@ -7,7 +7,7 @@ from PySide6.QtCore import QPoint
 from PySide6.QtTest import QTest
 
 import gridlab
-from gridlab.app.lessons import lessons
+from gridlab.app.play.lessons import lessons
 
 
 def test_a_cell_shows_its_bellman_equation(pilot):

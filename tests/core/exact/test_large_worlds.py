@@ -12,11 +12,11 @@ from scipy.optimize import linprog
 import gridlab
 from gridlab import Cell, Slip, World
 from gridlab.core.api import finish
-from gridlab.core.backup import q_of, state_values
-from gridlab.core.mdp import build_mdp, chance
+from gridlab.core.mdp.snapshot import View
 from gridlab.core.planners.auto import start_exact
-from gridlab.core.snapshot import View
 from gridlab.core.world.cell import MAX_SIDE
+from gridlab.core.world.legacy_backup import q_of, state_values
+from gridlab.core.world.legacy_mdp import build_mdp, chance
 
 GOAL, WALL = Cell(terminal=True, reward=10), Cell(wall=True)
 

@@ -9,8 +9,8 @@ import numpy as np
 import pytest
 
 import gridlab
-from gridlab.core.assets import ASSETS
 from gridlab.core.experiment import executors
+from gridlab.core.support.assets import ASSETS
 
 distributed = pytest.importorskip("distributed")
 psutil = pytest.importorskip("psutil")

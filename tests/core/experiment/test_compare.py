@@ -10,11 +10,11 @@ import numpy as np
 import pytest
 
 import gridlab
-from gridlab.core.assets import ASSETS
 from gridlab.core.experiment import trial
 from gridlab.core.experiment.design import design
 from gridlab.core.experiment.statistics import estimate
 from gridlab.core.registry import LEARNERS
+from gridlab.core.support.assets import ASSETS
 
 WORLD = gridlab.load("4x3")
 

@@ -4,9 +4,9 @@ from hypothesis import assume, given, settings
 from strategies import worlds_with_policies
 
 import gridlab
-from gridlab.core.experiment.judge import MOST_STATES, Judge
-from gridlab.core.mdp import build_mdp
-from gridlab.core.policy import as_arrows
+from gridlab.core.experiment.policy_scoring import MOST_STATES, Judge
+from gridlab.core.world.legacy_mdp import build_mdp
+from gridlab.core.world.legacy_policy import as_arrows
 
 
 def judged(world, policy):

@@ -11,7 +11,7 @@ from sketch import sketch
 
 import gridlab
 from gridlab import GridlabError, Policy, World
-from gridlab.core.export.policies import POLICY_FORMATS
+from gridlab.core.formats.policies.writing import POLICY_FORMATS
 
 NAME = '=1+1 </text><b>&amp; $x^2$ 50% \\input{x} "é ą 迷 γ"\n\x1b[31m `id`'
 

@@ -11,7 +11,7 @@ from strategies import worlds_with_policies
 
 import gridlab
 from gridlab import GridlabError
-from gridlab.core.policy import as_arrows
+from gridlab.core.world.legacy_policy import as_arrows
 
 BEST = [[2, 2, 2, 0], [1, 0, 1, 0], [1, 8, 8, 8]]
 """The published policy of the 4×3 world, as arrows."""

@@ -9,7 +9,7 @@ from sketch import four_by_three, sketch
 
 import gridlab
 from gridlab.core.api import train
-from gridlab.core.assets import ASSETS
+from gridlab.core.support.assets import ASSETS
 
 EXAMPLE = ASSETS / "agents" / "example.py"
 CORRIDOR = sketch("S+", noise=0)

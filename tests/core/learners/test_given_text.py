@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from sketch import four_by_three
 
 import gridlab
-from gridlab.core.learners.given import MAX_CHARACTERS, as_rows
+from gridlab.core.formats.episodes.given import MAX_CHARACTERS, as_rows
 
 WORLD = four_by_three()
 STEPS = [((1, 1), 0, -0.04, (1, 2)), ((1, 2), 1, -0.5, (4, 3)), ((4, 3), None, 1, None)]

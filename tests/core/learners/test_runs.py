@@ -14,9 +14,9 @@ from strategies import worlds, worlds_with_policies
 import gridlab
 from gridlab import Cell, World
 from gridlab.core.api import train
-from gridlab.core.learners.follow import follow
+from gridlab.core.learners.machinery.follow import follow
 from gridlab.core.registry import LEARNERS
-from gridlab.core.settings import Choice
+from gridlab.core.support.settings import Choice
 
 UP, RIGHT, DOWN, LEFT = range(4)
 every_learner = pytest.mark.parametrize("method", LEARNERS)

@@ -8,8 +8,8 @@ from pytest import approx
 from sketch import four_by_three, sketch
 
 import gridlab
-from gridlab.core.learners.given import as_rows
-from gridlab.core.learners.model import Transition
+from gridlab.core.formats.episodes.given import as_rows
+from gridlab.core.learners.machinery.model import Transition
 from gridlab.core.registry import LEARNERS
 
 UP, RIGHT, DOWN, LEFT = range(4)

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 import gridlab
-from gridlab.core.assets import ASSETS
-from gridlab.core.learners.follow import follow
+from gridlab.core.learners.machinery.follow import follow
+from gridlab.core.support.assets import ASSETS
 from gridlab.core.world.cell import LEFT, RIGHT, TERMINAL, UP
 
 

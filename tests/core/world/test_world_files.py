@@ -10,8 +10,8 @@ from strategies import worlds
 
 import gridlab
 from gridlab import Cell, GridlabError, Slip, World
-from gridlab.core.world import files, toml_writer
-from gridlab.core.world.files import world_text
+from gridlab.core.formats.worlds import files, toml_writer
+from gridlab.core.formats.worlds.files import world_text
 
 FORMAT_1 = Path(__file__).parents[2] / "data" / "format-1.toml"
 BARE = "...+\n.#.-\nS...\n"

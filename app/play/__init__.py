@@ -1,0 +1,1 @@
+"""Challenges, and labs that take over the board."""

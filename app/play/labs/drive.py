@@ -1,0 +1,88 @@
+"""Drive the robot through the noise, and be scored against the best policy."""
+
+from dataclasses import replace
+
+from PySide6.QtWidgets import QCheckBox
+
+from gridlab.app.board.board import Board
+from gridlab.app.board.scene import Scene
+from gridlab.app.play.labs.lab import Lab
+from gridlab.app.state.app_state import AppState
+from gridlab.app.widgets.basic import label
+from gridlab.app.widgets.table import Table
+from gridlab.app.worker.score import Score
+from gridlab.core.support.numbers import show_number
+from gridlab.core.world.cell import ACTIONS, show_cell
+
+
+class DriveLab(Lab):
+    title = "Drive the robot"
+    about = "Steer with the arrow keys. Your moves slip just as the robot's do."
+
+    def __init__(self, app_state: AppState, board: Board) -> None:
+        super().__init__(app_state, board)
+        self.judgement = label(wrap=True)
+        self.judgement.setMinimumHeight(2 * self.fontMetrics().lineSpacing())
+        self.score = Table("Your score")
+        self.score.setToolTip("The best policy's figures are what it earns on average")
+        self.teach = QCheckBox("The learner learns from me")
+        self.teach.setToolTip(
+            "Pick a learner in the list of methods, and it learns from your moves"
+        )
+        self.teach.toggled.connect(self._take_wheel)
+        self.reveal = QCheckBox("Show the method's values")
+        self.reveal.toggled.connect(self._reveal)
+        self.teach.toggled.connect(self.reveal.setChecked)
+        self._lay_out(self.judgement, self.score, self.reveal, self.teach)
+        board.driving = True
+        board.drove.connect(self._drive)
+        app_state.simulation.changed.connect(self._refresh)
+        app_state.simulation.pause()
+        self._take_wheel()
+
+    def dress(self, scene: Scene) -> Scene:
+        return scene if self.reveal.isChecked() else replace(scene, snapshot=None, picks=())
+
+    def leave(self) -> None:
+        self._board.driving = False
+        self._app_state.simulation.set_up(driving="no")
+
+    def _take_wheel(self) -> None:
+        self._app_state.simulation.set_up(driving="teaching" if self.teach.isChecked() else "alone")
+        self._board.setFocus()
+
+    def _reveal(self) -> None:
+        self._board.setFocus()
+        self.changed.emit()
+
+    def _drive(self, action: int) -> None:
+        self._app_state.simulation.drive(action)
+
+    def _refresh(self) -> None:
+        frame = self._app_state.simulation.frame
+        self.teach.setEnabled(self._app_state.choices.method.kind != "planner")
+        score = frame.score if frame and frame.score else Score()
+        self.judgement.setText(_judge(score))
+        begun, count = score.moves or score.episodes, score.episodes
+        earned = score.earned if score.moves or not count else score.last_return
+        rows: list[tuple[str, ...]] = [
+            (
+                "Last episode" if count and not score.moves else "This episode",
+                show_number(earned),
+                show_number(score.par) if begun else "",
+            )
+        ]
+        if count:
+            totals = score.total_return, score.total_par
+            rows.append((f"Mean of {count:,}", *(show_number(total / count) for total in totals)))
+        self.score.show_rows(("RETURN", "you", "best"), rows)
+
+
+def _judge(score: Score) -> str:
+    move = score.last_move
+    if move is None or move.action is None:
+        return "Make your first move."
+    choice = f"{ACTIONS[move.action].capitalize()} from {show_cell(move.origin)}"
+    if not score.last_cost:
+        return f"{choice} was a best move."
+    return f"{choice} cost {show_number(score.last_cost)} in expectation."

@@ -1,0 +1,84 @@
+"""What the labs have in common."""
+
+from collections.abc import Callable
+from typing import ClassVar, TypeVar
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QWidget
+
+from gridlab.app.board.board import Board
+from gridlab.app.board.scene import Scene
+from gridlab.app.state.app_state import AppState
+from gridlab.app.state.jobs import Check
+from gridlab.app.widgets.basic import Part, button, column, label, row, styled
+from gridlab.core.mdp.results import Result
+from gridlab.core.series import Chart
+from gridlab.core.support.errors import GridlabError
+
+T = TypeVar("T")
+
+
+class Lab(QWidget):
+    """A card at the top of the side panel, which lasts from opening to closing."""
+
+    title: ClassVar[str]
+    about: ClassVar[str]
+    tool: ClassVar[str] = "inspect"
+    aside: ClassVar[str] = ""
+    """What the board shows in place of the run and its robot, if it hides them."""
+    survives_play: ClassVar[bool] = False
+    """Whether Play and Step belong to it. Otherwise they go back to the method."""
+
+    changed = Signal()
+    """`dress` or `chart` has something new."""
+    close_wanted = Signal()
+
+    def __init__(self, app_state: AppState, board: Board) -> None:
+        super().__init__()
+        styled(self, "inset")
+        self._app_state, self._board, self._queue = app_state, board, app_state.lab_queue
+        self.chart: Chart | None = None
+        """Shown in place of the plot of episodes."""
+        self.problem = label(role="danger", wrap=True)
+        self.problem.hide()
+
+    @property
+    def result(self) -> Result | None:
+        """What is exported in place of the method's result."""
+        return None
+
+    def dress(self, scene: Scene) -> Scene:
+        """What the board is to show in place of `scene`."""
+        return scene
+
+    def type_in(self, text: str) -> None:
+        """Take what a lesson supplies, if this lab has a field for text."""
+
+    def leave(self) -> None:
+        """Undo whatever it set up."""
+
+    def _lay_out(self, *parts: Part) -> None:
+        close = button("✕", self.close_wanted.emit, "link", "Close (Esc)")
+        top = row(label(self.title.upper(), "heading"), None, close)
+        about = label(self.about, "muted", wrap=True)
+        self.setLayout(column(top, about, *parts, self.problem, margins=(10, 6, 10, 10)))
+
+    def _attempt(self, work: Callable[[Check], T], then: Callable[[T], object]) -> None:
+        """Run a job whose refusals belong on this card, beside what the user typed."""
+
+        def attempt(check: Check) -> T | GridlabError:
+            try:
+                return work(check)
+            except GridlabError as refusal:
+                return refusal
+
+        def done(result: T | GridlabError) -> None:
+            self._complain(str(result) if isinstance(result, GridlabError) else "")
+            if not isinstance(result, GridlabError):
+                then(result)
+
+        self._queue.start(attempt, done)
+
+    def _complain(self, message: str) -> None:
+        self.problem.setText(message)
+        self.problem.setVisible(bool(message))

@@ -1,0 +1,105 @@
+"""Give a fixed list of actions, and watch the probability spread."""
+
+from dataclasses import replace
+
+import numpy as np
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QLineEdit
+
+from gridlab.app.board.board import Board
+from gridlab.app.board.scene import Scene
+from gridlab.app.play.labs.lab import Lab
+from gridlab.app.state.app_state import AppState
+from gridlab.app.widgets.basic import button, label, row
+from gridlab.app.widgets.slider import Slider
+from gridlab.app.widgets.table import Table
+from gridlab.core.analysis.sequence import Spread, follow_actions
+from gridlab.core.support.numbers import show_number
+from gridlab.core.world.cell import ACTIONS, ARROWS, TERMINAL, show_cell
+
+MOVE_MS, REPLAY_MS = 600, 6000
+MOST_ENDINGS = 4
+
+
+class PlanLab(Lab):
+    title = "List actions"
+    about = "The robot takes these actions with its eyes shut."
+    aside = "Each number is the chance that the robot is there. A terminal keeps what reaches it."
+
+    def __init__(self, app_state: AppState, board: Board) -> None:
+        super().__init__(app_state, board)
+        self._spreads: list[Spread] = []
+        self.entry = QLineEdit(placeholderText="up, up, right, right, right")
+        self.entry.setAccessibleName("Actions")
+        self.setFocusProxy(self.entry)
+        self.entry.textChanged.connect(self._follow)
+        self.entry.returnPressed.connect(self.replay)
+        adders = [
+            button(arrow, lambda name=name: self._add(name), tip=f"Add “{name}”")  # type: ignore[misc]
+            for arrow, name in zip(ARROWS, ACTIONS, strict=True)
+        ]
+        self.moves = Slider("Moves made", 0)
+        self.moves.valueChanged.connect(self._show)
+        self.caption = label()
+        self.figures = Table("Chances after these moves")
+        self._timer = QTimer(self)
+        self._timer.timeout.connect(self._next_move)
+        self.moves.sliderPressed.connect(self._timer.stop)
+        caption = row(self.caption, None, button("Replay", self.replay, "link"))
+        self._lay_out(self.entry, row(*adders), caption, self.moves, self.figures)
+        app_state.document.changed.connect(self._follow)
+        app_state.simulation.pause()
+        self._follow()
+
+    def type_in(self, text: str) -> None:
+        self.entry.setText(text)
+        self.replay()
+
+    def dress(self, scene: Scene) -> Scene:
+        spread = self._spread()
+        current = spread and spread.world is scene.world
+        chances = spread.grid if spread and current else np.zeros(scene.world.shape)
+        return replace(scene, snapshot=None, chances=chances, picks=(), flagged=None)
+
+    def replay(self) -> None:
+        self.moves.setValue(0)
+        self._timer.start(min(MOVE_MS, REPLAY_MS // max(self.moves.maximum(), 1)))
+
+    def _add(self, action: str) -> None:
+        self.entry.setText(", ".join(filter(None, (self.entry.text().rstrip(", "), action))))
+
+    def _next_move(self) -> None:
+        if not self._queue.busy:
+            self.moves.setValue(self.moves.value() + 1)
+            if self.moves.value() == self.moves.maximum():
+                self._timer.stop()
+
+    def _follow(self) -> None:
+        world, text = self._app_state.document.world, self.entry.text().strip()
+        self._attempt(lambda _: follow_actions(world, text or []), self._take)
+
+    def _take(self, spreads: list[Spread]) -> None:
+        self._spreads = spreads
+        self.moves.setMaximum(len(spreads) - 1)
+        if not self._timer.isActive():
+            self.moves.setValue(len(spreads) - 1)
+        self._show()
+
+    def _spread(self) -> Spread | None:
+        return self._spreads[self.moves.value()] if self._spreads else None
+
+    def _show(self) -> None:
+        if spread := self._spread():
+            world = spread.world
+            self.caption.setText("Before any move")
+            if spread.action is not None:
+                count = f"{spread.moves:,} of {self.moves.maximum():,}"
+                self.caption.setText(f"Move {count}: {ACTIONS[spread.action]}")
+            ended = np.flatnonzero(world.kinds.take(spread.cells) == TERMINAL)
+            rows = [
+                (f"Has reached {show_cell(world.xy(spread.cells[i]))}", f"{spread.chances[i]:.5f}")
+                for i in ended[np.argsort(-spread.chances[ended])[:MOST_ENDINGS]]
+            ]
+            rows.append(("Still on its way", f"{max(1 - spread.ended, 0):.5f}"))
+            self.figures.show_rows((), [*rows, ("Mean return", show_number(spread.mean_return))])
+        self.changed.emit()

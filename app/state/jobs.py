@@ -1,0 +1,109 @@
+"""Slow work off the window's thread."""
+
+import ctypes
+import logging
+import threading
+from collections.abc import Callable
+from concurrent.futures import CancelledError, ThreadPoolExecutor
+from functools import partial
+from typing import TypeAlias, TypeVar
+
+from PySide6.QtCore import QEventLoop, QObject, Qt, Signal
+
+from gridlab.core.support.errors import GridlabError
+
+T = TypeVar("T")
+
+Check: TypeAlias = Callable[..., None]
+"""Raises if the job has been cancelled. It ignores its arguments, so it fits any progress hook."""
+
+
+def explain_failure(error: Exception) -> str:
+    """What to tell the user. A fault of ours also leaves its traceback in the log."""
+    if isinstance(error, GridlabError):
+        return str(error)
+    logging.getLogger("gridlab").error("Unexpected error", exc_info=error)
+    return f"Something went wrong inside Gridlab ({type(error).__name__}: {error})."
+
+
+class Interrupted(GridlabError):
+    def __str__(self) -> str:
+        return "You stopped the agent here."
+
+
+def interrupt(thread: threading.Thread) -> None:
+    """Raise an error in whatever Python `thread` is running, such as an agent's endless loop."""
+    number, error = ctypes.c_ulong(thread.ident or 0), ctypes.py_object(Interrupted)
+    ctypes.pythonapi.PyThreadState_SetAsyncExc(number, error)
+
+
+class JobQueue(QObject):
+    """Runs one job at a time. A new job cancels the one before, whose result is never delivered."""
+
+    failed = Signal(str)
+    busy_changed = Signal()
+    _ended = Signal(object, object)
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self._pool = ThreadPoolExecutor(1, "gridlab-job")
+        self._current: threading.Event | None = None
+        self._ended.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
+
+    @property
+    def busy(self) -> bool:
+        return self._current is not None
+
+    def start(self, work: Callable[[Check], T], then: Callable[[T], object] | None = None) -> None:
+        """Call `work` in the background, and `then` on the window's thread with its result."""
+        if self._current:
+            self._current.set()
+        self._current = threading.Event()
+        self._pool.submit(self._run, self._current, work, then)
+        self.busy_changed.emit()
+
+    def finish(self) -> None:
+        """Return once the job in hand is over. Meanwhile the window paints, and input waits."""
+        if self.busy:
+            loop = QEventLoop()
+            self.busy_changed.connect(loop.quit)
+            loop.exec(QEventLoop.ProcessEventsFlag.ExcludeUserInputEvents)
+
+    def cancel(self) -> None:
+        if self._current:
+            self._current.set()
+            self._current = None
+            self.busy_changed.emit()
+
+    def close(self) -> None:
+        """Cancel, and wait for the thread to end. The queue can still be used afterwards."""
+        self.cancel()
+        self._pool.shutdown()
+        self._pool = ThreadPoolExecutor(1, "gridlab-job")
+
+    def _run(
+        self,
+        cancelled: threading.Event,
+        work: Callable[[Check], T],
+        then: Callable[[T], object] | None,
+    ) -> None:
+        def check(*_: object) -> None:
+            if cancelled.is_set():
+                raise CancelledError
+
+        try:
+            check()
+            result = work(check)
+        except CancelledError:
+            self._ended.emit(cancelled, None)
+        except Exception as error:
+            self._ended.emit(cancelled, partial(self.failed.emit, explain_failure(error)))
+        else:
+            self._ended.emit(cancelled, partial(then, result) if then else None)
+
+    def _deliver(self, job: threading.Event, outcome: Callable[[], object] | None) -> None:
+        if job is self._current:
+            self._current = None
+            self.busy_changed.emit()
+            if outcome:
+                outcome()

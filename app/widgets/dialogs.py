@@ -1,0 +1,134 @@
+"""The small questions that the window asks."""
+
+import re
+from collections.abc import Mapping
+from pathlib import Path
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QFontDatabase
+from PySide6.QtWidgets import (
+    QDialog,
+    QDialogButtonBox,
+    QFileDialog,
+    QFormLayout,
+    QLineEdit,
+    QMessageBox,
+    QPlainTextEdit,
+    QSpinBox,
+    QWidget,
+)
+
+from gridlab.app.state.storage import preferences
+from gridlab.app.widgets.basic import column, label
+from gridlab.core.world.cell import MAX_SIDE
+from gridlab.core.world.world import World
+
+Button = QMessageBox.StandardButton
+
+
+def question(parent: QWidget, text: str, *answers: Button) -> Button:
+    """The first answer is the default, and the last is what Escape gives."""
+    box = QMessageBox(parent)
+    box.setWindowTitle("Gridlab")
+    box.setTextFormat(Qt.TextFormat.PlainText)
+    box.setText(text)
+    for answer in answers:
+        box.addButton(answer)
+    if Button.Ignore in answers:
+        box.button(Button.Ignore).setText("Later")
+    box.setDefaultButton(answers[0])
+    box.setEscapeButton(answers[-1])
+    answer = Button(box.exec())
+    box.deleteLater()
+    return answer
+
+
+def show_text(parent: QWidget, title: str, text: str) -> None:
+    """Show text that can be copied, such as a traceback, without stopping the window."""
+    view = QPlainTextEdit(readOnly=True, plainText=text)
+    if "\n " in text:  # indented lines are code
+        font = QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont)
+        font.setPointSizeF(parent.font().pointSizeF())
+        view.setFont(font)
+    view.setAccessibleName(title)
+    show_sheet(parent, title, view).resize(760, 340)
+
+
+def show_sheet(parent: QWidget, title: str, content: QWidget) -> QDialog:
+    dialog = QDialog(parent.window())
+    dialog.setWindowTitle(title)
+    dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Close)
+    buttons.rejected.connect(dialog.reject)
+    dialog.setLayout(column(content, buttons, spacing=12, margins=(18, 18, 18, 14)))
+    dialog.show()
+    return dialog
+
+
+def ask_to_open(parent: QWidget, title: str, filters: str) -> Path | None:
+    return _chosen_file(
+        QFileDialog(
+            parent, title, _last_folder(), filters, fileMode=QFileDialog.FileMode.ExistingFile
+        )
+    )
+
+
+def ask_to_save(parent: QWidget, title: str, name: str, formats: Mapping[str, str]) -> Path | None:
+    """`formats` gives a title for each suffix. A name typed without one gets that of the filter."""
+    suffixes = {f"{text} (*{suffix})": suffix for suffix, text in formats.items()}
+    dialog = QFileDialog(parent, title, _last_folder(), ";;".join(suffixes))
+    dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
+    # The dialog adds the suffix itself, and so asks before replacing the file that it really means.
+    dialog.setDefaultSuffix(next(iter(formats)))
+    dialog.filterSelected.connect(lambda chosen: dialog.setDefaultSuffix(suffixes.get(chosen, "")))
+    dialog.selectFile(file_stem(name))
+    return _chosen_file(dialog)
+
+
+def file_stem(name: str) -> str:
+    return re.sub(r"\W+", "-", name.replace("×", "x")).strip("-").lower()[:60] or "world"
+
+
+def _last_folder() -> str:
+    return str(preferences().value("folder", ""))
+
+
+def _chosen_file(dialog: QFileDialog) -> Path | None:
+    path = Path(dialog.selectedFiles()[0]) if dialog.exec() else None
+    dialog.deleteLater()
+    if path:
+        preferences().setValue("folder", str(path.parent))
+    return path
+
+
+def ask_for_size(parent: QWidget, title: str, world: World) -> tuple[str, int, int] | None:
+    """A name, a width and a height."""
+    dialog = _WorldDialog(title, world, parent)
+    accepted = dialog.exec()
+    dialog.deleteLater()
+    name = dialog.name.text().strip() or World.name
+    return (name, dialog.columns.value(), dialog.rows.value()) if accepted else None
+
+
+class _WorldDialog(QDialog):
+    def __init__(self, title: str, world: World, parent: QWidget) -> None:
+        super().__init__(parent)
+        self.setWindowTitle(title)
+        self.name = QLineEdit(world.name)
+        self.columns = QSpinBox(minimum=1, maximum=MAX_SIDE, value=world.width)
+        self.rows = QSpinBox(minimum=1, maximum=MAX_SIDE, value=world.height)
+        kind = QDialogButtonBox.StandardButton
+        buttons = QDialogButtonBox(kind.Ok | kind.Cancel)
+        buttons.accepted.connect(self.accept)
+        buttons.rejected.connect(self.reject)
+        form = QFormLayout(self)
+        form.setContentsMargins(18, 18, 18, 14)
+        form.setSpacing(10)
+        form.addRow("&Name", self.name)
+        form.addRow("&Width", self.columns)
+        form.addRow("&Height", self.rows)
+        form.addRow(
+            label(f"Up to {MAX_SIDE} cells each way. (1,1) is at the bottom left.", "muted")
+        )
+        form.addRow(buttons)
+        self.name.selectAll()

@@ -1,0 +1,129 @@
+"""A number that can be dragged or typed."""
+
+import math
+from collections.abc import Mapping
+
+from PySide6.QtCore import QSignalBlocker, Qt, Signal
+from PySide6.QtGui import QKeyEvent
+from PySide6.QtWidgets import QLineEdit, QWidget
+
+from gridlab.app.widgets.basic import column, label, row, styled, tooltip
+from gridlab.app.widgets.slider import Slider
+from gridlab.core.support.errors import GridlabError
+from gridlab.core.support.numbers import show_setting
+from gridlab.core.support.settings import Number
+
+NOTCHES = 1000
+UNSET_NOTCHES = 40
+"""The left end of the track that stands for a setting's word, such as "decays"."""
+WIDEST_TRACK = 1e4
+"""An even track over a range wider than this would be useless, so the number is only typed."""
+
+
+class NumberField(QWidget):
+    changed = Signal()
+    """The user changed `value`, perhaps in the middle of a drag."""
+    settled = Signal()
+    """The drag, key press or typing is over."""
+
+    def __init__(self, setting: Number, power: float = 1.0) -> None:
+        """With `power` above 1, the track gives more room to values near 0."""
+        super().__init__()
+        self.setting, self._power = setting, power
+        self.value: float | None = setting.default
+        self.track = self._low, self._high = setting.slider or (setting.low, setting.high)
+        self._first = UNSET_NOTCHES if setting.unset else 0
+        self.entry = styled(QLineEdit(), "value")
+        self.entry.setAlignment(Qt.AlignmentFlag.AlignRight)
+        self.entry.setAccessibleName(setting.label)
+        self.entry.setMinimumWidth(60)
+        self.entry.editingFinished.connect(self._typed)
+        self.slider = Slider(f"{setting.label} slider", NOTCHES)
+        self.slider.setSingleStep(10)
+        self.slider.setPageStep(100)
+        self.slider.valueChanged.connect(self._dragged)
+        self.slider.sliderReleased.connect(self.settled)
+        self.problem = label(role="danger", wrap=True)
+        self.setLayout(
+            column(row(label(setting.label), self.entry), self.slider, self.problem, spacing=0)
+        )
+        self.slider.setVisible(setting.logarithmic or self._high - self._low <= WIDEST_TRACK)
+        self.setToolTip(tooltip(setting.help))
+        self._show()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() == Qt.Key.Key_Escape:
+            self._show()
+        event.ignore()
+
+    def set_value(self, value: float | None) -> None:
+        if value != self.value:
+            self.value = value
+            self._show()
+
+    def set_marks(self, marks: Mapping[float, str]) -> None:
+        self.slider.set_marks({self._notch(at) / NOTCHES: text for at, text in marks.items()})
+
+    def _show(self) -> None:
+        self.problem.hide()
+        if self.value is None:
+            self.entry.setText(self.setting.unset)
+        else:
+            self.entry.setText(str(self.value) if self.setting.whole else show_setting(self.value))
+        if not self.slider.isSliderDown():
+            with QSignalBlocker(self.slider):
+                self.slider.setValue(0 if self.value is None else round(self._notch(self.value)))
+
+    def _typed(self) -> None:
+        if not self.entry.isModified():
+            return
+        try:
+            value = self.setting.check(self.entry.text().strip() or self.setting.default)
+        except GridlabError as error:
+            self._show()
+            self.problem.setText(str(error))
+            self.problem.show()
+            return
+        self._take(value)
+        self._show()
+        self.settled.emit()
+
+    def _dragged(self, notch: int) -> None:
+        self._take(self._value_at(notch))
+        if self.slider.isSliderDown():
+            self._show()
+            return
+        # Keep the notch that a key reached, or small steps would be rounded back for ever.
+        self._show()
+        with QSignalBlocker(self.slider):
+            self.slider.setValue(notch)
+        self.settled.emit()
+
+    def _take(self, value: float | None) -> None:
+        if value != self.value:
+            self.value = value
+            self.changed.emit()
+
+    def _stretch(self, value: float) -> float:
+        if self.setting.logarithmic:
+            return math.log(max(value, 1e-300))
+        return math.copysign(abs(value) ** (1 / self._power), value)
+
+    def _notch(self, value: float) -> float:
+        low, high = self._stretch(self._low), self._stretch(self._high)
+        fraction = min(max((self._stretch(value) - low) / (high - low), 0), 1)
+        return self._first + fraction * (NOTCHES - self._first)
+
+    def _value_at(self, notch: int) -> float | None:
+        if notch < self._first:
+            return None
+        low, high = self._stretch(self._low), self._stretch(self._high)
+        place = low + (high - low) * (notch - self._first) / (NOTCHES - self._first)
+        if self.setting.logarithmic:
+            value = float(f"{math.exp(place):.2g}")
+        elif self._power != 1:
+            value = round(float(f"{math.copysign(abs(place) ** self._power, place):.2g}"), 3)
+        else:
+            value = round(place, 2 - math.floor(math.log10(self._high - self._low)))
+        value = min(max(value, self.setting.low), self.setting.high)
+        return round(value) if self.setting.whole else value

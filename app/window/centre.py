@@ -1,0 +1,141 @@
+"""The board with its tools and overlays, kept in step with the document and the worker."""
+
+from PySide6.QtWidgets import QButtonGroup, QWidget
+
+from gridlab.app.board.board import Board
+from gridlab.app.board.options import ToolOptions
+from gridlab.app.board.palette import ToolPalette
+from gridlab.app.board.scene import Scene
+from gridlab.app.panels.notice import Notice
+from gridlab.app.play.labs.lab import Lab
+from gridlab.app.state.app_state import AppState
+from gridlab.app.widgets.basic import button, column, row
+from gridlab.app.window.move_player import Projector
+from gridlab.app.worker.messages import Reel
+from gridlab.core.mdp.snapshot import Snapshot
+from gridlab.core.world.world import World
+
+OVERLAYS = {
+    "utilities": ("Utilities", "What each cell is worth, and the best way from it"),
+    "q": ("Q-values", "What each of the four actions is worth"),
+    "visits": ("Visits", "How often a learner has been in each cell"),
+    "error": ("Error", "How far each utility is from the exact one"),
+}
+NO_ROBOT = Reel(None)
+
+
+class Centre(QWidget):
+    def __init__(self, app_state: AppState) -> None:
+        super().__init__()
+        self._app_state = app_state
+        self.board, self.tools, self.options = Board(), ToolPalette(), ToolOptions()
+        self.notice = Notice(app_state)
+        self.lab: Lab | None = None
+        self.mark_mistakes = False
+        self._projector = Projector(self.board)
+        self._snapshot: Snapshot | None = None
+        self._opened, self._lacking = 0, ""
+        self.pills = {
+            name: button(title, self.refresh, "pill", f"{about} ({number})")
+            for number, (name, (title, about)) in enumerate(OVERLAYS.items(), 1)
+        }
+        group = QButtonGroup(self)
+        for pill in self.pills.values():
+            pill.setCheckable(True)
+            group.addButton(pill)
+        self.pills["utilities"].setChecked(True)
+        top = row(self.options, *self.pills.values(), spacing=3, margins=(4, 0, 0, 0))
+        top.setStretch(0, 1)
+        self.setLayout(column(top, self.board, self.notice, spacing=2))
+        self._connect(app_state)
+        self._restyle()
+        self.refresh()
+
+    def _connect(self, app_state: AppState) -> None:
+        board = self.board
+        self.tools.tool_changed.connect(self.options.set_tool)
+        self.options.tool_changed.connect(board.set_tool)
+        board.hint.connect(self.options.show_hint)
+        board.world_painted.connect(self._paint)
+        board.policy_painted.connect(app_state.arrows.preview)
+        board.stroke_finished.connect(self._finish_stroke)
+        board.cell_clicked.connect(app_state.picks.click)
+        board.view_changed.connect(self._watch_view)
+        self.notice.tool_wanted.connect(self.tools.select)
+        app_state.simulation.changed.connect(self.refresh)
+        app_state.picks.changed.connect(self.refresh)
+        app_state.appearance.changed.connect(self._restyle)
+
+    def show_overlay(self, name: str) -> None:
+        self.pills[name].click()
+
+    def show_mistakes(self, marked: bool) -> None:
+        self.mark_mistakes = marked
+        self.refresh()
+
+    def refresh(self) -> None:
+        document, picks, frame = (
+            self._app_state.document,
+            self._app_state.picks,
+            self._app_state.simulation.frame,
+        )
+        another = self._opened != document.opened
+        if another:
+            self._opened, self._snapshot = document.opened, None
+            self._projector.play(NO_ROBOT)
+        if frame and (frame.snapshot or frame.failure):
+            self._snapshot = frame.snapshot
+        elif self._snapshot and self._snapshot.world is document.world:
+            self._snapshot = None  # it is another method's, and would pass for current
+        overlay = next(name for name, pill in self.pills.items() if pill.isChecked())
+        scene = Scene(
+            document.world,
+            self._snapshot,
+            frame.exact if frame else None,
+            overlay,
+            picks.cells,
+            picks.selected,
+            self.mark_mistakes,
+            flagged=frame.verdict.cell if frame and frame.verdict else None,
+        )
+        self.board.set_scene(self.lab.dress(scene) if self.lab else scene)
+        if (lacking := _lacking(self.board.scene)) != self._lacking:
+            self._lacking = lacking
+            self.options.show_hint(lacking)
+        if another:
+            self.board.fit()
+        aside = self.lab.aside if self.lab else ""
+        self.notice.show_aside(aside)
+        if aside:
+            self._projector.play(NO_ROBOT)
+        elif frame:
+            self._projector.play(frame.reel)
+
+    def _paint(self, world: World) -> None:
+        tiles = zip(self._app_state.document.world.palette, world.palette, strict=False)
+        if any(old.portal and not new.portal for old, new in tiles):
+            self._app_state.told.emit(
+                "A portal led to that cell, so it is now floor. Undo brings it back."
+            )
+        self._app_state.document.preview(world)
+
+    def _finish_stroke(self) -> None:
+        self._app_state.document.commit(self.options.tool.title)
+        self._app_state.arrows.commit()
+
+    def _watch_view(self) -> None:
+        self._app_state.simulation.look(view=self.board.view())
+
+    def _restyle(self) -> None:
+        for part in (self.board, self.tools, self.options):
+            part.set_theme(self._app_state.appearance.theme)
+
+
+def _lacking(scene: Scene) -> str:
+    """Why the board shows utilities in place of the overlay that was asked for."""
+    snapshot = scene.snapshot
+    if snapshot and scene.overlay == "visits" and snapshot.visits is None:
+        return "Only a learner counts visits."
+    if snapshot and scene.overlay == "q" and snapshot.q is None:
+        return "This method has no Q-values." if snapshot.view.detail else "Zoom in for Q-values."
+    return ""

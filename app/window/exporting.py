@@ -1,0 +1,171 @@
+"""Taking results out of the window. Pictures are imported when wanted, to keep the launch quick."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import TYPE_CHECKING, NamedTuple
+
+from PySide6.QtCore import QObject
+from PySide6.QtGui import QGuiApplication
+from PySide6.QtWidgets import QDialog, QWidget
+
+from gridlab.app.state.app_state import AppState
+from gridlab.app.widgets.dialogs import ask_to_save
+from gridlab.app.window.centre import Centre
+from gridlab.app.window.importing import Importing
+from gridlab.app.worker.activity import Outcome
+from gridlab.app.worker.messages import Frame
+from gridlab.app.worker.session import Session
+from gridlab.core.formats.policies.writing import POLICY_FORMATS, export_policy
+from gridlab.core.formats.recipe import Recipe, file_word
+from gridlab.core.mdp.results import Result
+from gridlab.core.series import Chart
+
+if TYPE_CHECKING:
+    from gridlab.app.figures.animation import Animation
+    from gridlab.app.figures.figure import Figure
+
+
+class _Exhibit(NamedTuple):
+    result: Result
+    recipe: Recipe
+    frame: Frame
+
+
+class Exporting(QObject):
+    def __init__(
+        self, app_state: AppState, centre: Centre, importing: Importing, window: QWidget
+    ) -> None:
+        super().__init__(window)
+        self._app_state, self._centre, self._importing, self._window = (
+            app_state,
+            centre,
+            importing,
+            window,
+        )
+        self._gathering, self._writing = (
+            app_state.queue("Gathering the result"),
+            app_state.queue("Exporting"),
+        )
+        self._comparison: QDialog | None = None
+        self._compared: object = None
+        """What the comparison's dialog was made for. It is kept until that changes."""
+
+    def policy(self) -> None:
+        def ask(exhibit: _Exhibit) -> None:
+            name = f"{exhibit.result.world.name} policy"
+            if path := ask_to_save(self._window, "Export the policy", name, POLICY_FORMATS):
+                self._writing.finish()
+                self._writing.start(
+                    lambda check: export_policy(exhibit.result, path, exhibit.recipe, check),
+                    lambda _: self._app_state.told.emit(f"Exported {path}"),
+                )
+
+        self._gather(ask)
+
+    def command(self) -> None:
+        def copy(text: str) -> None:
+            QGuiApplication.clipboard().setText(text)
+            self._app_state.told.emit(f"Copied: {text}")
+
+        self._gather(
+            lambda exhibit: self._gathering.start(lambda _: exhibit.recipe.command(), copy)
+        )
+
+    def plot(self, name: str) -> None:
+        from gridlab.app.figures.figure import chart_figure
+
+        lab = self._centre.lab
+        own = lab.chart if lab and name == "episodes" else None
+
+        def show(exhibit: _Exhibit) -> None:
+            chart = own or getattr(exhibit.frame.charts, name, None)
+            if chart is None or chart.empty:
+                self._app_state.failed.emit("That plot has nothing in it yet. Press Play first.")
+            else:
+                self._open_dialog(chart_figure(chart), exhibit, chart.title, chart)
+
+        self._gather(show)
+
+    def board(self) -> None:
+        from gridlab.app.figures.figure import board_figure
+
+        scene = replace(self._centre.board.scene, picks=(), selected=None, flagged=None)
+
+        def show(exhibit: _Exhibit) -> None:
+            whole = exhibit.result.snapshot() if scene.chances is None else None
+            self._open_dialog(board_figure(replace(scene, snapshot=whole)), exhibit, "board")
+
+        self._gather(show)
+
+    def episode(self) -> None:
+        from gridlab.app.figures.animation import episode_animation
+
+        self._gather(lambda it: self._open_dialog(episode_animation(it.result), it, "episode"))
+
+    def sweeps(self) -> None:
+        from gridlab.app.figures.animation import sweeps_animation
+
+        def show(exhibit: _Exhibit) -> None:
+            # The film runs to the end, however far the window has got.
+            result = replace(exhibit.result, settings=exhibit.frame.setup.settings)
+            exhibit = exhibit._replace(recipe=replace(exhibit.recipe, settings=result.settings))
+            self._open_dialog(sweeps_animation(result), exhibit, "sweeps")
+
+        if (frame := self._app_state.simulation.frame) and frame.progress.sweeps is not None:
+            self._gather(show, of_lab=False)
+        else:
+            self._app_state.failed.emit(
+                "Pick a planner that sweeps, such as value iteration, first."
+            )
+
+    def compare(self) -> None:
+        from gridlab.app.compare.dialog import CompareDialog
+
+        app_state, document = self._app_state, self._app_state.document
+        app_state.simulation.pause()
+        subject = (
+            document.world,
+            document.source,
+            app_state.appearance.theme,
+            app_state.choices.own_methods,
+        )
+        if self._comparison is None or subject != self._compared:
+            if self._comparison:
+                self._comparison.deleteLater()
+            self._comparison, self._compared = CompareDialog(*subject, self._window), subject
+        self._comparison.open()
+
+    def finish(self) -> None:
+        """Wait for a file that is being written."""
+        self._gathering.cancel()
+        self._writing.finish()
+
+    def _open_dialog(
+        self,
+        subject: "Figure | Animation",
+        exhibit: _Exhibit,
+        what: str,
+        chart: Chart | None = None,
+    ) -> None:
+        from gridlab.app.figures.dialog import export_figure
+
+        name = f"{exhibit.result.world.name} {what}"
+        dialog = export_figure(self._window, subject, chart, exhibit.recipe, name)
+        dialog.exported.connect(self._app_state.told)
+
+    def _gather(self, then: Callable[[_Exhibit], object], of_lab: bool = True) -> None:
+        """Fetch the run as it stands from the worker, and go on with it."""
+        source, lab = self._app_state.document.source, self._centre.lab
+        own = lab.result if lab and of_lab else None
+        agents = dict(self._importing.agent_files)
+        answer = self._app_state.simulation.worker.ask(Session.exhibit)
+
+        def gather(_: object) -> _Exhibit:
+            outcome, frame = answer.result()
+            result, obstacle = Outcome(own) if own else outcome
+            recipe = Recipe.of(result, source)
+            if agent := agents.get(result.method):
+                recipe = replace(recipe, options=("--agent", file_word(agent)))
+            return _Exhibit(result, replace(recipe, obstacle=obstacle or recipe.obstacle), frame)
+
+        self._gathering.start(gather, then)

@@ -1,0 +1,41 @@
+"""The list of keyboard shortcuts."""
+
+from collections.abc import Mapping, Sequence
+
+from PySide6.QtCore import QSize
+from PySide6.QtGui import QAction, QKeySequence
+from PySide6.QtWidgets import QScrollArea, QWidget
+
+from gridlab.app.widgets.basic import column, row
+from gridlab.app.widgets.dialogs import show_sheet
+from gridlab.app.widgets.table import Table
+
+COLUMNS = (("Running", "On the board"), ("World", "Export and compare"), ("Tools", "View"))
+BOARD_KEYS = (
+    ("Reach it, or any control", "Tab"),
+    ("Move the cursor, or drive", "Arrows"),
+    ("Paint while moving", "Shift+Arrows"),
+    ("Use the tool", "Enter"),
+    ("Erase", "Delete"),
+    ("Cancel, or close a panel", "Esc"),
+    ("Zoom", "Wheel"),
+    ("Pan", "Middle drag"),
+)
+
+
+def show_shortcuts(groups: Mapping[str, Sequence[QAction]], parent: QWidget) -> None:
+    def table(group: str) -> Table:
+        native = QKeySequence.SequenceFormat.NativeText
+        actions = groups.get(group, ())
+        rows = [(a.text().removesuffix("…"), a.shortcut().toString(native)) for a in actions]
+        widget = Table(f"Shortcuts: {group}")
+        widget.show_rows((group.upper(),), rows or BOARD_KEYS)
+        widget.setMinimumWidth(18 * widget.fontMetrics().height())
+        return widget
+
+    sheet = QWidget()
+    sheet.setLayout(row(*(column(*map(table, c), None, spacing=12) for c in COLUMNS), spacing=28))
+    scroll = QScrollArea(widgetResizable=True)
+    scroll.setWidget(sheet)
+    size = (sheet.sizeHint() + QSize(50, 100)).boundedTo(parent.size())
+    show_sheet(parent, "Keyboard shortcuts", scroll).resize(size)

@@ -1,0 +1,55 @@
+"""After a first launch, compiles the methods in another process, before they are wanted."""
+
+import subprocess
+import sys
+from pathlib import Path
+
+from gridlab.core.api import finish, learn, solve
+from gridlab.core.formats.worlds.files import load
+from gridlab.core.learners.machinery.follow import follow
+from gridlab.core.planners.auto import start_exact
+from gridlab.core.registry import LEARNERS, PLANNERS
+from gridlab.core.support.kernel_cache import cache_folder, cache_lasts
+from gridlab.core.world.cell import Cell
+from gridlab.core.world.generators import generate
+
+
+class Warming:
+    def __init__(self) -> None:
+        self._process: subprocess.Popen[bytes] | None = None
+
+    def start(self) -> None:
+        if cache_lasts() and not _done().exists():
+            # With -P, no file in the user's folder can pass for a module.
+            command, quiet = [sys.executable, "-P", "-m", __name__], subprocess.DEVNULL
+            self._process = subprocess.Popen(command, stdin=quiet, stdout=quiet, stderr=quiet)
+
+    def stop(self) -> None:
+        """What has been compiled so far is kept."""
+        if self._process:
+            self._process.kill()
+            self._process.wait()
+
+
+def _done() -> Path:
+    return cache_folder() / f"warm-{sys.implementation.cache_tag}"
+
+
+def _compile_all() -> None:
+    """In the order of likely need. The window is compiling the exact solver meanwhile."""
+    world = load("4x3")
+    follow(world, "random").step()
+    learn(world, "q-learning", 1)
+    solve(world.replace(discount=0.9), "value-iteration")
+    for name in sorted(LEARNERS, key=lambda name: LEARNERS[name].kind):
+        learn(world, name, 1)
+    for name in PLANNERS:
+        solve(world, name)
+    solve(load("expedition"))
+    finish(run := start_exact(large := generate("rooms", 128, 128)))
+    finish(start_exact(large.paint((2, 2), Cell(reward=-1)), run))
+    _done().touch()
+
+
+if __name__ == "__main__":
+    _compile_all()

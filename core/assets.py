@@ -1,5 +1,0 @@
-"""Where the files that ship with Gridlab are."""
-
-from pathlib import Path
-
-ASSETS = Path(__file__).parents[1] / "assets"

@@ -1,1 +1,0 @@
-"""Results as files, and policies read back from them."""

@@ -1,0 +1,1 @@
+"""Episodes that are handed out as text."""

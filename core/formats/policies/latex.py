@@ -1,0 +1,136 @@
+"""A result as LaTeX tables, to `\\input` into a report. They need no packages."""
+
+import json
+import re
+import string
+import unicodedata
+from pathlib import Path
+
+from gridlab.core.formats.notation import arrow_cells
+from gridlab.core.formats.recipe import Recipe
+from gridlab.core.formats.text import describe_world, further_rules, number_cells, q_rows, with_axes
+from gridlab.core.mdp.results import Result
+from gridlab.core.support.errors import GridlabError
+from gridlab.core.world.world import World
+
+MAX_SIDE = 64
+
+# What fits on a page of the article class.
+_LINE_POINTS, _FULL_ROWS, _SMALL_ROWS, _Q_ROWS_A_TABLE = 330, 18, 26, 24
+
+_ESCAPES = str.maketrans(
+    {sign: f"\\{sign}" for sign in "#$%&_{}"}
+    | {
+        "\\": r"\textbackslash{}",
+        "^": r"\textasciicircum{}",
+        "~": r"\textasciitilde{}",
+        "<": r"\textless{}",
+        ">": r"\textgreater{}",
+        "|": r"\textbar{}",
+        "×": r"\(\times\)",
+        "−": r"\(-\)",
+        "–": "--",
+        "α": r"\(\alpha\)",
+        "γ": r"\(\gamma\)",
+        "ε": r"\(\varepsilon\)",
+        "λ": r"\(\lambda\)",
+        "∞": r"\(\infty\)",
+        "↑": r"\(\uparrow\)",
+        "→": r"\(\rightarrow\)",
+        "↓": r"\(\downarrow\)",
+        "←": r"\(\leftarrow\)",
+    }
+)
+_WALL = r"\rule[-0.5ex]{2.4em}{4ex}"
+
+
+def check_latex_size(world: World) -> None:
+    if max(world.shape) > MAX_SIDE:
+        raise GridlabError(
+            f"A LaTeX table holds up to {MAX_SIDE}×{MAX_SIDE} cells, and this world is "
+            f"{world.size_text}. Export the board as PDF, or the numbers as CSV."
+        )
+
+
+def write_latex(result: Result, recipe: Recipe, path: Path) -> None:
+    world = result.world
+    check_latex_size(world)
+    title = _escaped(describe_world(world) + f"; {result.method}" * (result.method != "auto"))
+    lines = [f"% Recipe: {json.dumps(recipe.as_dict())}", r"\begin{center}", f"{{{title}}}", ""]
+    lines += [
+        *_board(result),
+        "",
+        rf"\smallskip{{\small {_escaped('. '.join(further_rules(world)))}}}",
+    ]
+    header, *rows = q_rows(result) or [[]]
+    # A tabular cannot break across pages.
+    for first in range(0, len(rows), _Q_ROWS_A_TABLE):
+        lines += ["", *_q_table(header, rows[first : first + _Q_ROWS_A_TABLE])]
+    path.write_text("\n".join([*lines, r"\end{center}", ""]), "utf-8", newline="\n")
+
+
+def _board(result: Result) -> list[str]:
+    """One that is too large for a page is set small, and cut into parts that fit."""
+    world = result.world
+    numbers = number_cells(world, result.utilities)
+    small = world.width * (5 * _longest(numbers) + 16) > _LINE_POINTS or world.height > _FULL_ROWS
+    if small and _small_columns(numbers) < world.width:
+        numbers = number_cells(world, result.utilities, 2)
+    columns = _small_columns(numbers) if small else world.width
+    arrows = arrow_cells(world, result.arrows)
+    cells = [list(map(_cell, *row)) for row in zip(arrows, numbers, strict=True)]
+    *rows, axis = with_axes(cells)
+    lines = [r"\begingroup" + r"\scriptsize\tabcolsep=1.5pt \fboxsep=0.5pt" * small]
+    for top in range(0, world.height, _SMALL_ROWS):
+        for left in range(1, world.width + 1, columns):
+            part = [*rows[top : top + _SMALL_ROWS], axis]
+            lines += [*_tabular([[row[0], *row[left : left + columns]] for row in part]), ""]
+    return [*lines, r"\endgroup"]
+
+
+def _small_columns(numbers: list[list[str]]) -> int:
+    return int(_LINE_POINTS / (4 * _longest(numbers) + 3.5))
+
+
+def _longest(numbers: list[list[str]]) -> int:
+    """In digits. Four tied arrows are as wide as six."""
+    return max(6, *(len(number) for row in numbers for number in row))
+
+
+def _tabular(cells: list[list[str]]) -> list[str]:
+    *rows, axis = cells
+    rule = rf"\cline{{2-{len(axis)}}}"
+    return [
+        rf"\medskip\begin{{tabular}}{{r|*{{{len(axis) - 1}}}{{c|}}}} {rule}",
+        *(rf"\rule[-1.2ex]{{0pt}}{{6ex}}{' & '.join(row)} \\ {rule}" for row in rows),
+        " & ".join(rf"\multicolumn{{1}}{{c}}{{{x}}}" for x in axis),
+        r"\end{tabular}",
+    ]
+
+
+def _cell(arrows: str, utility: str) -> str:
+    if arrows in ("#", "C"):
+        return _WALL if arrows == "#" else "cliff"
+    if arrows == "*":
+        return rf"\fbox{{{_escaped(utility)}}}"
+    return rf"\shortstack{{{_escaped(arrows)}\\{_escaped(utility)}}}"
+
+
+def _q_table(header: list[str], rows: list[list[str]]) -> list[str]:
+    return [
+        r"\medskip\begin{tabular}{lrrrr} \hline",
+        " & ".join([header[0], *(f"$Q$({action})" for action in header[1:])]) + r" \\ \hline",
+        *(" & ".join(map(_escaped, row)) + r" \\" for row in rows),
+        r"\hline \end{tabular}",
+    ]
+
+
+def _escaped(text: str) -> str:
+    return re.sub("[^ -~À-ÏÑ-Ýß-ïñ-ýÿ]", _beyond_latin_1, text.translate(_ESCAPES))
+
+
+def _beyond_latin_1(sign: re.Match[str]) -> str:
+    """XeTeX and LuaTeX take any character. pdfTeX would stop, so it gets a letter or a `?`."""
+    letter = unicodedata.normalize("NFD", sign[0])[0]
+    plain = letter if letter in string.ascii_letters else "?"
+    return rf"{{\ifdefined\Umathchar {sign[0]}\else {plain}\fi}}"

@@ -1,0 +1,1 @@
+"""What the learners share: the episode loop, exploration, traces and models."""

@@ -1,0 +1,1 @@
+"""What the planners share: sweeps, settings, and how a run ends."""

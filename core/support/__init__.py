@@ -1,0 +1,1 @@
+"""Errors, numbers, files, settings and kernels: what every layer uses."""

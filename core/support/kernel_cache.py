@@ -1,0 +1,68 @@
+"""Where compiled kernels are kept.
+
+Numba checks only a kernel's own file, and would go on running the old code of a helper or constant
+that has changed in another. So each kernel gets a folder named after all that it is made of.
+"""
+
+import hashlib
+import inspect
+import os
+import pickle
+import tempfile
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from platformdirs import user_cache_path
+
+
+@cache
+def cache_folder() -> Path:
+    """The user's folder or, if that cannot be written, one that lasts as long as the process."""
+    home = Path(os.environ.get("GRIDLAB_CACHE") or user_cache_path("gridlab", appauthor=False))
+    with suppress(OSError):
+        (home / "kernels").mkdir(parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=home / "kernels").close()
+        return home / "kernels"
+    return Path(_scratch().name)
+
+
+def cache_lasts() -> bool:
+    """Whether what is compiled will be there for other processes."""
+    return cache_folder().name == "kernels"
+
+
+@cache
+def _scratch() -> tempfile.TemporaryDirectory[str]:
+    return tempfile.TemporaryDirectory(prefix="gridlab-")
+
+
+def fingerprint(function: Callable[..., Any]) -> str:
+    """Changes whenever the code of `function` could compile to something else."""
+    digest = hashlib.sha256(function.__module__.encode())
+    for ingredient in _ingredients(function, set()):
+        digest.update(ingredient)
+    return digest.hexdigest()[:24]
+
+
+def _ingredients(function: Callable[..., Any], seen: set[object]) -> Iterator[bytes]:
+    """The source of `function`, and of the helpers, records and constants that it names."""
+    seen.add(function)
+    yield _source(function.__code__.co_filename)
+    for name in function.__code__.co_names:
+        value = function.__globals__.get(name)
+        value = getattr(value, "__wrapped__", value)
+        if inspect.isfunction(value):
+            if value not in seen and value.__module__.startswith("gridlab."):
+                yield from _ingredients(value, seen)
+        elif inspect.isclass(value):
+            yield repr(getattr(value, "_fields", value)).encode()
+        elif not inspect.ismodule(value) and not callable(value):
+            yield pickle.dumps(value)
+
+
+@cache
+def _source(file: str) -> bytes:
+    return hashlib.sha256(Path(file).read_bytes()).digest()
