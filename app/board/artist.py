@@ -16,6 +16,7 @@ from gridlab.app.board.margins import paint_axes, paint_legend
 from gridlab.app.board.numbers import Numbers, cell_numbers, numbered, quartered
 from gridlab.app.board.readings import ENDLESS, UNSEEN, Readings, read
 from gridlab.app.board.rings import paint_rings
+from gridlab.app.board.route import paint_route
 from gridlab.app.board.scale import Scale, colours, pixel, scale_for
 from gridlab.app.board.scene import Scene
 from gridlab.app.board.surface import Mosaic, paint_shapes
@@ -46,7 +47,7 @@ class Artist:
 
     def paint(self, painter: QPainter, frame: Viewport, scene: Scene, margins: bool = True) -> None:
         readings = read(scene, frame.view)
-        strength = self._strength(readings, frame, scene.world)
+        strength = self._strength(readings, frame, scene)
         painter.save()
         painter.setClipRect(frame.shown, _INTERSECT)
         self._numbers, self._arrows = [], readings.arrows
@@ -56,6 +57,8 @@ class Artist:
             self._paint_far(painter, frame, scene.world, readings, strength)
         painter.restore()
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        if scene.route and scene.revealed is None:
+            paint_route(painter, self.look, frame, scene.route)
         if not frame.near:
             self._distance.paint_landmarks(painter, frame)
         painter.save()
@@ -64,6 +67,7 @@ class Artist:
         painter.restore()
         if margins:
             paint_axes(painter, self.look, frame)
+        if margins and scene.show_colours:
             paint_legend(painter, self.look, frame, readings, self._scale)
 
     @property
@@ -90,7 +94,7 @@ class Artist:
         )
         return [own] * bool(own) + [text for _, text in found]
 
-    def _strength(self, readings: Readings, frame: Viewport, world: World) -> Floats:
+    def _strength(self, readings: Readings, frame: Viewport, scene: Scene) -> Floats:
         """For each cell, or for each of its actions. Brings the scale up to date."""
         values, overlay = readings.values, readings.overlay
         worth = overlay in ("utilities", "q")
@@ -104,8 +108,10 @@ class Artist:
             counted &= readings.marks & UNSEEN == 0
         sample = values[counted].ravel()
         previous = self._scale if overlay == self._overlay else None
-        if worth:
-            self._scale = scale_for(sample, previous, _stake(world, frame))
+        if scene.span:
+            self._scale = Scale(*scene.span)
+        elif worth:
+            self._scale = scale_for(sample, previous, _stake(scene.world, frame))
         else:
             self._scale = scale_for(np.append(sample, 0), previous)
         self._overlay = overlay
@@ -113,7 +119,7 @@ class Artist:
         if overlay in ("visits", "chances"):
             # Once is very different from never.
             strength = np.where(readings.values > 0, 0.15 + 0.85 * strength, 0)
-        strength[~counted] = 0
+        strength[~(counted & scene.show_colours)] = 0
         if frame.view.stride > 1:
             spread(strength, readings.kinds >= (TERMINAL if worth else CLIFF))
         return strength * _STALE_STRENGTH if readings.stale else strength
@@ -165,7 +171,7 @@ class Artist:
             self._mosaic.paint(painter, frame, fills, faces, which)
         else:
             paint_shapes(painter, look, frame, fills, faces, which)
-        self._numbers = cell_numbers(readings, shown, frame.cell, look)
+        self._numbers = cell_numbers(readings, shown, frame.cell, look) * scene.show_numbers
         ink = mix(look.ink, look.theme.floor, 0.6) if readings.stale else look.ink
         for numbers in self._numbers:
             if self._typesetter:

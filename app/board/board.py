@@ -80,8 +80,9 @@ class Board(Stage):
         self._button, self._panned = event.button(), False
         at = self._point_at(event.position())
         left = event.button() == _Button.LeftButton
-        grabs = self._inspecting or event.modifiers() & _Modifier.ControlModifier
-        if event.button() == _Button.MiddleButton or (left and grabs):
+        # On a Mac, Cmd arrives as Control; Ctrl arrives as Meta, and turns the button to the right.
+        held = event.modifiers() & (_Modifier.ControlModifier | _Modifier.MetaModifier)
+        if event.button() == _Button.MiddleButton or self._inspecting or held:
             self._grip = event.position()
         elif (left or event.button() == _Button.RightButton) and self._over_grid(event.position()):
             self._editor.press(at, erasing=not left, adding=_shifted(event))

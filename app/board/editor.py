@@ -55,6 +55,8 @@ class Editor(QObject):
 
     def press(self, at: XY, erasing: bool = False, adding: bool = False) -> None:
         world, tool = self.scene.world, self.tool
+        if tool.name == "inspect":
+            return  # not even to erase: on a Mac, Ctrl with the left button is the right button
         if erasing and self.entrance:
             self.cancel()
             return

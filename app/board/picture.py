@@ -38,7 +38,8 @@ def paint_picture(
     rect, world = QRectF(rect), scene.world
     em = max(painter.fontMetrics().height() / 1.2, min(rect.width(), rect.height()) / 45)
     margins &= rect.width() >= em * 22 and rect.height() >= em * 9
-    legend = any(part is not None for part in (scene.snapshot, scene.chances))
+    valued = scene.snapshot is not None and scene.show_colours and scene.overlay != "world"
+    legend = valued or scene.chances is not None
     area = grid_area(rect, em, world.shape, legend) if margins else rect
     raster = painter.paintEngine().type() == QPaintEngine.Type.Raster
     frame = Viewport.fitted(

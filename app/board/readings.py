@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from gridlab.app.board.scene import Scene
 from gridlab.core.mdp.snapshot import Snapshot, View
-from gridlab.core.support.arrays import Bytes, Floats
+from gridlab.core.support.arrays import Bytes, Floats, Mask
 from gridlab.core.world.cell import CLIFF, TERMINAL
 from gridlab.core.world.legacy_policy import ALL_ARROWS
 
@@ -66,6 +66,14 @@ def read(scene: Scene, view: View) -> Readings:
             if snapshot.changed is not None:
                 marks[sample(snapshot.changed, False)] |= CHANGED
 
+    hidden, blank = _hidden(scene, view), not (scene.show_numbers or scene.show_colours)
+    values[hidden], arrows[hidden], marks[hidden] = np.nan, 0, 0
+    if q is not None:
+        q[hidden] = np.nan
+    if overlay != "chances" and (scene.overlay == "world" or blank):
+        overlay, q, values[:], marks[:] = "", None, np.nan, marks & CHANGED
+    if not scene.show_arrows:
+        arrows[:], marks[:] = 0, marks & UNSEEN
     values[kinds >= CLIFF] = np.nan
     marks[np.isinf(values)] |= ENDLESS
     painted = scene.painted if scene.painted and scene.painted.arrows.shape == world.shape else None
@@ -75,6 +83,14 @@ def read(scene: Scene, view: View) -> Readings:
     if scene.mark_mistakes and exact and view.detail and (painted or not stale):
         marks[arrows & ~exact.arrows[view.slices] != 0] |= MISTAKE
     return Readings(overlay, kinds, values, arrows, marks, q, stale, rough)
+
+
+def _hidden(scene: Scene, view: View) -> Mask:
+    world = scene.world
+    if scene.revealed is None:
+        return np.zeros(world.kinds[view.slices].shape, bool)
+    shown = [world.index(at) for at in scene.revealed if world.contains(at)]
+    return ~np.isin(view.cells(world), shown)
 
 
 def _error(values: Floats, exact: Floats | float) -> Floats:

@@ -10,6 +10,8 @@ from gridlab.core.world.cell import XY
 
 def paint_rings(painter: QPainter, look: Look, frame: Viewport, scene: Scene) -> None:
     series = look.theme.series
+    for at in scene.marked:
+        ring(painter, look, frame, at, look.theme.highlight, depth=1, dashed=True)
     for n, at in enumerate(scene.picks):
         ring(painter, look, frame, at, series[n % len(series)])
     if scene.selected:

@@ -1,13 +1,18 @@
 """Everything that the board shows, apart from robots."""
 
 from dataclasses import dataclass
+from typing import TypeAlias
 
 from gridlab.core.mdp.results import Result
 from gridlab.core.mdp.snapshot import Snapshot
-from gridlab.core.support.arrays import Floats
+from gridlab.core.support.arrays import Floats, Ints
 from gridlab.core.world.cell import XY
 from gridlab.core.world.legacy_policy import Policy
 from gridlab.core.world.world import World
+
+Route: TypeAlias = tuple[Ints, Ints, Floats]
+"""Flat cells of origin and of destination, and how often an episode goes from one to the other."""
+_BY_VALUE = ("overlay", "picks", "selected", "flagged", "marked", "span", "revealed")
 
 
 @dataclass(frozen=True, eq=False)
@@ -18,7 +23,7 @@ class Scene:
     exact: Result | None = None
     """Ignored unless its world is this very `world` object."""
     overlay: str = "utilities"
-    """`utilities`, `q`, `visits` or `error`."""
+    """`world`, `utilities`, `q`, `visits` or `error`."""
     picks: tuple[XY, ...] = ()
     """Ringed in the colours of their curves."""
     selected: XY | None = None
@@ -30,10 +35,20 @@ class Scene:
     """The user's arrows, shown in place of the snapshot's."""
     flagged: XY | None = None
     """A cell that a message names."""
+    route: Route | None = None
+    marked: tuple[XY, ...] = ()
+    """Outlined with dashes."""
+    span: tuple[float, float] | None = None
+    """The lowest and highest values of the colour scale, if not those that are present."""
+    show_colours: bool = True
+    show_numbers: bool = True
+    show_arrows: bool = True
+    revealed: frozenset[XY] | None = None
+    """If given, only these cells show their values and arrows, and there is no route."""
 
     def same_as(self, other: "Scene") -> bool:
         """Quick, as worlds and arrays count as the same only if they are the same objects."""
         return all(
-            mine is theirs or (isinstance(mine, str | tuple) and mine == theirs)
-            for mine, theirs in zip(vars(self).values(), vars(other).values(), strict=True)
+            mine is theirs or (name in _BY_VALUE and mine == theirs)
+            for (name, mine), theirs in zip(vars(self).items(), vars(other).values(), strict=True)
         )

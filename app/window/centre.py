@@ -13,6 +13,7 @@ from gridlab.app.widgets.basic import button, column, row
 from gridlab.app.window.move_player import Projector
 from gridlab.app.worker.messages import Reel
 from gridlab.core.mdp.snapshot import Snapshot
+from gridlab.core.world.cell import XY
 from gridlab.core.world.world import World
 
 OVERLAYS = {
@@ -32,6 +33,8 @@ class Centre(QWidget):
         self.notice = Notice(app_state)
         self.lab: Lab | None = None
         self.mark_mistakes = False
+        self.revealed: frozenset[XY] | None = None
+        """While the answers are hidden, the cells that a click has revealed."""
         self._projector = Projector(self.board)
         self._snapshot: Snapshot | None = None
         self._opened, self._lacking = 0, ""
@@ -59,7 +62,7 @@ class Centre(QWidget):
         board.world_painted.connect(self._paint)
         board.policy_painted.connect(app_state.arrows.preview)
         board.stroke_finished.connect(self._finish_stroke)
-        board.cell_clicked.connect(app_state.picks.click)
+        board.cell_clicked.connect(self._click)
         board.view_changed.connect(self._watch_view)
         self.notice.tool_wanted.connect(self.tools.select)
         app_state.simulation.changed.connect(self.refresh)
@@ -68,6 +71,15 @@ class Centre(QWidget):
 
     def show_overlay(self, name: str) -> None:
         self.pills[name].click()
+
+    @property
+    def overlay(self) -> str:
+        return next(name for name, pill in self.pills.items() if pill.isChecked())
+
+    def hide_answers(self, hidden: bool) -> None:
+        self.revealed = frozenset() if hidden else None
+        self.options.show_hint("The answers are hidden. Click a cell to reveal it." * hidden)
+        self.refresh()
 
     def show_mistakes(self, marked: bool) -> None:
         self.mark_mistakes = marked
@@ -83,20 +95,22 @@ class Centre(QWidget):
         if another:
             self._opened, self._snapshot = document.opened, None
             self._projector.play(NO_ROBOT)
+            self.revealed = None if self.revealed is None else frozenset()
         if frame and (frame.snapshot or frame.failure):
             self._snapshot = frame.snapshot
         elif self._snapshot and self._snapshot.world is document.world:
             self._snapshot = None  # it is another method's, and would pass for current
-        overlay = next(name for name, pill in self.pills.items() if pill.isChecked())
         scene = Scene(
             document.world,
             self._snapshot,
             frame.exact if frame else None,
-            overlay,
+            self.overlay,
             picks.cells,
             picks.selected,
             self.mark_mistakes,
             flagged=frame.verdict.cell if frame and frame.verdict else None,
+            route=getattr(frame, "route", None),
+            revealed=self.revealed,
         )
         self.board.set_scene(self.lab.dress(scene) if self.lab else scene)
         if (lacking := _lacking(self.board.scene)) != self._lacking:
@@ -110,6 +124,13 @@ class Centre(QWidget):
             self._projector.play(NO_ROBOT)
         elif frame:
             self._projector.play(frame.reel)
+
+    def _click(self, x: int, y: int) -> None:
+        if self.revealed is not None and (x, y) not in self.revealed:
+            self.revealed |= {(x, y)}
+            self.refresh()
+        else:
+            self._app_state.picks.click(x, y)
 
     def _paint(self, world: World) -> None:
         tiles = zip(self._app_state.document.world.palette, world.palette, strict=False)

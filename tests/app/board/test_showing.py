@@ -297,3 +297,22 @@ def test_the_board_and_gallery_load_neither_numba_nor_scipy():
         "print([name for name in ('numba', 'scipy') if name in sys.modules])"
     )
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "[]"
+
+
+def test_a_worksheet_leaves_out_values_or_arrows(easel):
+    pictures = []
+    for values, arrows in ((True, True), (True, False), (False, True), (False, False)):
+        easel.open(WORLD, SOLVED, show_numbers=values, show_colours=values, show_arrows=arrows)
+        assert easel.board.cell_texts((2, 1)) == ["0.655"] * values
+        pictures.append(easel.picture((2, 1)))
+    assert all_differ(pictures)
+    easel.open(WORLD)
+    assert easel.picture((2, 1)) == pictures[-1]
+
+
+def test_hidden_answers_show_only_where_revealed(easel):
+    easel.open(WORLD)
+    blank = easel.picture((3, 1))
+    easel.open(WORLD, SOLVED, revealed=frozenset({(2, 1)}))
+    assert [easel.board.cell_texts((x, 1)) for x in (2, 3)] == [["0.655"], []]
+    assert easel.picture((3, 1)) == blank
