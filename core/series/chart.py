@@ -1,7 +1,7 @@
 """A plot as plain data, which any thread can build, and a card, a figure or a CSV file can show."""
 
 from dataclasses import dataclass
-from typing import Literal, TypeAlias
+from typing import Literal, NamedTuple, TypeAlias
 
 from gridlab.core.support.arrays import Floats
 
@@ -9,6 +9,14 @@ Style: TypeAlias = Literal["line", "dashed", "dots", "band", "bars"]
 
 LONG_RUN = 5000
 """Beyond this many episodes or sweeps, a linear axis would squeeze the learning into its edge."""
+BEST_ON_AVERAGE = "best on average"
+"""The name of the best policy's expected return, which a lucky episode can beat."""
+
+
+class Milestone(NamedTuple):
+    x: float
+    text: str
+    """Two or three words."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,6 +34,8 @@ class Curve:
     """The lower and upper edge, for the style "band"."""
     width: float = 1.0
     """Of each bar, for the style "bars"."""
+    points: bool = False
+    """Whether a line has a dot at each point, as when each is an experiment of its own."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,6 +52,11 @@ class Chart:
     """What to do to get some data, shown while there is none."""
     infinity: str = "∞"
     """What the legend says of the sign that stands for an infinite value."""
+    milestones: tuple[Milestone, ...] = ()
+    cursor: float | None = None
+    """The moment that the user has dragged back to."""
+    x_ticks: tuple[tuple[float, str], ...] = ()
+    """Places on the x axis and their labels, such as a setting's values, if not round numbers."""
 
     @property
     def empty(self) -> bool:

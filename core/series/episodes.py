@@ -4,7 +4,7 @@ from typing import Literal, NamedTuple, TypeAlias
 
 import numpy as np
 
-from gridlab.core.series.trail import Trail
+from gridlab.core.series.thinned import ThinnedRows
 from gridlab.core.support.arrays import Floats, Ints
 
 Kind: TypeAlias = Literal["return", "undiscounted", "length"]
@@ -31,35 +31,35 @@ class EpisodeLog:
     """
 
     def __init__(self) -> None:
-        self.trail = Trail(2 * len(MEASURES))
-        self.count = 0
-        self._totals = np.zeros(len(MEASURES))
+        self.rows = ThinnedRows(2 * len(MEASURES))
+
+    @property
+    def count(self) -> int:
+        return int(self.rows.end)
 
     def add(self, measures: tuple[Floats, Floats, Ints]) -> None:
-        added = len(measures[0])
+        added, before = len(measures[0]), self.count
         if not added:
             return
-        numbers = np.append(self.trail.edges_up_to(self.count + added), self.count + added)
-        ends = numbers.astype(np.int64) - self.count
+        numbers = np.append(self.rows.edges_up_to(before + added), before + added)
+        ends = numbers.astype(np.int64) - before
         begins = np.append(0, ends[:-1])
         sums = [np.add.reduceat(values, begins) for values in measures]
-        totals = self._totals + np.transpose(sums).cumsum(axis=0)
+        totals = self.rows.newest[len(MEASURES) :] + np.transpose(sums).cumsum(axis=0)
         singles = np.transpose([values[ends - 1] for values in measures])
         for number, row in zip(numbers, np.hstack([singles, totals]), strict=True):
-            self.trail.add(number, row)
-        self._totals = totals[-1]
-        self.count += added
+            self.rows.add(number, row)
 
     def singles(self, kind: Kind) -> Floats:
-        return self.trail.column(list(MEASURES).index(kind))
+        return self.rows.column(list(MEASURES).index(kind))
 
     def moving_mean(self, kind: Kind, changes: Floats) -> Floats:
         """At each row, the mean of about the last tenth of the episodes since a change.
 
         `changes` are episode numbers in order, beginning with 0.
         """
-        x = np.append(0.0, self.trail.x)
-        totals = np.append(0.0, self.trail.column(len(MEASURES) + list(MEASURES).index(kind)))
+        x = np.append(0.0, self.rows.x)
+        totals = np.append(0.0, self.rows.column(len(MEASURES) + list(MEASURES).index(kind)))
         now = x[1:]
         window = np.maximum(LEAST_WINDOW, (now - changes[changes.searchsorted(now) - 1]) / 10)
         back = x.searchsorted(np.maximum(now - window, 0), "right") - 1

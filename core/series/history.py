@@ -2,33 +2,42 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from gridlab.core.mdp.results import Result
 from gridlab.core.mdp.run import Run
-from gridlab.core.series.chart import LONG_RUN, Chart, Curve
+from gridlab.core.series.chart import BEST_ON_AVERAGE, LONG_RUN, Chart, Curve, Milestone
 from gridlab.core.series.episodes import MEASURES, EpisodeLog, Kind
-from gridlab.core.series.trail import Trail
+from gridlab.core.series.thinned import ThinnedRows
 from gridlab.core.support.arrays import Floats, Ints
+from gridlab.core.support.errors import GridlabError
 from gridlab.core.world.cell import XY, show_cell
 from gridlab.core.world.world import World
 
 SMALL_WORLD = 1024
 """Up to this many cells, all are recorded, so that a cell picked late still has its past."""
-MAX_ERAS = 24
+MAX_PERIODS, MAX_MILESTONES = 24, 40
+"""More marks than these could not be told apart on a plot."""
+ERROR_SPACING = 0.1
+"""Measuring the error takes an exact evaluation, so it waits this share of the time since the
+last change: about 24 points to each tenfold, however fast the run goes."""
 
 
 @dataclass
-class _Era:
+class _Period:
     """The time from one change of the world to the next, and what was exact during it."""
 
     x: float
     episode: int
-    exact: dict[XY, float] = field(default_factory=dict)
-    best: dict[Kind, float] = field(default_factory=dict)
+    exact: Floats
+    """For each recorded state. nan if not known."""
+    best: Floats = field(default_factory=lambda: np.full(len(MEASURES), np.nan))
+    """For each measure of an episode."""
 
 
 class RunHistory:
@@ -38,11 +47,12 @@ class RunHistory:
         self._world = world
         self._picks: tuple[XY, ...] = ()
         self._columns: dict[XY, int] = {}
-        self._utilities = Trail(0)
+        self._utilities = ThinnedRows(0)
         self._episodes = EpisodeLog()
-        self._errors = Trail(2)
-        self._residuals = Trail(1)
-        self._eras = [_Era(0, 0)]
+        self._errors = ThinnedRows(2)
+        self._residuals = ThinnedRows(1)
+        self._periods = [_Period(0, 0, np.empty(0))]
+        self._milestones: list[Milestone] = []
         self._track()
 
     @property
@@ -69,6 +79,23 @@ class RunHistory:
         """How many more episodes or sweeps can pass before the plots would miss a sample."""
         return int(self._utilities.next_edge(x)) - x
 
+    def until_error(self, x: float) -> int:
+        """How many more episodes or sweeps can pass before the error must be measured again."""
+        last, began = int(self._errors.end), self._periods[-1].x
+        if not self._errors.size:
+            return 0
+        return max(0, last + 1 + int(ERROR_SPACING * max(0, last - began)) - int(x))
+
+    def error_due(self, x: float) -> bool:
+        return self.until_error(x) == 0
+
+    def add_milestone(self, x: float, text: str) -> None:
+        """Past the limit, the oldest that is told again later makes room."""
+        self._milestones.append(Milestone(x, text))
+        if len(self._milestones) > MAX_MILESTONES:
+            texts = [milestone.text for milestone in self._milestones]
+            del self._milestones[next((n for n, t in enumerate(texts) if t in texts[n + 1 :]), 0)]
+
     def add_error(self, x: float, error: float, loss: float | None) -> None:
         self._errors.add(x, (error, np.nan if loss is None else loss))
 
@@ -77,17 +104,18 @@ class RunHistory:
 
     def mark_change(self) -> None:
         """Mark this moment on the plots. The exact lines may step here."""
-        era = _Era(max(self._utilities.end, self._errors.end), self._episodes.count)
-        if (era.x, era.episode) == (self._eras[-1].x, self._eras[-1].episode):
-            self._eras[-1] = era
+        x, unknown = max(self._utilities.end, self._errors.end), np.full(self._cells.size, np.nan)
+        period = _Period(x, self._episodes.count, unknown)
+        if (period.x, period.episode) == (self._periods[-1].x, self._periods[-1].episode):
+            self._periods[-1] = period
             return
-        self._eras.append(era)
-        if len(self._eras) > MAX_ERAS:
-            # A dragged slider makes hundreds of changes, so the briefest era goes first.
-            lengths = np.diff([era.x + era.episode for era in self._eras[1:]])
-            del self._eras[1 + int(lengths.argmin())]
-        for trail in (self._utilities, self._errors, self._episodes.trail):
-            trail.focus()
+        self._periods.append(period)
+        if len(self._periods) > MAX_PERIODS:
+            # A dragged slider makes hundreds of changes, so the briefest period goes first.
+            lengths = np.diff([period.x + period.episode for period in self._periods[1:]])
+            del self._periods[1 + int(lengths.argmin())]
+        for rows in (self._utilities, self._errors, self._episodes.rows):
+            rows.focus()
 
     def change_world(self, world: World) -> None:
         """Mark a change to `world`. Cells keep their past by (x, y)."""
@@ -102,49 +130,50 @@ class RunHistory:
     ) -> Chart:
         """`exact` is for the world as it is now, and is remembered when that changes."""
         self.picks = picks
-        era = self._eras[-1]
         if exact is not None and exact.world.shape == self._world.shape:
-            values = exact.utilities.ravel()[self._cells].tolist()
-            era.exact = dict(zip(self._columns, values, strict=True))
-        x, begins = self._utilities.x, [era.x for era in self._eras]
+            self._periods[-1].exact = exact.utilities.ravel()[self._cells]
+        x, begins = self._utilities.x, [period.x for period in self._periods]
         curves = []
         for colour, at in enumerate(picks):
             if at in self._columns and x.size:
                 name = show_cell(at)
-                levels = [era.exact.get(at, np.nan) for era in self._eras]
+                levels = [period.exact[self._columns[at]] for period in self._periods]
                 curves.append(Curve(name, x, self._utilities.column(self._columns[at]), colour))
                 curves += _steps(f"exact {name}", "exact", colour, begins, levels, x)
         hint = "Press Play to watch the picked cells approach their exact utilities."
         if not picks:
             hint = "Click a cell with the Inspect tool to follow its utility here."
-        return _chart("Utility of picked cells", x_label, "utility", curves, begins, hint)
+        return self._chart("Utility of picked cells", x_label, "utility", curves, begins, hint)
 
     def episode_chart(self, kind: Kind = "return", best: float | None = None) -> Chart:
         """`best` is what the best policy scores on average in the world as it is now."""
+        column = list(MEASURES).index(kind)
         if best is not None:
-            self._eras[-1].best[kind] = best
+            self._periods[-1].best[column] = best
         title, label = MEASURES[kind]
-        x, begins = self._episodes.trail.x, [float(era.episode) for era in self._eras]
-        levels = [era.best.get(kind, np.nan) for era in self._eras]
-        reference = "best possible" if kind == "return" else "best policy"
+        x, begins = self._episodes.rows.x, [float(period.episode) for period in self._periods]
+        levels = [period.best[column] for period in self._periods]
+        reference = BEST_ON_AVERAGE if kind == "return" else "best policy"
         curves = [
             Curve(label, x, self._episodes.singles(kind), 0, "dots", key=""),
             Curve("moving mean", x, self._episodes.moving_mean(kind, np.array(begins)), 0),
             *_steps(reference, reference, None, begins, levels, x),
         ]
         hint = "Each finished episode adds a dot here."
-        return _chart(title, "episode", label, curves, begins, hint)
+        return self._chart(title, "episode", label, curves, begins, hint)
 
     def error_chart(self, x_label: str = "episode") -> Chart:
         x = self._errors.x
+        # A line across a stretch that nobody measured would make up its values.
+        gaps = np.flatnonzero(x[1:] > 2 * x[:-1] + 2) + 1
         curves = [
-            Curve(name, x, y, colour)
+            Curve(name, np.insert(x, gaps, x[gaps]), np.insert(y, gaps, np.nan), colour)
             for column, (name, colour) in enumerate((("largest error", 0), ("policy loss", 4)))
             if not np.isnan(y := self._errors.column(column)).all()
         ]
         hint = "Press Play to see how far the estimates are from the exact answer."
-        begins = [era.x for era in self._eras]
-        return _chart("Distance from exact", x_label, "utility", curves, begins, hint)
+        begins = [period.x for period in self._periods]
+        return self._chart("Distance from exact", x_label, "utility", curves, begins, hint)
 
     def residual_chart(self, x_label: str = "sweep") -> Chart:
         """The x axis stays linear, so that geometric convergence is a straight line."""
@@ -152,13 +181,77 @@ class RunHistory:
         hint = "Press Play to see how much each sweep still changes the utilities."
         return Chart("Residual", x_label, "residual", (curve,), log_y=True, hint=hint)
 
+    def to_arrays(self) -> dict[str, NDArray[Any]]:
+        """Everything, as numbers and text that `np.savez` can hold without pickling."""
+        return {
+            **{name: rows.to_array() for name, rows in self._rows.items()},
+            "focus": np.array([rows.focused_at for rows in self._rows.values()]),
+            "picks": np.array([self._world.index(at) for at in self._columns], np.int64),
+            "periods": np.array([[p.x, p.episode, *p.best, *p.exact] for p in self._periods]),
+            "milestones": np.array([x for x, _ in self._milestones], float),
+            "milestone_texts": np.array([text for _, text in self._milestones], str),
+        }
+
+    @classmethod
+    def from_arrays(cls, world: World, arrays: Mapping[str, NDArray[Any]]) -> RunHistory:
+        """The history that gave `to_arrays`, in the world that it was in then."""
+        history = cls(world)
+        try:
+            history.picks = [world.xy(int(s)) for s in arrays["picks"]]
+            for (name, rows), focus in zip(history._rows.items(), arrays["focus"], strict=True):
+                rows.restore(arrays[name], float(focus))
+            exact = 2 + len(MEASURES)
+            periods = arrays["periods"].astype(float)
+            if periods.shape[1:] != (exact + history._cells.size,):
+                raise ValueError("they are of another world")
+            if periods[0, :2].any() or not (np.diff(periods[:, :2], axis=0) >= 0).all():
+                raise ValueError("the changes are out of order")
+            history._periods = [_Period(p[0], int(p[1]), p[exact:], p[2:exact]) for p in periods]
+            for x, text in zip(arrays["milestones"], arrays["milestone_texts"], strict=True):
+                history.add_milestone(float(x), str(text))
+        except (LookupError, OverflowError, TypeError, ValueError) as error:
+            raise GridlabError(f"The saved plots are damaged ({error}).") from None
+        return history
+
+    @property
+    def _rows(self) -> dict[str, ThinnedRows]:
+        return {
+            "utilities": self._utilities,
+            "episodes": self._episodes.rows,
+            "errors": self._errors,
+            "residuals": self._residuals,
+        }
+
+    def _chart(
+        self,
+        title: str,
+        x_label: str,
+        y_label: str,
+        curves: list[Curve],
+        begins: list[float],
+        hint: str,
+    ) -> Chart:
+        return Chart(
+            title,
+            x_label,
+            y_label,
+            tuple(curves),
+            log_x=any(curve.x.size and curve.x[-1] > LONG_RUN for curve in curves),
+            marks=tuple(begins[1:]),
+            hint=hint,
+            milestones=tuple(self._milestones),
+        )
+
     def _track(self) -> None:
         world = self._world
         if world.tiles.size <= SMALL_WORLD:
             cells = [world.xy(s) for s in range(world.tiles.size)]
         else:
             cells = [at for at in dict.fromkeys(self._picks) if world.contains(at)]
-        self._utilities.rearrange(np.array([self._columns.get(at, -1) for at in cells], np.int64))
+        sources = np.array([self._columns.get(at, -1) for at in cells], np.int64)
+        self._utilities.rearrange(sources)
+        for period in self._periods:
+            period.exact = np.append(period.exact, np.nan)[sources]
         self._columns = {at: column for column, at in enumerate(cells)}
         self._cells = np.array([world.index(at) for at in cells], np.int64)
 
@@ -171,10 +264,3 @@ def _steps(
         return []
     corners = np.repeat([*begins, np.inf], 2)[1:-1].clip(x[0], max(x[-1], x[0] + 1))
     return [Curve(name, corners, np.repeat(levels, 2), colour, "dashed", key)]
-
-
-def _chart(
-    title: str, x_label: str, y_label: str, curves: list[Curve], begins: list[float], hint: str
-) -> Chart:
-    long = any(curve.x.size and curve.x[-1] > LONG_RUN for curve in curves)
-    return Chart(title, x_label, y_label, tuple(curves), long, marks=tuple(begins[1:]), hint=hint)

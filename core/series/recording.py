@@ -25,8 +25,6 @@ STEP_PLOTS = ("utility", "error", "residual")
 """These are sampled as the run goes. The rest are made from its result."""
 PLOTS = (*MEASURES, *STEP_PLOTS)
 EPISODES_OF_A_POLICY = 200
-ERROR_SPACING = 1.04
-"""Each sample of the error evaluates a policy, so they are spread ever more thinly."""
 
 
 def x_label(run: Run) -> str:
@@ -45,7 +43,7 @@ class Recording:
         self._history = RunHistory(run.world)
         self._history.picks = picks
         self._x_label = x_label(run)
-        self._due, self._error_due, self._has_episodes = 0, 0.0, False
+        self._due, self._has_episodes = 0, False
         self.sample()
 
     def most(self) -> int:
@@ -62,8 +60,8 @@ class Recording:
         self._due = x + self._history.until_sample(x)
         if isinstance(run, PlannerRun) and run.residual is not None:
             self._history.add_residual(x, run.residual)
-        if "error" in self._plots and (last or x >= self._error_due):
-            self._error_due, cells = x * ERROR_SPACING, WHOLE.cells(run.world)
+        if "error" in self._plots and (last or self._history.error_due(x)):
+            cells = WHOLE.cells(run.world)
             loss = None
             if not follows_policy(run.method, run.settings):
                 loss = policy_loss(run.world, first_actions(run.arrows_at(cells)), self._best)

@@ -1,10 +1,11 @@
+from itertools import pairwise
 from types import SimpleNamespace
 
 import numpy as np
 import pytest
 from sketch import four_by_three
 
-from gridlab import World
+from gridlab import GridlabError, World
 from gridlab.core.series import RunHistory, histogram_chart
 
 
@@ -108,3 +109,73 @@ def test_a_histogram_counts_each_return_once_in_a_bar_centred_on_it():
     assert bars.x == pytest.approx([0.68, 0.76, 0.8])
     assert bars.y.tolist() == [1, 1, 2]
     assert (mean.x[0], expected.x[0]) == pytest.approx((0.76, 0.705))
+
+
+def test_the_error_is_due_a_tenth_apart_and_at_once_after_a_change():
+    history, x, measured = RunHistory(four_by_three()), 0, []
+    while x < 10**6:
+        x += history.until_error(x)
+        assert history.error_due(x)
+        history.add_error(x, 1.0, None)
+        measured.append(x)
+    assert measured[:11] == list(range(11)) and len(measured) < 140
+    assert max(b / a for a, b in pairwise(measured[50:])) < 1.11
+    assert not history.error_due(x + 50_000)
+    history.mark_change()
+    assert history.error_due(x + 1)
+
+
+def test_no_line_joins_errors_across_a_stretch_that_was_not_measured():
+    history = RunHistory(four_by_three())
+    for x in (100, 103, 56_458, 60_000):
+        history.add_error(x, 1.0, None)
+    np.testing.assert_array_equal(history.error_chart().curves[0].y, [1, 1, np.nan, 1, 1])
+
+
+def test_repeated_milestones_make_room_before_the_only_one_of_its_kind():
+    history = RunHistory(four_by_three())
+    history.add_milestone(1, "first arrival")
+    for x in range(2, 500):
+        history.add_milestone(x, "better route")
+    milestones = history.episode_chart().milestones
+    assert len(milestones) == 40
+    assert (milestones[0], milestones[-1]) == ((1, "first arrival"), (499, "better route"))
+
+
+def carry_on(history, world, first, last):
+    for x in range(first, last):
+        add_numbered(history, 3 * x + 1, 3 * x + 3)
+        history.sample(3 * x + 3, run_with(np.arange(world.tiles.size) / (x + 1)))
+        history.add_error(3 * x + 3, 1 / (x + 1), 0.5)
+        if x % 250 == 100:
+            history.mark_change()
+            history.add_milestone(3 * x, f"turn {x}")
+            history.utility_chart([(2, 1)], exact_with(world, x))
+            history.episode_chart("length", x)
+    charts = history.utility_chart([(2, 1)], None), history.episode_chart("length")
+    return [
+        (chart.marks, chart.milestones, [(c.name, c.x, c.y) for c in chart.curves])
+        for chart in (*charts, history.error_chart())
+    ]
+
+
+@pytest.mark.parametrize("world", [four_by_three(), World.blank(40, 40)], ids=["small", "large"])
+@pytest.mark.parametrize("saved_at", [0, 401])
+def test_a_saved_history_goes_on_as_if_it_had_never_stopped(tmp_path, world, saved_at):
+    history = RunHistory(world)
+    carry_on(history, world, 0, saved_at)
+    np.savez(tmp_path / "a.npz", **history.to_arrays())
+    with np.load(tmp_path / "a.npz", allow_pickle=False) as arrays:
+        restored = RunHistory.from_arrays(world, arrays)
+    np.testing.assert_equal(*(carry_on(h, world, saved_at, 700) for h in (restored, history)))
+
+
+@pytest.mark.parametrize("name", ["utilities", "episodes", "errors", "focus", "periods"])
+@pytest.mark.parametrize("damage", [np.ravel, np.flipud, lambda a: a * np.nan, lambda a: a[:, :1]])
+def test_a_damaged_history_gets_a_message(name, damage):
+    world = four_by_three()
+    carry_on(history := RunHistory(world), world, 0, 110)
+    arrays = history.to_arrays()
+    arrays[name] = damage(arrays[name]) if name != "focus" else arrays[name][:2]
+    with pytest.raises(GridlabError, match="saved plots are damaged"):
+        RunHistory.from_arrays(world, arrays)

@@ -11,7 +11,7 @@ EVEN, EARLY, RECENT = 512, 384, 128
 """How many bins are spread evenly, crowd toward x = 0, and crowd toward the latest change."""
 
 
-class Trail:
+class ThinnedRows:
     """Keeps the first row in each bin of x, and the newest row.
 
     The bins move only when x doubles, so the points of a live plot stay where they are.
@@ -29,8 +29,18 @@ class Trail:
         return self._table[: self._count, 0].copy()
 
     @property
+    def size(self) -> int:
+        return self._count
+
+    @property
     def end(self) -> float:
         return float(self._table[self._count - 1, 0]) if self._count else 0.0
+
+    @property
+    def newest(self) -> Floats:
+        """The newest row, or zeros if there is none."""
+        row: Floats = self._table[max(self._count - 1, 0), 1:]
+        return row.copy() if self._count else np.zeros_like(row)
 
     def column(self, index: int) -> Floats:
         return self._table[: self._count, 1 + index].copy()
@@ -69,6 +79,25 @@ class Trail:
         table[: self._count, 0] = old[:, 0]
         table[: self._count, 1:] = np.where(sources < 0, np.nan, old[:, 1 + sources])
         self._table = table
+
+    def to_array(self) -> Floats:
+        """The rows, each beginning with its x."""
+        return self._table[: self._count].copy()
+
+    def restore(self, rows: Floats, focus: float = 0.0) -> None:
+        """Take back `to_array`, and where `focus` was last called. ValueError if they are unfit."""
+        if rows.shape[1:] != self._table.shape[1:]:
+            raise ValueError("the rows have the wrong length")
+        self._table[: len(rows)], self._count = rows, len(rows)
+        x = np.append(self.x, focus)
+        if not (np.isfinite(x).all() and x.min() >= 0 and (np.diff(self.x) > 0).all()):
+            raise ValueError("the rows are out of order")
+        self._focus = focus
+        self._rebin(2 ** math.ceil(math.log2(max(self.end, EVEN))))
+
+    @property
+    def focused_at(self) -> float:
+        return self._focus
 
     def _reach(self, x: float) -> None:
         if x > self._edges[-1]:
