@@ -14,7 +14,7 @@ from gridlab.app.compare.setup import Setup
 from gridlab.app.figures.dialog import export_figure
 from gridlab.app.figures.figure import Figure, chart_figure
 from gridlab.app.figures.policies import policies_figure
-from gridlab.app.state.jobs import Check, JobQueue, interrupt
+from gridlab.app.support.jobs import Check, JobQueue, interrupt
 from gridlab.app.theme.colours import Theme
 from gridlab.app.widgets.basic import Picker, button, column, label, row, styled
 from gridlab.app.widgets.dialogs import ask_to_save

@@ -16,7 +16,7 @@ from gridlab.app.figures.figure import Figure, board_figure
 from gridlab.app.figures.formats import ANIMATION_FORMATS
 from gridlab.app.figures.saving import cancellable_file, figure_image, pillow_image
 from gridlab.app.figures.sizes import LONGEST_GIF_SIDE, Size, checked_size, scaled
-from gridlab.app.state.jobs import Check
+from gridlab.app.support.jobs import Check
 from gridlab.app.theme.colours import Theme
 from gridlab.core.api import finish
 from gridlab.core.formats.charts import Repeatable, recipe_text

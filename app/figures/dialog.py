@@ -13,7 +13,7 @@ from gridlab.app.figures.figure import Figure
 from gridlab.app.figures.formats import ANIMATION_FORMATS, CHART_FORMATS, FIGURE_FORMATS
 from gridlab.app.figures.saving import figure_image, save_figure
 from gridlab.app.figures.sizes import LEAST_SIDE, LONGEST_GIF_SIDE, LONGEST_SIDE, Size, scaled
-from gridlab.app.state.jobs import Check, JobQueue
+from gridlab.app.support.jobs import Check, JobQueue
 from gridlab.app.theme.colours import Theme, load_theme
 from gridlab.app.widgets.basic import Picker, button, column, label, row, styled
 from gridlab.app.widgets.dialogs import ask_to_save

@@ -26,7 +26,7 @@ from PySide6.QtWidgets import QApplication
 from gridlab.app.figures.figure import Figure, figure_font
 from gridlab.app.figures.formats import FIGURE_FORMATS
 from gridlab.app.figures.sizes import Size, checked_size
-from gridlab.app.state.jobs import Check
+from gridlab.app.support.jobs import Check
 from gridlab.app.theme.colours import Theme, load_theme
 from gridlab.core.formats.charts import Repeatable, recipe_text
 from gridlab.core.support.arrays import parts

@@ -7,7 +7,7 @@ from gridlab.app.state.app_state import AppState
 from gridlab.app.widgets.basic import column, label
 from gridlab.app.widgets.table import Table
 from gridlab.app.worker.inspection import CellReport, Values
-from gridlab.app.worker.messages import Frame
+from gridlab.app.worker.messages import RunFrame
 from gridlab.core.analysis.bellman import Equation, Outcome
 from gridlab.core.learners.machinery.update import figure, show_action, term
 from gridlab.core.support.numbers import show_number
@@ -55,7 +55,7 @@ class Inspector(QWidget):
             self._at = None
             self.hide()
 
-    def _show(self, frame: Frame, cell: CellReport) -> None:
+    def _show(self, frame: RunFrame, cell: CellReport) -> None:
         another, self._at = cell.at != self._at, cell.at
         if another:
             self._action = None

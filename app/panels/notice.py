@@ -7,13 +7,13 @@ from PySide6.QtCore import QEvent, QSignalBlocker, Qt, QTimer, Signal
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
-from gridlab.app.panels import news
-from gridlab.app.panels.news import News
+from gridlab.app.panels import wording
+from gridlab.app.panels.wording import Message
 from gridlab.app.state.app_state import AppState
 from gridlab.app.widgets.basic import button, label, restyle, row, styled
 from gridlab.app.widgets.dialogs import show_text
 from gridlab.app.widgets.slider import Slider
-from gridlab.app.worker.messages import Frame
+from gridlab.app.worker.messages import RunFrame
 from gridlab.core.support.kernels import compiling
 
 PATIENCE_MS = 150
@@ -30,7 +30,7 @@ class Notice(QWidget):
         super().__init__()
         styled(self, "banner")
         self._app_state = app_state
-        self._news, self._failure, self._aside = News(""), "", ""
+        self._said, self._failure, self._aside = Message(""), "", ""
         self._heard_at = time.monotonic()
         self.message = label(wrap=True)
         self.message.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
@@ -80,7 +80,7 @@ class Notice(QWidget):
             self._refresh()
 
     def _show_all(self) -> None:
-        show_text(self, "Gridlab", self._news.whole or self._news.text)
+        show_text(self, "Gridlab", self._said.whole or self._said.text)
 
     def _fail(self, message: str) -> None:
         self._failure = message
@@ -98,7 +98,7 @@ class Notice(QWidget):
         failure = self._failure or (frame.failure if frame else "")
         if failure:
             self._patience.stop()
-            self._say(news.on_failure(failure, news.DISMISS if self._failure else ""))
+            self._say(wording.on_failure(failure, wording.DISMISS if self._failure else ""))
         elif frame is None or frame.snapshot is None or self._app_state.doing:
             if not self._patience.isActive():
                 self._patience.start()
@@ -113,42 +113,42 @@ class Notice(QWidget):
     def _say_waiting(self) -> None:
         app_state, frame = self._app_state, self._app_state.simulation.frame
         if app_state.doing:
-            self._say(News(f"{app_state.doing}…", news.CANCEL))
+            self._say(Message(f"{app_state.doing}…", wording.CANCEL))
         elif compiling():
-            self._say(news.COMPILING)
+            self._say(wording.COMPILING)
             self._heard_at = time.monotonic()
         elif app_state.choices.own_methods and time.monotonic() - self._heard_at > SILENT_SECONDS:
-            self._say(news.SILENT_AGENT)
+            self._say(wording.SILENT_AGENT)
         elif frame is None or frame.snapshot is None:
-            self._say(News("Solving…" if frame else "Getting ready…"))
+            self._say(Message("Solving…" if frame else "Getting ready…"))
         else:
             self._report(frame)
 
-    def _report(self, frame: Frame) -> None:
-        self._say(News(self._aside) if self._aside else news.on_frame(frame))
+    def _report(self, frame: RunFrame) -> None:
+        self._say(Message(self._aside) if self._aside else wording.on_frame(frame))
 
     def _apply_remedy(self) -> None:
         remedies: dict[str, Callable[[], object]] = {
-            news.LOWER: self._lower_discount,
-            news.GOAL: lambda: self.tool_wanted.emit("goal"),
-            news.CANCEL: self._app_state.cancel,
-            news.DISMISS: self._dismiss,
-            news.INTERRUPT: self._app_state.simulation.worker.interrupt,
+            wording.LOWER: self._lower_discount,
+            wording.GOAL: lambda: self.tool_wanted.emit("goal"),
+            wording.CANCEL: self._app_state.cancel,
+            wording.DISMISS: self._dismiss,
+            wording.INTERRUPT: self._app_state.simulation.worker.interrupt,
         }
-        if self._news.remedy:
-            remedies[self._news.remedy]()
+        if self._said.remedy:
+            remedies[self._said.remedy]()
 
     def _lower_discount(self) -> None:
         document = self._app_state.document
-        document.edit(document.world.replace(discount=news.LOWER_DISCOUNT), "Lower the discount")
+        document.edit(document.world.replace(discount=wording.LOWER_DISCOUNT), "Lower the discount")
 
-    def _say(self, latest: News) -> None:
-        if latest != self._news:
-            self._news = latest
+    def _say(self, latest: Message) -> None:
+        if latest != self._said:
+            self._said = latest
             self._lay_out()
 
     def _lay_out(self) -> None:
-        told = self._news
+        told = self._said
         self.message.setText(told.text)
         self.remedy.setText(told.remedy)
         self.remedy.setAccessibleName(told.remedy or "Remedy")
@@ -162,7 +162,7 @@ class Notice(QWidget):
             Qt.AlignmentFlag.AlignTop if cut else Qt.AlignmentFlag.AlignVCenter
         )
 
-    def _show_timeline(self, frame: Frame) -> None:
+    def _show_timeline(self, frame: RunFrame) -> None:
         progress = frame.progress
         for widget in (self.sweep, self.timeline):
             widget.setVisible(bool(progress.sweeps))

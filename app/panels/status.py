@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QSizePolicy, QStatusBar
 
 from gridlab.app.state.app_state import AppState
 from gridlab.app.widgets.basic import label, tooltip
-from gridlab.app.worker.messages import Frame
+from gridlab.app.worker.messages import RunFrame
 from gridlab.core.support.numbers import counted, show_number
 from gridlab.core.world.cell import show_cell
 
@@ -34,7 +34,7 @@ class Status(QStatusBar):
         self.place.setText(f"cell {show_cell((x, y))}")
 
     def _tell(self, news: str) -> None:
-        """News takes the place of the progress for a while."""
+        """Message takes the place of the progress for a while."""
         self.news.setText(news)
         self.news.setToolTip(tooltip(news))
         self.news.setVisible(bool(news))
@@ -47,7 +47,7 @@ class Status(QStatusBar):
             self.progress.setText("      ".join(_facts(frame)))
 
 
-def _facts(frame: Frame) -> list[str]:
+def _facts(frame: RunFrame) -> list[str]:
     progress, facts = frame.progress, [frame.setup.method.title, frame.setup.world.size_text]
     if progress.episodes is not None:
         facts += [counted(progress.episodes, "episode"), counted(progress.steps, "step")]

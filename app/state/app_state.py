@@ -4,10 +4,10 @@ from PySide6.QtCore import QObject, Signal
 
 from gridlab.app.state.choices import Choices
 from gridlab.app.state.document import Document
-from gridlab.app.state.jobs import JobQueue
 from gridlab.app.state.painted_policy import Arrows
 from gridlab.app.state.picks import Picks
 from gridlab.app.state.simulation import Simulation
+from gridlab.app.support.jobs import JobQueue
 from gridlab.app.theme.appearance import Appearance
 from gridlab.core.formats.worlds.files import load
 

@@ -9,8 +9,8 @@ from pathlib import Path
 from PySide6.QtCore import QLockFile, QObject, QTimer
 
 from gridlab.app.state.document import Document
-from gridlab.app.state.jobs import JobQueue
-from gridlab.app.state.storage import state_folder
+from gridlab.app.support.jobs import JobQueue
+from gridlab.app.support.storage import state_folder
 from gridlab.core.formats.worlds.files import save
 from gridlab.core.support.errors import GridlabError
 from gridlab.core.world.world import World

@@ -8,7 +8,7 @@ from PySide6.QtCore import QObject, Qt, Signal
 
 from gridlab.app.state.choices import Choices
 from gridlab.app.state.document import Document
-from gridlab.app.worker.messages import Frame, Setup, Watch
+from gridlab.app.worker.messages import RunFrame, RunSetup, Watch
 from gridlab.app.worker.session import Session
 from gridlab.app.worker.thread import Worker
 
@@ -26,9 +26,9 @@ class Simulation(QObject):
     def __init__(self, document: Document, choices: Choices, parent: QObject) -> None:
         super().__init__(parent)
         self._document, self._choices = document, choices
-        self.setup = Setup(document.world, document.opened, choices.method, choices.settings)
+        self.setup = RunSetup(document.world, document.opened, choices.method, choices.settings)
         self.watch = Watch()
-        self.frame: Frame | None = None
+        self.frame: RunFrame | None = None
         """None from a change of the setup until the worker has caught up with it."""
         self.playing = False
         self.worker = Worker(self.setup, self)

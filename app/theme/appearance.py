@@ -3,7 +3,7 @@
 from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtWidgets import QApplication
 
-from gridlab.app.state.storage import preferences
+from gridlab.app.support.storage import preferences
 from gridlab.app.theme.colours import Theme, load_theme
 from gridlab.app.theme.style import apply_palette_and_type, apply_sheet
 

@@ -18,7 +18,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from gridlab.app.state.storage import preferences
+from gridlab.app.support.storage import preferences
 from gridlab.app.widgets.basic import column, label
 from gridlab.core.world.cell import MAX_SIDE
 from gridlab.core.world.world import World

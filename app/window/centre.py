@@ -1,17 +1,17 @@
 """The board with its tools and overlays, kept in step with the document and the worker."""
 
+from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QButtonGroup, QWidget
 
 from gridlab.app.board.board import Board
 from gridlab.app.board.options import ToolOptions
 from gridlab.app.board.palette import ToolPalette
 from gridlab.app.board.scene import Scene
-from gridlab.app.panels.notice import Notice
 from gridlab.app.play.labs.lab import Lab
 from gridlab.app.state.app_state import AppState
 from gridlab.app.widgets.basic import button, column, row
 from gridlab.app.window.move_player import Projector
-from gridlab.app.worker.messages import Reel
+from gridlab.app.worker.messages import RobotPath
 from gridlab.core.mdp.snapshot import Snapshot
 from gridlab.core.world.cell import XY
 from gridlab.core.world.world import World
@@ -22,15 +22,17 @@ OVERLAYS = {
     "visits": ("Visits", "How often a learner has been in each cell"),
     "error": ("Error", "How far each utility is from the exact one"),
 }
-NO_ROBOT = Reel(None)
+NO_ROBOT = RobotPath(None)
 
 
 class Centre(QWidget):
+    aside_changed = Signal(str)
+    """What the board shows in place of the run, if anything."""
+
     def __init__(self, app_state: AppState) -> None:
         super().__init__()
         self._app_state = app_state
         self.board, self.tools, self.options = Board(), ToolPalette(), ToolOptions()
-        self.notice = Notice(app_state)
         self.lab: Lab | None = None
         self.mark_mistakes = False
         self.revealed: frozenset[XY] | None = None
@@ -49,7 +51,9 @@ class Centre(QWidget):
         self.pills["utilities"].setChecked(True)
         top = row(self.options, *self.pills.values(), spacing=3, margins=(4, 0, 0, 0))
         top.setStretch(0, 1)
-        self.setLayout(column(top, self.board, self.notice, spacing=2))
+        self.header = QWidget()
+        self.header.setLayout(top)
+        self.setLayout(column(self.header, self.board, spacing=2))
         self._connect(app_state)
         self._restyle()
         self.refresh()
@@ -64,7 +68,6 @@ class Centre(QWidget):
         board.stroke_finished.connect(self._finish_stroke)
         board.cell_clicked.connect(self._click)
         board.view_changed.connect(self._watch_view)
-        self.notice.tool_wanted.connect(self.tools.select)
         app_state.simulation.changed.connect(self.refresh)
         app_state.picks.changed.connect(self.refresh)
         app_state.appearance.changed.connect(self._restyle)
@@ -119,11 +122,11 @@ class Centre(QWidget):
         if another:
             self.board.fit()
         aside = self.lab.aside if self.lab else ""
-        self.notice.show_aside(aside)
+        self.aside_changed.emit(aside)
         if aside:
             self._projector.play(NO_ROBOT)
         elif frame:
-            self._projector.play(frame.reel)
+            self._projector.play(frame.robot)
 
     def _click(self, x: int, y: int) -> None:
         if self.revealed is not None and (x, y) not in self.revealed:

@@ -12,8 +12,8 @@ from gridlab.app.state.app_state import AppState
 from gridlab.app.widgets.dialogs import ask_to_save
 from gridlab.app.window.centre import Centre
 from gridlab.app.window.importing import Importing
-from gridlab.app.worker.activity import Outcome
-from gridlab.app.worker.messages import Frame
+from gridlab.app.worker.activity import Exportable
+from gridlab.app.worker.messages import RunFrame
 from gridlab.app.worker.session import Session
 from gridlab.core.formats.policies.writing import POLICY_FORMATS, export_policy
 from gridlab.core.formats.recipe import Recipe, file_word
@@ -25,10 +25,10 @@ if TYPE_CHECKING:
     from gridlab.app.figures.figure import Figure
 
 
-class _Exhibit(NamedTuple):
+class _Gathered(NamedTuple):
     result: Result
     recipe: Recipe
-    frame: Frame
+    frame: RunFrame
 
 
 class Exporting(QObject):
@@ -51,12 +51,12 @@ class Exporting(QObject):
         """What the comparison's dialog was made for. It is kept until that changes."""
 
     def policy(self) -> None:
-        def ask(exhibit: _Exhibit) -> None:
-            name = f"{exhibit.result.world.name} policy"
+        def ask(gathered: _Gathered) -> None:
+            name = f"{gathered.result.world.name} policy"
             if path := ask_to_save(self._window, "Export the policy", name, POLICY_FORMATS):
                 self._writing.finish()
                 self._writing.start(
-                    lambda check: export_policy(exhibit.result, path, exhibit.recipe, check),
+                    lambda check: export_policy(gathered.result, path, gathered.recipe, check),
                     lambda _: self._app_state.told.emit(f"Exported {path}"),
                 )
 
@@ -68,7 +68,7 @@ class Exporting(QObject):
             self._app_state.told.emit(f"Copied: {text}")
 
         self._gather(
-            lambda exhibit: self._gathering.start(lambda _: exhibit.recipe.command(), copy)
+            lambda gathered: self._gathering.start(lambda _: gathered.recipe.command(), copy)
         )
 
     def plot(self, name: str) -> None:
@@ -77,12 +77,12 @@ class Exporting(QObject):
         lab = self._centre.lab
         own = lab.chart if lab and name == "episodes" else None
 
-        def show(exhibit: _Exhibit) -> None:
-            chart = own or getattr(exhibit.frame.charts, name, None)
+        def show(gathered: _Gathered) -> None:
+            chart = own or getattr(gathered.frame.charts, name, None)
             if chart is None or chart.empty:
                 self._app_state.failed.emit("That plot has nothing in it yet. Press Play first.")
             else:
-                self._open_dialog(chart_figure(chart), exhibit, chart.title, chart)
+                self._open_dialog(chart_figure(chart), gathered, chart.title, chart)
 
         self._gather(show)
 
@@ -91,9 +91,9 @@ class Exporting(QObject):
 
         scene = replace(self._centre.board.scene, picks=(), selected=None, flagged=None)
 
-        def show(exhibit: _Exhibit) -> None:
-            whole = exhibit.result.snapshot() if scene.chances is None else None
-            self._open_dialog(board_figure(replace(scene, snapshot=whole)), exhibit, "board")
+        def show(gathered: _Gathered) -> None:
+            whole = gathered.result.snapshot() if scene.chances is None else None
+            self._open_dialog(board_figure(replace(scene, snapshot=whole)), gathered, "board")
 
         self._gather(show)
 
@@ -105,11 +105,11 @@ class Exporting(QObject):
     def sweeps(self) -> None:
         from gridlab.app.figures.animation import sweeps_animation
 
-        def show(exhibit: _Exhibit) -> None:
-            # The film runs to the end, however far the window has got.
-            result = replace(exhibit.result, settings=exhibit.frame.setup.settings)
-            exhibit = exhibit._replace(recipe=replace(exhibit.recipe, settings=result.settings))
-            self._open_dialog(sweeps_animation(result), exhibit, "sweeps")
+        def show(gathered: _Gathered) -> None:
+            # The animation runs to the end, however far the window has got.
+            result = replace(gathered.result, settings=gathered.frame.setup.settings)
+            gathered = gathered._replace(recipe=replace(gathered.recipe, settings=result.settings))
+            self._open_dialog(sweeps_animation(result), gathered, "sweeps")
 
         if (frame := self._app_state.simulation.frame) and frame.progress.sweeps is not None:
             self._gather(show, of_lab=False)
@@ -143,29 +143,29 @@ class Exporting(QObject):
     def _open_dialog(
         self,
         subject: "Figure | Animation",
-        exhibit: _Exhibit,
+        gathered: _Gathered,
         what: str,
         chart: Chart | None = None,
     ) -> None:
         from gridlab.app.figures.dialog import export_figure
 
-        name = f"{exhibit.result.world.name} {what}"
-        dialog = export_figure(self._window, subject, chart, exhibit.recipe, name)
+        name = f"{gathered.result.world.name} {what}"
+        dialog = export_figure(self._window, subject, chart, gathered.recipe, name)
         dialog.exported.connect(self._app_state.told)
 
-    def _gather(self, then: Callable[[_Exhibit], object], of_lab: bool = True) -> None:
+    def _gather(self, then: Callable[[_Gathered], object], of_lab: bool = True) -> None:
         """Fetch the run as it stands from the worker, and go on with it."""
         source, lab = self._app_state.document.source, self._centre.lab
         own = lab.result if lab and of_lab else None
         agents = dict(self._importing.agent_files)
-        answer = self._app_state.simulation.worker.ask(Session.exhibit)
+        answer = self._app_state.simulation.worker.ask(Session.exportable_and_frame)
 
-        def gather(_: object) -> _Exhibit:
+        def gather(_: object) -> _Gathered:
             outcome, frame = answer.result()
-            result, obstacle = Outcome(own) if own else outcome
+            result, obstacle = Exportable(own) if own else outcome
             recipe = Recipe.of(result, source)
             if agent := agents.get(result.method):
                 recipe = replace(recipe, options=("--agent", file_word(agent)))
-            return _Exhibit(result, replace(recipe, obstacle=obstacle or recipe.obstacle), frame)
+            return _Gathered(result, replace(recipe, obstacle=obstacle or recipe.obstacle), frame)
 
         self._gathering.start(gather, then)

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QMessageBox, QWidget
 
 from gridlab.app.state.app_state import AppState
 from gridlab.app.state.recovery import Recovery
-from gridlab.app.state.storage import preferences
+from gridlab.app.support.storage import preferences
 from gridlab.app.widgets.dialogs import ask_for_size, ask_to_open, ask_to_save, question
 from gridlab.core.formats.worlds.builtin import builtin_names
 from gridlab.core.formats.worlds.files import load, parse, save, world_text

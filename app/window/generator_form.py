@@ -13,7 +13,7 @@ from PySide6.QtWidgets import (
 from gridlab.app.board.look import fill_round
 from gridlab.app.board.thumbnail import Thumbnail
 from gridlab.app.board.viewport import inset
-from gridlab.app.state.jobs import JobQueue
+from gridlab.app.support.jobs import JobQueue
 from gridlab.app.theme.colours import Theme
 from gridlab.app.widgets.basic import Picker, button, column, label, row, tooltip
 from gridlab.core.world.cell import MAX_SIDE

@@ -34,17 +34,17 @@ def open_window(world: str | None, agent: Path | None) -> int:
 
     from gridlab.app.theme.art import icon
     from gridlab.app.window.main_window import Window
-    from gridlab.app.window.warming import Warming
+    from gridlab.app.window.precompile import Precompiler
 
     collector = prepare_for_threads()
-    window, warming = Window(), Warming()
+    window, precompiler = Window(), Precompiler()
     window.show()
     gc.freeze()
 
     def begin() -> None:
         app.setWindowIcon(icon("app", "black"))
         window.start()
-        warming.start()
+        precompiler.start()
         window.filing.offer_recovery()
         if world:
             window.filing.open(world)
@@ -58,7 +58,7 @@ def open_window(world: str | None, agent: Path | None) -> int:
     signal.signal(signal.SIGINT, lambda *_: QTimer.singleShot(0, window.close))
     code = app.exec()
     collector.timer.stop()
-    warming.stop()
+    precompiler.stop()
     # Neither the compiler nor a user's agent can be told to stop, and the work is safe by now.
     watchdog = threading.Timer(CLOSING_SECONDS, _quit_now, [code])
     watchdog.start()

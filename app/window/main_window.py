@@ -20,6 +20,8 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from gridlab.app.panels.breakpoint_marks import Marks
+from gridlab.app.panels.notice import Notice
 from gridlab.app.panels.plots import Plots
 from gridlab.app.panels.side import Side
 from gridlab.app.panels.speed import SpeedControl
@@ -29,8 +31,7 @@ from gridlab.app.play.labs.host import LABS, LabHost
 from gridlab.app.play.lesson_banner import LessonBanner
 from gridlab.app.play.lessons import Step
 from gridlab.app.state.app_state import AppState
-from gridlab.app.state.breakpoint_marks import Marks
-from gridlab.app.state.storage import preferences
+from gridlab.app.support.storage import preferences
 from gridlab.app.widgets.basic import column, row, styled
 from gridlab.app.window.centre import Centre
 from gridlab.app.window.commands import Commands
@@ -54,6 +55,9 @@ class Window(QMainWindow):
         self.exporting = Exporting(app_state, self.centre, self.importing, self)
         self.labs = LabHost(app_state, self.centre, self.plots)
         self.side, self.status = Side(app_state, self.labs), Status(app_state)
+        self.notice = Notice(app_state)
+        self.notice.tool_wanted.connect(self.centre.tools.select)
+        self.centre.aside_changed.connect(self.notice.show_aside)
         self.marks = Marks(app_state, self.side.rules)
         self.lesson = LessonBanner(app_state, self.filing, self._stage)
         self.commands = Commands(self)
@@ -152,7 +156,7 @@ class Window(QMainWindow):
         self.splitter.setStretchFactor(0, 3)
         self.splitter.setStretchFactor(1, 1)
         self.splitter.setSizes([3000, 1150])
-        middle = column(self.lesson, self.splitter, margins=(8, 8, 8, 8))
+        middle = column(self.lesson, self.splitter, self.notice, margins=(8, 8, 8, 8))
         middle.setStretch(1, 1)
         body = row(styled(self.centre.tools, "panel"), middle, self.side, spacing=0)
         body.setStretch(1, 1)

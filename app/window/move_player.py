@@ -3,18 +3,18 @@
 from PySide6.QtCore import QObject, Qt, QTimer
 
 from gridlab.app.board.board import Board
-from gridlab.app.worker.messages import Reel
+from gridlab.app.worker.messages import RobotPath
 
 
 class Projector(QObject):
     def __init__(self, board: Board) -> None:
         super().__init__(board)
         self._board = board
-        self._reel, self._next = Reel(None), 0
+        self._reel, self._next = RobotPath(None), 0
         self._timer = QTimer(self, singleShot=True, timerType=Qt.TimerType.PreciseTimer)
         self._timer.timeout.connect(self._show_next)
 
-    def play(self, reel: Reel) -> None:
+    def play(self, reel: RobotPath) -> None:
         if reel is self._reel:
             return
         self._reel, self._next = reel, 0

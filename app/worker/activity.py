@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from typing import NamedTuple
 
 from gridlab.app.worker.clock import Clock
-from gridlab.app.worker.messages import Frame, Setup, Watch
+from gridlab.app.worker.messages import RunFrame, RunSetup, Watch
 from gridlab.app.worker.reference import References
 from gridlab.core.mdp.results import Result
 from gridlab.core.mdp.run import Run
@@ -12,7 +12,7 @@ from gridlab.core.series import Chart, RunHistory
 from gridlab.core.world.legacy_policy import PolicyLike
 
 
-class Outcome(NamedTuple):
+class Exportable(NamedTuple):
     """A run as it stands, for export."""
 
     result: Result
@@ -21,7 +21,7 @@ class Outcome(NamedTuple):
 
 
 class Activity(ABC):
-    def __init__(self, setup: Setup, references: References) -> None:
+    def __init__(self, setup: RunSetup, references: References) -> None:
         self.setup = setup
         self._references = references
 
@@ -51,7 +51,7 @@ class Activity(ABC):
         """Give up any steps that are still owed."""
 
     @abstractmethod
-    def adapt(self, setup: Setup) -> bool:
+    def adapt(self, setup: RunSetup) -> bool:
         """Carry on under `setup`, which has the same method, unless that needs a fresh start."""
 
     @abstractmethod
@@ -59,7 +59,7 @@ class Activity(ABC):
         """Take some of the `steps` that are due. False if playing should now stop."""
 
     @abstractmethod
-    def fill(self, frame: Frame) -> Frame:
+    def fill(self, frame: RunFrame) -> RunFrame:
         """`frame` with what is particular to this activity."""
 
     @abstractmethod
@@ -69,4 +69,4 @@ class Activity(ABC):
     def error_chart(self) -> Chart: ...
 
     @abstractmethod
-    def outcome(self) -> Outcome: ...
+    def exportable(self) -> Exportable: ...

@@ -6,7 +6,7 @@ from functools import lru_cache
 import numpy as np
 
 from gridlab.app.worker.activity import Activity
-from gridlab.app.worker.messages import Charts, Frame, Watch
+from gridlab.app.worker.messages import Charts, RunFrame, Watch
 from gridlab.core.analysis.endings import find_endings
 from gridlab.core.api import finish
 from gridlab.core.mdp.results import Solution
@@ -21,14 +21,14 @@ PAR_CELLS = 128 * 128
 """Beyond this, only the return has a line for the best policy, since the others need solving."""
 
 
-class Charter:
+class ChartBuilder:
     def __init__(self) -> None:
         self._charts: Charts | None = None
         self._drawn_at = 0.0
         self._par = lru_cache(maxsize=1)(_par)
 
     def draw(
-        self, activity: Activity, episodes: RunHistory, frame: Frame, watch: Watch, urgent: bool
+        self, activity: Activity, episodes: RunHistory, frame: RunFrame, watch: Watch, urgent: bool
     ) -> Charts:
         now = time.perf_counter()
         fresh = frame.playing and not urgent and now - self._drawn_at < CHART_SECONDS

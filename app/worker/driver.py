@@ -3,8 +3,8 @@
 import secrets
 from dataclasses import replace
 
-from gridlab.app.worker.messages import Frame
-from gridlab.app.worker.score import Score
+from gridlab.app.worker.driving_score import DrivingScore
+from gridlab.app.worker.messages import RunFrame
 from gridlab.app.worker.walker import Walker
 from gridlab.core.learners.machinery.follow import follow
 from gridlab.core.mdp.results import Solution
@@ -19,12 +19,12 @@ class Driver:
         """`pupil` is the robot of a learner that is to learn from the driving."""
         self.pupil = pupil
         self.walker = pupil or Walker(follow(world, "random", secrets.randbits(63)))
-        self._score = Score()
+        self._score = DrivingScore()
 
     def change_world(self, world: World) -> None:
         if world is not self.walker.run.world:
             self.walker.change_world(world)
-        self._score = Score()
+        self._score = DrivingScore()
 
     def drive(self, action: int, best: Solution) -> None:
         run = self.walker.run
@@ -36,10 +36,14 @@ class Driver:
             self._score = self._score.after(moves[-1], best, run.episodes > episodes)
         self.walker.show(tuple(moves), MOVE_SECONDS)
 
-    def fill(self, frame: Frame) -> Frame:
+    def fill(self, frame: RunFrame) -> RunFrame:
         run = self.walker.run
         progress = replace(frame.progress, episodes=run.episodes, steps=run.steps)
         update = frame.update if self.pupil else None
         return replace(
-            frame, update=update, reel=self.walker.reel(False), progress=progress, score=self._score
+            frame,
+            update=update,
+            robot=self.walker.path(False),
+            progress=progress,
+            score=self._score,
         )

@@ -3,9 +3,9 @@
 import time
 from dataclasses import replace
 
-from gridlab.app.worker.activity import Activity, Outcome
+from gridlab.app.worker.activity import Activity, Exportable
 from gridlab.app.worker.clock import Clock
-from gridlab.app.worker.messages import Frame, Progress, Setup, Watch
+from gridlab.app.worker.messages import RunFrame, RunProgress, RunSetup, Watch
 from gridlab.app.worker.reference import References
 from gridlab.app.worker.walker import Walker, move_seconds
 from gridlab.core.analysis.quality import largest_error, policy_loss
@@ -23,7 +23,7 @@ ROWS_AT_ONCE = 100
 
 
 class Learning(Activity):
-    def __init__(self, setup: Setup, references: References) -> None:
+    def __init__(self, setup: RunSetup, references: References) -> None:
         super().__init__(setup, references)
         run = setup.method.start(setup.world, setup.settings)
         assert isinstance(run, LearnerRun)
@@ -47,7 +47,7 @@ class Learning(Activity):
     def followed(self) -> Policy | None:
         return self.run.followed
 
-    def adapt(self, setup: Setup) -> bool:
+    def adapt(self, setup: RunSetup) -> bool:
         run, old = self.run, self.setup
         retuned = setup.settings is not old.settings
         if setup.given is not old.given:
@@ -98,18 +98,18 @@ class Learning(Activity):
             loss = self._loss[2]
         self.episodes.add_error(run.moment, self._error, loss)
 
-    def fill(self, frame: Frame) -> Frame:
+    def fill(self, frame: RunFrame) -> RunFrame:
         run = self.run
-        reel = self.walker.reel(frame.playing)
+        path = self.walker.path(frame.playing)
         if not frame.playing:
             self._sample(insist=run.world.tiles.size <= LOSS_CELLS)
         current = frame.playing or self._measured == (run.steps, frame.exact)
         error = self._error if current else None
-        progress = Progress(episodes=run.episodes, steps=run.steps, error=error)
+        progress = RunProgress(episodes=run.episodes, steps=run.steps, error=error)
         # Arithmetic that changes many times a second cannot be read.
-        readable = not frame.playing or (len(reel.moves) == 1 and reel.seconds > 0.2)
+        readable = not frame.playing or (len(path.moves) == 1 and path.seconds > 0.2)
         update = run.last_update if readable else None
-        return replace(frame, reel=reel, progress=progress, notice=run.notice, update=update)
+        return replace(frame, robot=path, progress=progress, notice=run.notice, update=update)
 
     def utility_chart(self, watch: Watch) -> Chart:
         return self.episodes.utility_chart(watch.picks, self._references.exact)
@@ -117,5 +117,5 @@ class Learning(Activity):
     def error_chart(self) -> Chart:
         return self.episodes.error_chart()
 
-    def outcome(self) -> Outcome:
-        return Outcome(self.run.result(), self.obstacle)
+    def exportable(self) -> Exportable:
+        return Exportable(self.run.result(), self.obstacle)

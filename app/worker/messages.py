@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from typing import Literal
 
+from gridlab.app.worker.driving_score import DrivingScore
 from gridlab.app.worker.inspection import CellReport
-from gridlab.app.worker.score import Score
 from gridlab.core.learners.machinery.row import Row
 from gridlab.core.learners.machinery.update import Update
 from gridlab.core.mdp.method import Method
@@ -13,6 +13,7 @@ from gridlab.core.mdp.run import Run
 from gridlab.core.mdp.snapshot import WHOLE, Snapshot, View
 from gridlab.core.series import Chart
 from gridlab.core.series.episodes import Kind
+from gridlab.core.support.arrays import Floats, Ints
 from gridlab.core.support.settings import Settings
 from gridlab.core.world.cell import XY
 from gridlab.core.world.move import Move
@@ -20,7 +21,7 @@ from gridlab.core.world.world import World
 
 
 @dataclass(frozen=True, eq=False)
-class Setup:
+class RunSetup:
     """What is to run. The worker keeps as much of the present run as a new setup allows."""
 
     world: World
@@ -42,16 +43,20 @@ class Watch:
     selected: XY | None = None
     episode_kind: Kind = "return"
     error_plot: bool = False
+    situation: int | None = None
+    """Whose values to show while paused. None follows the robot."""
 
 
 @dataclass(frozen=True, eq=False)
-class Reel:
+class RobotPath:
     """Consecutive moves to animate. With none, the robot just stands at `position`."""
 
     position: XY | None
     moves: tuple[Move, ...] = ()
     seconds: float = 0.0
     """For each move."""
+    situation: int = 0
+    """In which it stands at `position`."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,7 +67,7 @@ class Charts:
 
 
 @dataclass(frozen=True)
-class Progress:
+class RunProgress:
     sweeps: int | None = None
     """How far a planner that can be watched has got."""
     shown_sweep: int = 0
@@ -75,23 +80,25 @@ class Progress:
 
 
 @dataclass(frozen=True, eq=False)
-class Frame:
+class RunFrame:
     """Everything in a frame belongs to `setup`."""
 
-    setup: Setup
+    setup: RunSetup
     commands: int
     """How many commands the worker had taken, so that the window can tell an outdated frame."""
     playing: bool
-    reel: Reel = Reel(None)
-    progress: Progress = Progress()
+    robot: RobotPath = RobotPath(None)
+    progress: RunProgress = RunProgress()
     snapshot: Snapshot | None = None
     best: Solution | None = None
     exact: Solution | None = None
     """What the method should reach: `best`, or the value of the policy that it follows."""
+    route: tuple[Ints, Ints, Floats] | None = None
+    """Where the policy on show takes the robot: from which cell, to which, and how often."""
     verdict: Verdict | None = None
     notice: str = ""
     failure: str = ""
     charts: Charts | None = None
     cell: CellReport | None = None
     update: Update | None = None
-    score: Score | None = None
+    score: DrivingScore | None = None

@@ -4,9 +4,9 @@ import math
 from abc import abstractmethod
 from dataclasses import replace
 
-from gridlab.app.worker.activity import Activity, Outcome
+from gridlab.app.worker.activity import Activity, Exportable
 from gridlab.app.worker.clock import Clock
-from gridlab.app.worker.messages import Frame, Progress, Reel, Setup, Watch
+from gridlab.app.worker.messages import RobotPath, RunFrame, RunProgress, RunSetup, Watch
 from gridlab.app.worker.reference import References
 from gridlab.app.worker.walker import Walker
 from gridlab.core.api import Pace
@@ -21,7 +21,7 @@ from gridlab.core.world.legacy_policy import Policy, PolicyLike
 
 
 class Planning(Activity):
-    def __init__(self, setup: Setup, references: References) -> None:
+    def __init__(self, setup: RunSetup, references: References) -> None:
         super().__init__(setup, references)
         self._history = RunHistory(setup.world)
         self._walker: Walker | None = None
@@ -59,22 +59,24 @@ class Planning(Activity):
             self._walked = solution
         return self._walker
 
-    def fill(self, frame: Frame) -> Frame:
+    def fill(self, frame: RunFrame) -> RunFrame:
         world, solution = self.setup.world, self.solution
         frame = replace(frame, verdict=solution.verdict if solution else None)
         if walker := self._robot():
             run = walker.run
             progress = replace(frame.progress, episodes=run.episodes, steps=run.steps)
-            reel = walker.reel(frame.playing)
-            return replace(frame, reel=reel, progress=progress, notice=run.notice)
+            path = walker.path(frame.playing)
+            return replace(frame, robot=path, progress=progress, notice=run.notice)
         waiting = world.xy(world.starts[0]) if world.starts.size else None
-        return replace(frame, reel=Reel(self._walker.run.position if self._walker else waiting))
+        return replace(
+            frame, robot=RobotPath(self._walker.run.position if self._walker else waiting)
+        )
 
 
 class Solving(Planning):
     """Exact solving or evaluation, whose answer follows every edit without being asked."""
 
-    def __init__(self, setup: Setup, references: References) -> None:
+    def __init__(self, setup: RunSetup, references: References) -> None:
         super().__init__(setup, references)
         self._edits = -1
         self._sampled: Solution | None = None
@@ -88,7 +90,7 @@ class Solving(Planning):
         references = self._references
         return (references.followed.run or references.best.run) if self.solution else None
 
-    def adapt(self, setup: Setup) -> bool:
+    def adapt(self, setup: RunSetup) -> bool:
         if setup.world.shape != self.setup.world.shape:
             self._history.change_world(setup.world)
         self.setup = setup
@@ -108,16 +110,16 @@ class Solving(Planning):
     def error_chart(self) -> Chart:
         return Chart("Residual", hint="Pick value iteration, or a learner, to watch an error fall.")
 
-    def outcome(self) -> Outcome:
+    def exportable(self) -> Exportable:
         if self.solution is None:
             raise GridlabError("The exact solver is still at work. Try again when it has finished.")
-        return Outcome(replace(self.solution, settings=self.setup.settings))
+        return Exportable(replace(self.solution, settings=self.setup.settings))
 
 
 class Sweeping(Planning):
     """A textbook planner. Going back replays it from the start, which takes no more memory."""
 
-    def __init__(self, setup: Setup, references: References) -> None:
+    def __init__(self, setup: RunSetup, references: References) -> None:
         super().__init__(setup, references)
         self._begin()
         self._history.sample(0, self._run)
@@ -145,7 +147,7 @@ class Sweeping(Planning):
     def pending(self) -> bool:
         return self._run.sweeps < self._wanted and self._run.verdict is None
 
-    def adapt(self, setup: Setup) -> bool:
+    def adapt(self, setup: RunSetup) -> bool:
         same = setup.world is self.setup.world and setup.settings is self.setup.settings
         if same:
             self.setup = setup
@@ -182,9 +184,9 @@ class Sweeping(Planning):
                 if run.residual is not None:
                     history.add_residual(run.sweeps, run.residual)
 
-    def fill(self, frame: Frame) -> Frame:
+    def fill(self, frame: RunFrame) -> RunFrame:
         run = self._run
-        progress = Progress(sweeps=self._furthest, shown_sweep=run.sweeps, activity=run.activity)
+        progress = RunProgress(sweeps=self._furthest, shown_sweep=run.sweeps, activity=run.activity)
         return super().fill(replace(frame, progress=progress))
 
     def utility_chart(self, watch: Watch) -> Chart:
@@ -196,8 +198,8 @@ class Sweeping(Planning):
     def error_chart(self) -> Chart:
         return self._history.residual_chart(x_label(self._run))
 
-    def outcome(self) -> Outcome:
+    def exportable(self) -> Exportable:
         if self.solution:
-            return Outcome(self.solution)
+            return Exportable(self.solution)
         result = self._run.result()
-        return Outcome(replace(result, settings={**result.settings, "sweeps": result.sweeps}))
+        return Exportable(replace(result, settings={**result.settings, "sweeps": result.sweeps}))

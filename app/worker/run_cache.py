@@ -5,7 +5,7 @@ from contextlib import suppress
 from gridlab.app.worker.activity import Activity
 from gridlab.app.worker.driver import Driver
 from gridlab.app.worker.learning import Learning
-from gridlab.app.worker.messages import Setup
+from gridlab.app.worker.messages import RunSetup
 from gridlab.app.worker.planning import Solving, Sweeping
 from gridlab.app.worker.reference import References
 from gridlab.core.learners.agents.agent import AgentError
@@ -30,7 +30,7 @@ class RunCache:
         self._learned: Policy | None = None
         self._opened = 0
 
-    def take_up(self, setup: Setup) -> Activity:
+    def take_up(self, setup: RunSetup) -> Activity:
         if self.activity and self.activity.setup is setup:
             return self.activity
         before, kind = self.activity.setup if self.activity else None, _kind_of(setup)
@@ -65,7 +65,7 @@ class RunCache:
             raise GridlabError("Nothing has been learned yet. Run an active learner first.")
         return self._learned
 
-    def _seat_driver(self, setup: Setup, before: Setup | None) -> None:
+    def _seat_driver(self, setup: RunSetup, before: RunSetup | None) -> None:
         activity, driver, self.driver = self.activity, self.driver, None
         if setup.driving == "no":
             return
@@ -93,20 +93,20 @@ class RunCache:
                 self._learned = Policy(activity.run.arrows_at(WHOLE.cells(activity.run.world)))
 
 
-def _key(setup: Setup) -> tuple[str, bool]:
+def _key(setup: RunSetup) -> tuple[str, bool]:
     return setup.method.name, setup.given is None
 
 
-def _alike(one: Setup, other: Setup) -> bool:
+def _alike(one: RunSetup, other: RunSetup) -> bool:
     return (one.opened, one.method, _key(one)) == (other.opened, other.method, _key(other))
 
 
-def _carries_on(activity: Activity, setup: Setup) -> bool:
+def _carries_on(activity: Activity, setup: RunSetup) -> bool:
     fits = isinstance(activity, _kind_of(setup)) and _alike(activity.setup, setup)
     return fits and activity.adapt(setup)
 
 
-def _kind_of(setup: Setup) -> type[Activity]:
+def _kind_of(setup: RunSetup) -> type[Activity]:
     if setup.method.kind != "planner":
         return Learning
     return Solving if setup.method is AUTO or is_exact(setup.settings) else Sweeping

@@ -3,12 +3,12 @@
 import time
 from dataclasses import replace
 
-from gridlab.app.worker.activity import Activity, Outcome
-from gridlab.app.worker.charts import Charter
+from gridlab.app.worker.activity import Activity, Exportable
+from gridlab.app.worker.charts import ChartBuilder
 from gridlab.app.worker.clock import Clock
 from gridlab.app.worker.inspection import report_on
 from gridlab.app.worker.learning import Learning
-from gridlab.app.worker.messages import Frame, Setup, Watch
+from gridlab.app.worker.messages import RunFrame, RunSetup, Watch
 from gridlab.app.worker.planning import Sweeping
 from gridlab.app.worker.run_cache import RunCache
 from gridlab.core.api import SLICE_SECONDS
@@ -16,21 +16,21 @@ from gridlab.core.world.legacy_policy import Policy
 
 
 class Session:
-    def __init__(self, setup: Setup) -> None:
+    def __init__(self, setup: RunSetup) -> None:
         self.dirty = True
         """Whether a command has come since the last frame."""
         self._setup, self._watch = setup, Watch()
         self._clock = Clock()
         self._run_cache = RunCache()
         self._references = self._run_cache.references
-        self._charter = Charter()
+        self._chart_builder = ChartBuilder()
         self._failure = ""
         self._worked = False
         self._framed_at = 0.0
 
     # Commands.
 
-    def set_up(self, setup: Setup) -> None:
+    def set_up(self, setup: RunSetup) -> None:
         if setup.opened != self._setup.opened:
             self._clock.stop()
         self._setup, self._failure = setup, ""
@@ -77,12 +77,12 @@ class Session:
     def set_speed(self, steps_a_second: float) -> None:
         self._clock.speed = steps_a_second
 
-    def outcome(self) -> Outcome:
-        return self._current().outcome()
+    def exportable(self) -> Exportable:
+        return self._current().exportable()
 
-    def exhibit(self) -> tuple[Outcome, Frame]:
+    def exportable_and_frame(self) -> tuple[Exportable, RunFrame]:
         """The run and its charts at one and the same moment."""
-        return self.outcome(), self._compose(0, urgent=True)
+        return self.exportable(), self._compose(0, urgent=True)
 
     def learned_policy(self) -> Policy:
         return self._run_cache.learned_policy()
@@ -121,23 +121,23 @@ class Session:
         waited = time.perf_counter() - self._framed_at >= self._clock.frame_seconds
         return self.dirty or (self._worked and waited)
 
-    def frame(self, commands: int) -> Frame:
+    def frame(self, commands: int) -> RunFrame:
         urgent, self.dirty, self._worked = self.dirty, False, False
         self._framed_at = time.perf_counter()
         return self._compose(commands, urgent)
 
-    def fail(self, message: str, commands: int) -> Frame:
+    def fail(self, message: str, commands: int) -> RunFrame:
         """Stop until the user does something, and keep what can still be shown."""
         self.pause()
         self._failure = message
         try:
             return self.frame(commands)
         except Exception:  # the fault may lie in what a frame is made from
-            return Frame(self._setup, commands, playing=False, failure=message)
+            return RunFrame(self._setup, commands, playing=False, failure=message)
 
-    def _compose(self, commands: int, urgent: bool) -> Frame:
+    def _compose(self, commands: int, urgent: bool) -> RunFrame:
         activity, watch, references = self._run_cache.activity, self._watch, self._references
-        frame = Frame(self._setup, commands, self._clock.playing, failure=self._failure)
+        frame = RunFrame(self._setup, commands, self._clock.playing, failure=self._failure)
         if activity is None or activity.setup is not self._setup:
             return frame
         frame = replace(frame, best=references.best.solution, exact=references.exact)
@@ -145,7 +145,9 @@ class Session:
         if driver := self._run_cache.driver:
             frame = driver.fill(frame)
         episodes = driver.walker.history if driver else activity.episodes
-        frame = replace(frame, charts=self._charter.draw(activity, episodes, frame, watch, urgent))
+        frame = replace(
+            frame, charts=self._chart_builder.draw(activity, episodes, frame, watch, urgent)
+        )
         if run := activity.run:
             cell = report_on(watch.selected, run, frame.exact)
             frame = replace(frame, snapshot=run.snapshot(watch.view), cell=cell)

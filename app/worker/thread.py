@@ -8,8 +8,8 @@ from typing import TypeVar
 
 from PySide6.QtCore import QObject, Signal
 
-from gridlab.app.state.jobs import explain_failure, interrupt
-from gridlab.app.worker.messages import Frame, Setup
+from gridlab.app.support.jobs import explain_failure, interrupt
+from gridlab.app.worker.messages import RunFrame, RunSetup
 from gridlab.app.worker.session import Session
 
 T = TypeVar("T")
@@ -19,12 +19,12 @@ class Worker(QObject):
     frame_ready = Signal()
     """Not emitted again until the frame is taken, so a fast run cannot flood the window."""
 
-    def __init__(self, setup: Setup, parent: QObject) -> None:
+    def __init__(self, setup: RunSetup, parent: QObject) -> None:
         super().__init__(parent)
         self.sent = 0
         self._session = Session(setup)
         self._commands: queue.SimpleQueue[Callable[[Session], object] | None] = queue.SimpleQueue()
-        self._frame: Frame | None = None
+        self._frame: RunFrame | None = None
         self._published = threading.Condition()
         self._thread = threading.Thread(target=self._loop, name="gridlab-worker", daemon=True)
 
@@ -49,7 +49,7 @@ class Worker(QObject):
         self.send(reply)
         return answer
 
-    def take_frame(self, patience: float = 0.0) -> Frame | None:
+    def take_frame(self, patience: float = 0.0) -> RunFrame | None:
         """The newest frame, if new. With `patience`, wait that long for one with values to show."""
 
         def current() -> bool:
@@ -92,7 +92,7 @@ class Worker(QObject):
             except Exception as error:
                 self._publish(session.fail(explain_failure(error), taken))
 
-    def _publish(self, frame: Frame) -> None:
+    def _publish(self, frame: RunFrame) -> None:
         with self._published:
             unseen, self._frame = self._frame, frame
             self._published.notify()

@@ -1,11 +1,11 @@
-"""Moves a robot at any speed, records its episodes, and films what the board can show of it."""
+"""Moves a robot at any speed, records its episodes, and keeps what the board can show of it."""
 
 import math
 import time
 from collections.abc import Callable
 
 from gridlab.app.worker.clock import EACH_MOVE_SHOWN, Clock
-from gridlab.app.worker.messages import Reel
+from gridlab.app.worker.messages import RobotPath
 from gridlab.core.api import Pace
 from gridlab.core.learners.machinery.run import LearnerRun
 from gridlab.core.series import RunHistory
@@ -30,19 +30,19 @@ class Walker:
         self._clip: list[Move] = []
         self._screen_free_at = 0.0
         self._clipping = self._behind = False
-        """Whether the run has moved on from the end of the reel."""
-        self._reel = Reel(run.position)
+        """Whether the run has moved on from the end of the path."""
+        self._path = RobotPath(run.position)
 
-    def reel(self, playing: bool) -> Reel:
+    def path(self, playing: bool) -> RobotPath:
         if self._behind and not (playing and self._clipping):
             move, self._behind = self.run.last_move, False
-            self._reel = Reel(self.run.position, (move,) if move else ())
+            self._path = RobotPath(self.run.position, (move,) if move else ())
             self._clip.clear()
-        return self._reel
+        return self._path
 
     def show(self, moves: tuple[Move, ...], seconds: float) -> bool:
         """Take note of single steps that the run has just taken. True if an episode is over."""
-        self._reel, self._behind = Reel(self.run.position, moves, seconds), False
+        self._path, self._behind = RobotPath(self.run.position, moves, seconds), False
         self._clip.clear()
         return self._record()
 
@@ -60,7 +60,7 @@ class Walker:
             last_step, due = run.steps + budget, self._next_sample()
             while run.steps < last_step and run.episodes < last_episode:
                 if self._clipping and time.perf_counter() >= self._screen_free_at:
-                    self._film(run.step())
+                    self._add_to_clip(run.step())
                 else:
                     run.advance(last_step - run.steps, 1 if one_episode else due - run.episodes)
                 if run.episodes >= due:
@@ -84,17 +84,21 @@ class Walker:
             self._record()
             self.history.change_world(world)
             self._changed_at = self.run.episodes
-            self._reel, self._behind, self._screen_free_at = Reel(self.run.position), False, 0.0
+            self._path, self._behind, self._screen_free_at = (
+                RobotPath(self.run.position),
+                False,
+                0.0,
+            )
             self._clip.clear()
 
     def _next_sample(self) -> int:
         episodes = self.run.episodes
         return episodes + 1 + int(SAMPLE_SPACING * (episodes - self._changed_at))
 
-    def _film(self, move: Move) -> None:
+    def _add_to_clip(self, move: Move) -> None:
         self._clip.append(move)
         if len(self._clip) == CLIP_MOVES:
-            self._reel = Reel(self.run.position, tuple(self._clip), CLIP_SECONDS)
+            self._path = RobotPath(self.run.position, tuple(self._clip), CLIP_SECONDS)
             self._screen_free_at = time.perf_counter() + CLIP_MOVES * CLIP_SECONDS
             self._clip.clear()
 

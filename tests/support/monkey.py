@@ -119,8 +119,8 @@ class Monkey:
         if frame.setup.method.name == "auto" and not self.pilot.lab:
             shown = self.pilot.board.scene.snapshot
             np.testing.assert_array_equal(shown.utilities, frame.best.utilities[shown.view.slices])
-        if frame.reel.position and frame.progress.steps:
-            assert not world[frame.reel.position].wall
+        if frame.robot.position and frame.progress.steps:
+            assert not world[frame.robot.position].wall
 
     # Actions.
 
@@ -189,7 +189,7 @@ class Monkey:
                     getattr(lab, name).click()
 
     def rewind(self):
-        if (timeline := self.pilot.window.centre.notice.timeline).isVisible():
+        if (timeline := self.pilot.window.notice.timeline).isVisible():
             self.pilot.slide(timeline, self.random.random(), self.choice((0, 0.5, 1)))
 
     def open_a_world(self):

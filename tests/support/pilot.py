@@ -66,7 +66,7 @@ class Pilot:
 
     @property
     def notice(self):
-        return self.window.centre.notice.message.text()
+        return self.window.notice.message.text()
 
     def number(self, at):
         return self.board.cell_texts(at)[-1]

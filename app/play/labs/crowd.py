@@ -10,7 +10,7 @@ from gridlab.app.board.board import Board
 from gridlab.app.board.scene import Scene
 from gridlab.app.play.labs.lab import Lab
 from gridlab.app.state.app_state import AppState
-from gridlab.app.state.jobs import Check
+from gridlab.app.support.jobs import Check
 from gridlab.app.widgets.basic import Picker, button, label, row
 from gridlab.app.widgets.table import Table
 from gridlab.app.worker.session import Session
@@ -79,7 +79,7 @@ class CrowdLab(Lab):
         app_state, source = self._app_state, self.source.currentData()
         world, robots, seed = app_state.document.world, self.robots.value(), self._seed
         given: PolicyLike = app_state.arrows.completed() if source == "painted" else source
-        outcome = app_state.simulation.worker.ask(Session.outcome) if source == "shown" else None
+        outcome = app_state.simulation.worker.ask(Session.exportable) if source == "shown" else None
 
         def gather(check: Check) -> _Release:
             policy = Policy(followed_arrows(outcome.result().result)) if outcome else given

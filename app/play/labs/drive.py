@@ -10,7 +10,7 @@ from gridlab.app.play.labs.lab import Lab
 from gridlab.app.state.app_state import AppState
 from gridlab.app.widgets.basic import label
 from gridlab.app.widgets.table import Table
-from gridlab.app.worker.score import Score
+from gridlab.app.worker.driving_score import DrivingScore
 from gridlab.core.support.numbers import show_number
 from gridlab.core.world.cell import ACTIONS, show_cell
 
@@ -61,7 +61,7 @@ class DriveLab(Lab):
     def _refresh(self) -> None:
         frame = self._app_state.simulation.frame
         self.teach.setEnabled(self._app_state.choices.method.kind != "planner")
-        score = frame.score if frame and frame.score else Score()
+        score = frame.score if frame and frame.score else DrivingScore()
         self.judgement.setText(_judge(score))
         begun, count = score.moves or score.episodes, score.episodes
         earned = score.earned if score.moves or not count else score.last_return
@@ -78,7 +78,7 @@ class DriveLab(Lab):
         self.score.show_rows(("RETURN", "you", "best"), rows)
 
 
-def _judge(score: Score) -> str:
+def _judge(score: DrivingScore) -> str:
     move = score.last_move
     if move is None or move.action is None:
         return "Make your first move."

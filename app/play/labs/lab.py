@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QWidget
 from gridlab.app.board.board import Board
 from gridlab.app.board.scene import Scene
 from gridlab.app.state.app_state import AppState
-from gridlab.app.state.jobs import Check
+from gridlab.app.support.jobs import Check
 from gridlab.app.widgets.basic import Part, button, column, label, row, styled
 from gridlab.core.mdp.results import Result
 from gridlab.core.series import Chart

@@ -77,7 +77,7 @@ def test_unbounded_utilities_are_explained_and_mended_with_a_click(pilot):
     pilot.settle()
     assert pilot.number((1, 1)) == "+∞"
     assert "(" in pilot.notice
-    pilot.click(pilot.window.centre.notice.remedy)
+    pilot.click(pilot.window.notice.remedy)
     pilot.settle()
     assert (pilot.world.discount, pilot.number((1, 1))) == (0.99, "10")
 
@@ -205,7 +205,7 @@ def test_a_large_map_is_given_a_goal_and_solved_and_the_robot_arrives(pilot, tmp
     header = f"type octile\nheight {len(rows)}\nwidth 200\nmap\n"
     (tmp_path / "city.map").write_text(header + "\n".join(rows))
     pilot.open(tmp_path / "city.map")
-    pilot.click(pilot.window.centre.notice.remedy)
+    pilot.click(pilot.window.notice.remedy)
     pilot.click((200, 3))
     pilot.paint("start", (1, 15))
     best = pilot.settle().best

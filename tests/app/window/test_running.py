@@ -23,7 +23,7 @@ def test_value_iteration_converges_and_then_the_robot_earns_the_start_utility(pi
     assert {at: pilot.number(at) for at in PUBLISHED} == PUBLISHED
     curves = pilot.curves("episodes")
     assert curves["moving mean"].y[-1] == pytest.approx(0.705308, abs=0.015)
-    assert curves["best possible"].y[-1] == pytest.approx(0.705308, abs=1e-5)
+    assert curves["best on average"].y[-1] == pytest.approx(0.705308, abs=1e-5)
 
 
 def test_sweeps_can_be_stepped_through_and_dragged_back(pilot):
@@ -37,7 +37,7 @@ def test_sweeps_can_be_stepped_through_and_dragged_back(pilot):
         shown.append(pilot.number((3, 3)))
     assert shown == ["0", "0.720", "0.785"]
     pilot.run_until(lambda frame: frame.verdict)
-    timeline = pilot.window.centre.notice.timeline
+    timeline = pilot.window.notice.timeline
     pilot.slide(timeline, 2 / timeline.maximum())
     until(lambda: pilot.settle().progress.shown_sweep == 2)
     assert pilot.number((3, 3)) == "0.720"
@@ -97,7 +97,7 @@ def test_step_episode_and_reset(pilot):
     pilot.keys("M", "E")
     until(lambda: not pilot.app_state.simulation.playing)
     assert pilot.settle().progress.episodes == 1
-    assert pilot.frame.reel.moves[-1].ended
+    assert pilot.frame.robot.moves[-1].ended
     pilot.keys("R")
     assert pilot.settle().progress.steps == 0
 
@@ -125,10 +125,10 @@ def test_episode_lengths_are_plotted_against_the_best_policys(pilot):
 def test_a_learner_keeps_what_it_knows_when_the_world_changes(pilot):
     pilot.method("q-learning")
     before = pilot.run_until(lambda frame: frame.progress.episodes > 1000)
-    robot, known = before.reel.position, pilot.number((4, 1))
+    robot, known = before.robot.position, pilot.number((4, 1))
     pilot.set("living_reward", "-0.5")
     after = pilot.settle()
-    assert (after.progress.steps, after.reel.position) == (before.progress.steps, robot)
+    assert (after.progress.steps, after.robot.position) == (before.progress.steps, robot)
     assert pilot.number((4, 1)) == known
     pilot.run_until(lambda frame: frame.progress.episodes > before.progress.episodes + 1000)
     exact = pilot.curves("utility")["exact (1,1)"].y
@@ -153,10 +153,10 @@ def test_a_learner_is_kept_while_another_method_is_tried(pilot):
 
 def test_a_robot_that_is_painted_over_begins_again(pilot):
     pilot.method("sarsa")
-    while pilot.settle().reel.position == (1, 1):
+    while pilot.settle().robot.position == (1, 1):
         pilot.keys("N")
-    pilot.paint("wall", pilot.frame.reel.position)
-    assert pilot.settle().reel.position == (1, 1)
+    pilot.paint("wall", pilot.frame.robot.position)
+    assert pilot.settle().robot.position == (1, 1)
 
 
 def test_an_error_in_the_worker_is_a_message_and_the_learner_is_kept(pilot):

@@ -115,7 +115,7 @@ def test_an_agent_in_an_endless_loop_can_be_stopped(pilot, tmp_path):
     until(lambda: pilot.settle().setup.method.name == "MyAgent")
     pilot.keys("N")
     until(lambda: "endless loop" in pilot.notice)
-    pilot.click(pilot.window.centre.notice.remedy)
+    pilot.click(pilot.window.notice.remedy)
     assert "while True" in pilot.settle().failure
 
 

@@ -9,7 +9,7 @@ from gridlab.core.world.move import Move
 
 
 @dataclass(frozen=True)
-class Score:
+class DrivingScore:
     moves: int = 0
     """In this episode."""
     earned: float = 0.0
@@ -24,7 +24,7 @@ class Score:
     total_return: float = 0.0
     total_par: float = 0.0
 
-    def after(self, move: Move, best: Solution, episode_over: bool) -> "Score":
+    def after(self, move: Move, best: Solution, episode_over: bool) -> "DrivingScore":
         score = replace(
             self,
             moves=self.moves + 1,

@@ -14,7 +14,7 @@ from gridlab.core.world.cell import Cell
 from gridlab.core.world.generators import generate
 
 
-class Warming:
+class Precompiler:
     def __init__(self) -> None:
         self._process: subprocess.Popen[bytes] | None = None
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gridlab.app.worker.messages import Frame, Setup
+from gridlab.app.worker.messages import RunFrame, RunSetup
 from gridlab.core.learners.machinery.update import Update
 
 LOWER_DISCOUNT = 0.99
@@ -15,7 +15,7 @@ CANCEL, DISMISS, INTERRUPT = "Cancel", "Dismiss", "Stop it, and show where"
 _GAP = " " * 6
 
 
-class News(NamedTuple):
+class Message(NamedTuple):
     text: str
     remedy: str = ""
     """The label of the button to offer, which also tells what it does."""
@@ -24,54 +24,60 @@ class News(NamedTuple):
     """All that there is to say, if `text` is only part of it."""
 
 
-COMPILING = News(
+COMPILING = Message(
     "Compiling the engine for this computer. That happens once for each method. "
     "You can paint meanwhile."
 )
-SILENT_AGENT = News("Your agent has not answered for a while. Is it in an endless loop?", INTERRUPT)
+SILENT_AGENT = Message(
+    "Your agent has not answered for a while. Is it in an endless loop?", INTERRUPT
+)
 
 
-def on_failure(failure: str, remedy: str) -> News:
+def on_failure(failure: str, remedy: str) -> Message:
     """A traceback is cut down to its last place and its error."""
     if places := re.findall(r'File "(?:.*[/\\])?(.*)", (line \d+)', failure):
-        return News(f"{', '.join(places[-1])}: {failure.splitlines()[-1]}", remedy, True, failure)
-    return News(failure, remedy, True)
+        return Message(
+            f"{', '.join(places[-1])}: {failure.splitlines()[-1]}", remedy, True, failure
+        )
+    return Message(failure, remedy, True)
 
 
-def on_frame(frame: Frame) -> News:
+def on_frame(frame: RunFrame) -> Message:
     verdict, progress = frame.verdict, frame.progress
     if frame.update and frame.update.lines and not (frame.playing and frame.notice):
         return _on_update(frame.update)
     if _is_bare(frame.setup):
-        return News(
+        return Message(
             "There is nothing here to aim for yet. Paint a goal, and a start if you like.", GOAL
         )
     if verdict and verdict.status in ("unbounded", "imprecise"):
-        return News(verdict.text, LOWER if frame.setup.world.discount > LOWER_DISCOUNT else "")
+        return Message(verdict.text, LOWER if frame.setup.world.discount > LOWER_DISCOUNT else "")
     if frame.notice:
-        return News(frame.notice)
+        return Message(frame.notice)
     if frame.score:
-        return News("You are driving. Press Esc or Play to hand the robot back.")
+        return Message("You are driving. Press Esc or Play to hand the robot back.")
     if verdict:
         begun = progress.steps or frame.playing
-        return News(verdict.text + ("" if begun else " Press Play, and the robot sets off."))
+        return Message(verdict.text + ("" if begun else " Press Play, and the robot sets off."))
     if progress.shown_sweep:
-        return News(f"Step {progress.shown_sweep:,}: {progress.activity}.")
+        return Message(f"Step {progress.shown_sweep:,}: {progress.activity}.")
     if frame.playing:
-        return News(f"{frame.setup.method.title} is at work. Pause or step to look closer.")
-    return News("Press Play to watch, or Step to go one step at a time.")
+        return Message(f"{frame.setup.method.title} is at work. Pause or step to look closer.")
+    return Message("Press Play to watch, or Step to go one step at a time.")
 
 
-def _on_update(update: Update) -> News:
+def _on_update(update: Update) -> Message:
     """As much of it as two lines hold."""
     first, *rest = lines = [update.experience, *update.lines]
     if len(rest) > 1:
         first += _GAP + rest.pop(0)
-    return News(f"{first}\n{_GAP.join(rest[:2])}", whole="\n".join(lines) if len(rest) > 2 else "")
+    return Message(
+        f"{first}\n{_GAP.join(rest[:2])}", whole="\n".join(lines) if len(rest) > 2 else ""
+    )
 
 
 @lru_cache(maxsize=1)
-def _is_bare(setup: Setup) -> bool:
+def _is_bare(setup: RunSetup) -> bool:
     """Whether the world has no terminal, and no reward of its own."""
     world = setup.world
     aims = [cell.terminal or cell.reward is not None for cell in world.palette]

@@ -6,7 +6,7 @@ from PySide6.QtCore import QObject, QTimer
 
 from gridlab.app.panels.rules import RulesPanel
 from gridlab.app.state.app_state import AppState
-from gridlab.app.state.jobs import Check
+from gridlab.app.support.jobs import Check
 from gridlab.app.widgets.number import NumberField
 from gridlab.core.analysis.breakpoints import RANGES, breakpoints
 from gridlab.core.support.errors import GridlabError
