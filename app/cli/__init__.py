@@ -1,5 +1,6 @@
 """The command line. Each command is a module, imported only when it is asked for."""
 
+import errno
 import gc
 import io
 import sys
@@ -75,13 +76,19 @@ def run(arguments: Sequence[str]) -> int:
         return BAD_INPUT
     except (OSError, MemoryError) as error:  # such as output sent to a full disk
         reason = error if isinstance(error, OSError) else "Out of memory"
-        click.echo(f"gridlab: Cannot finish. {reason}.", err=True)
+        if not _reader_has_left(error):
+            click.echo(f"gridlab: Cannot finish. {reason}.", err=True)
         with suppress(OSError):
             sys.stdout.close()  # or Python would try to flush it again on exit
         return FAILED
     except (click.Abort, KeyboardInterrupt):
         click.echo("Interrupted.", err=True)
         return INTERRUPTED
+
+
+def _reader_has_left(error: Exception) -> bool:
+    """Windows calls a write to a closed pipe an invalid argument. Click deals with EPIPE."""
+    return isinstance(error, OSError) and error.errno == errno.EINVAL and not error.filename
 
 
 def main() -> None:

@@ -12,6 +12,7 @@ import click
 
 from gridlab.app.cli.options import F, Options
 from gridlab.core.formats.policies.latex import check_latex_size
+from gridlab.core.formats.worlds.files import load
 from gridlab.core.support.errors import GridlabError, unknown
 from gridlab.core.support.files import check_writable, checked_suffix, located
 from gridlab.core.world.world import World
@@ -21,6 +22,15 @@ class Wanted(NamedTuple):
     kind: str
     """Empty if the user named none."""
     path: str
+
+
+force_option = click.option(
+    "--force", is_flag=True, help="Replace a file even if it holds work done by hand."
+)
+
+
+def refusal_to_replace(path: str, what: str) -> GridlabError:
+    return GridlabError(f"{path} holds {what}. Choose another name, or add --force to replace it.")
 
 
 def wanted_option(
@@ -59,6 +69,17 @@ def check_destinations(options: Options, world: World) -> None:
             raise GridlabError(f"{path} would be written twice. Give each file its own name.")
         if path.lower().endswith(".tex"):
             check_latex_size(world)
+        if not options["force"] and _holds_a_problem(path):
+            raise refusal_to_replace(path, "a world")
+
+
+def _holds_a_problem(path: str) -> bool:
+    """A map shares its suffixes with exports, none of which opens as one."""
+    try:
+        load(Path(path))
+    except GridlabError:
+        return False
+    return True
 
 
 def keep_input(read: str, options: Options) -> None:

@@ -1,10 +1,11 @@
 """`gridlab generate`: a new world."""
 
 import re
+from typing import Any
 
 import click
 
-from gridlab.core.formats.worlds.files import save, world_text
+from gridlab.app.cli.world_output import deliver_world, world_output_options
 from gridlab.core.support.errors import GridlabError
 from gridlab.core.world import generators
 
@@ -15,18 +16,15 @@ Examples:
 """
 
 
-@click.command(epilog=_EXAMPLES, short_help="Make a maze, rooms or scattered world.")
+@click.command(epilog=_EXAMPLES, short_help="Make a new world, such as a maze.")
 @click.argument("kind", metavar="|".join(generators.GENERATORS))
 @click.argument("size", metavar="WIDTHxHEIGHT")
 @click.option("--seed", type=int, default=0, help="The same seed gives the same world.")
-@click.option("-o", "--output", metavar="FILE", help="Save the world here, and do not print it.")
-def generate(kind: str, size: str, seed: int, output: str | None) -> None:
+@world_output_options()
+def generate(kind: str, size: str, seed: int, **options: Any) -> None:
     """Make a world with a start and a goal that can be reached, and print its world file."""
     sides = re.fullmatch(r"(\d{1,9})(?:[xX×,](\d{1,9}))?", size)
     if not sides:
         raise GridlabError(f"{size!r:.40} is not a size. Write it like 40x30, or 40 for a square.")
     world = generators.generate(kind, int(sides[1]), int(sides[2] or sides[1]), seed)
-    if output is None:
-        click.echo(world_text(world), nl=False)
-    else:
-        save(world, output)
+    deliver_world(world, options)

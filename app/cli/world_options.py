@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import click
 
-from gridlab.app.cli.destinations import check_destinations, keep_input
+from gridlab.app.cli.destinations import check_destinations, force_option, keep_input
 from gridlab.app.cli.options import F, Options, together
 from gridlab.core.formats.worlds.files import load
 from gridlab.core.support.errors import GridlabError
@@ -15,7 +15,7 @@ from gridlab.core.world.cell import XY, checked_pair
 from gridlab.core.world.edits import GOAL_REWARD, Goal, mark_cells
 from gridlab.core.world.world import RULES, World
 
-WORLD_OPTIONS = ("source", *RULES, "start", "goal")
+WORLD_OPTIONS = ("source", *RULES, "start", "goal", "force")
 
 _ALIASES = {"discount": ("--gamma", "discount")}
 _RULE_HELP = {
@@ -48,6 +48,7 @@ def world_options() -> Callable[[F], F]:
             multiple=True,
             help=f"Add a terminal with reward R, or {GOAL_REWARD:+g}. Repeatable.",
         ),
+        force_option,
     )
 
 

@@ -43,3 +43,38 @@ def test_a_world_too_large_for_latex_is_refused_before_the_run(shell):
 def test_what_an_agent_prints_stays_out_of_the_json(shell, command):
     Path("chatty.py").write_text(CHATTY)
     assert shell.json(f"{command} --agent chatty.py --episodes 2")["recipe"]["world"]["width"] == 4
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "generate maze 9x5 --output mine.txt",
+        "worlds cliff --output mine.txt",
+        "solve 4x3 --export mine.txt",
+    ],
+)
+def test_a_world_made_by_hand_is_replaced_only_by_force(shell, line):
+    Path("mine.txt").write_text("S.+")
+    assert "--force" in shell.refusal(line)
+    assert Path("mine.txt").read_text() == "S.+"
+    shell.text(f"{line} --force")
+    assert Path("mine.txt").read_text("utf-8") != "S.+"
+
+
+@pytest.mark.parametrize("line", ["generate maze 9x5", "worlds cliff"])
+def test_a_world_that_a_command_wrote_is_replaced_until_it_is_edited(shell, line):
+    shell.text(f"{line} -o w.toml")
+    shell.text("generate rooms 9 --seed 1 -o w.toml")
+    shell.text(f"{line} -o w.toml")
+    assert Path("w.toml").read_text("utf-8") == shell.text(line)
+    with Path("w.toml").open("a") as file:
+        file.write("# For week 3\n")
+    assert "--force" in shell.refusal(f"{line} -o w.toml")
+
+
+def test_exports_replace_their_own_kind(shell, qapp):
+    files = "--export a.csv --export a.txt --export a.json --plot b.csv --board a.png --plot b.png"
+    shell.text(f"learn 4x3 --episodes 3 {files}")
+    before = Path("a.csv").read_bytes()
+    shell.text(f"learn 4x3 --episodes 9 {files}")
+    assert Path("a.csv").read_bytes() != before

@@ -1,5 +1,7 @@
 """What only a real process shows: imports, signals, pipes and terminals."""
 
+import errno
+import io
 import os
 import signal
 import subprocess
@@ -9,6 +11,8 @@ from importlib.metadata import version
 
 import pytest
 from rich.text import Text
+
+from gridlab.app.cli import run
 
 GRIDLAB = [sys.executable, "-c", "from gridlab.app.cli import main; main()"]
 PIPES = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "encoding": "utf-8"}
@@ -63,6 +67,15 @@ def test_a_reader_that_leaves_early_causes_no_complaint():
     with subprocess.Popen([*GRIDLAB, "worlds", "--json"], **PIPES) as process:
         process.stdout.close()
         assert process.stderr.read() == ""
+
+
+def test_a_pipe_that_closes_in_the_manner_of_windows_causes_none_either(capsys, monkeypatch):
+    class Closed(io.StringIO):
+        def flush(self):
+            raise OSError(errno.EINVAL, "Invalid argument")
+
+    monkeypatch.setattr(sys, "stdout", Closed())
+    assert (run(["worlds"]), capsys.readouterr().err) == (1, "")
 
 
 @pytest.mark.skipif(not os.path.lexists("/dev/full"), reason="needs /dev/full")
