@@ -4,8 +4,7 @@ from __future__ import annotations
 
 import json
 import os
-import shlex
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
@@ -15,8 +14,9 @@ from typing import Any
 import numpy as np
 
 from gridlab.core.formats.notation import EVALUATION, arrow_rows
+from gridlab.core.formats.shell import runnable_command
 from gridlab.core.formats.worlds.builtin import builtin_names
-from gridlab.core.formats.worlds.files import load, world_text
+from gridlab.core.formats.worlds.files import try_load, world_text
 from gridlab.core.learners.machinery.options import EPISODES
 from gridlab.core.mdp.results import Learned, Result
 from gridlab.core.registry import METHODS
@@ -52,6 +52,8 @@ class Recipe:
     obstacle: str = ""
     """Why no command can repeat the run, such as "The world was edited midway."."""
     version: str = field(default_factory=_version)
+    signs: Mapping[str, str] = field(default_factory=dict)
+    """What the signs of the map in `source` were said to stand for."""
 
     @classmethod
     def of(cls, result: Result, source: PathLike | None = None) -> Recipe:
@@ -108,7 +110,7 @@ class Recipe:
         """A shell command that repeats the run exactly. Raises `GridlabError` if none can."""
         if self.obstacle:
             raise GridlabError(f"No command can repeat this run. {self.obstacle}")
-        return shlex.join(["gridlab", *self._method_words(self.world_words), *self.options])
+        return runnable_command(["gridlab", *self._method_words(self.world_words), *self.options])
 
     @cached_property
     def world_words(self) -> tuple[str, ...]:
@@ -116,9 +118,9 @@ class Recipe:
         if self.source is None:
             for name in builtin_names():
                 with suppress(GridlabError):
-                    return _world_words(self.world, name)
+                    return _world_words(self.world, name, {})
             raise GridlabError("No command can name this world, since it has no file. Save it.")
-        return _world_words(self.world, self.source)
+        return _world_words(self.world, self.source, self.signs)
 
     def _method_words(self, world: tuple[str, ...]) -> list[str]:
         agent = "--agent" in self.options
@@ -177,7 +179,7 @@ def file_word(path: PathLike) -> str:
     return f"./{name}" if mistakable else name
 
 
-def _world_words(world: World, source: PathLike) -> tuple[str, ...]:
+def _world_words(world: World, source: PathLike, signs: Mapping[str, str]) -> tuple[str, ...]:
     """`source`, and the options that turn the world found there into `world`."""
     name = os.fspath(source)
     builtin = isinstance(source, str) and name in builtin_names()
@@ -185,8 +187,11 @@ def _world_words(world: World, source: PathLike) -> tuple[str, ...]:
         raise GridlabError(
             f"No command can name this world, since there is no file {name}. Save it."
         )
-    saved = load(source)
+    saved = try_load(source, signs)
+    if isinstance(saved, GridlabError):
+        raise GridlabError(f"No command can name this world, since {name} is unclear. Save it.")
     words = [name if builtin else file_word(name)]
+    words += [word for sign, kind in signs.items() for word in ("--sign", f"{sign}={kind}")]
     for rule in RULES:
         if getattr(world, rule) != getattr(saved, rule):
             words += [option_name(rule), typed(getattr(world, rule))]

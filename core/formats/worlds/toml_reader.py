@@ -5,7 +5,8 @@ import re
 import tomllib
 from typing import Any
 
-from gridlab.core.formats.worlds.text_map import STANDARD_SIGNS, Row, rows_of, tiles_of
+from gridlab.core.formats.maps.grid import Row
+from gridlab.core.formats.worlds.text_map import STANDARD_SIGNS, rows_of, tiles_of
 from gridlab.core.support.errors import GridlabError, unknown
 from gridlab.core.support.files import located
 from gridlab.core.world.cell import Cell, checked_pair, show_cell
@@ -21,14 +22,25 @@ _KEYS = ("format", *_SETTINGS, "map", "legend", "cell")
 def is_toml(text: str) -> bool:
     """Whether some line sets a key or opens a table, which no row of a map does."""
     return (
-        re.search(r"""^[ \t]*+(?:["']?[A-Za-z_][\w"' .\t-]*+=|\[+[A-Za-z])""", text, re.M)
+        re.search(r"""^[ \t]*+(?!sep=)(?:["']?[A-Za-z_][\w"' .\t-]*+=|\[+[a-z]{4})""", text, re.M)
         is not None
     )
 
 
 def read_toml(text: str, name: str) -> World:
     """`name` is for a file that gives none."""
-    table = _decode(text)
+    try:
+        table = decode_toml(text)
+    except GridlabError:
+        # A newer format may not even be the TOML that we know.
+        if declared := re.search(r"^[ \t]*+format *= *(\d{1,9})\b", text, re.M):
+            _check_format(int(declared[1]))
+        raise
+    return world_from_table(table, name, text)
+
+
+def world_from_table(table: dict[str, Any], name: str, text: str = "") -> World:
+    """`text`, from which `table` was decoded, gives messages their line numbers."""
     _check_format(table.get("format", FORMAT))
     named = World.blank(1, 1, name=name)
     for key, value in table.items():
@@ -71,13 +83,10 @@ class _Line:
         return f"line {self.number}" if self.number else f"{self.key!r:.40}"
 
 
-def _decode(text: str) -> dict[str, Any]:
+def decode_toml(text: str) -> dict[str, Any]:
     try:
         return tomllib.loads(text)
     except (ValueError, RecursionError) as error:
-        # A newer format may not even be the TOML that we know.
-        if declared := re.search(r"^[ \t]*+format *= *(\d{1,9})\b", text, re.M):
-            _check_format(int(declared[1]))
         found = re.fullmatch(r"(.*) \(at line (\d+), column \d+\)", str(error))
         fault = f"This is not valid TOML: {error!s:.100}."
         if found:
@@ -122,7 +131,7 @@ def _legend(entries: object, text: str) -> dict[str, Cell]:
                 raise GridlabError(f"{sign} has become part of the legend. Move it above [legend].")
             if len(sign) != 1 or sign.isspace():
                 raise GridlabError(f"A sign is one character, and no space, not {sign!r:.40}.")
-            legend[sign] = _cell(entry)
+            legend[sign] = cell_from_table(entry)
     return legend
 
 
@@ -138,11 +147,11 @@ def _overrides(entries: object, grid: World) -> dict[int, Cell]:
             s = grid.index(at)
             if s in cells:
                 raise GridlabError(f"{show_cell(at)} is given twice. Merge the two tables.")
-            cells[s] = _cell(entry)
+            cells[s] = cell_from_table(entry)
     return cells
 
 
-def _cell(entry: object) -> Cell:
+def cell_from_table(entry: object) -> Cell:
     if not isinstance(entry, dict):
         raise GridlabError(
             f"Describe a cell like {{ reward = 5, terminal = true }}, not as {entry!r:.40}."

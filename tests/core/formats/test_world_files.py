@@ -91,9 +91,10 @@ MAP = "map = '''\nS.+\n.#.\n'''\n"
 FAULTS = [
     ("...\n\n..\n...", ["line 3", "2 wide", "same length"]),
     ("noise = 0\nmap = '''\nS.+\n.#\n...\n'''", ["line 4", "same length"]),
-    ("S.+\n.x.", ["line 2", "'x' at (2,1)", "legend"]),
+    ("S.+\n.q.", ["'q'", "--sign q="]),
     ("map = '''\nS.G\n.#.\n'''", ["line 2", "'G' at (3,2)", "[legend]"]),
-    ("# #\n# #", ["line 1", "space at (2,2)", ". for floor"]),
+    ("map = '''\n# #\n# #'''", ["line 2", "space at (2,2)", ". for floor"]),
+    ("map = '''\n.\t\t+\nS\t\t.'''", ["line 2", "space at (2,2)", ". for floor"]),
     ("noise = 0\ndiscont = 1\n" + MAP, ["line 2", "'discont'", "'discount'?"]),
     (MAP + "[legnd]", ["line 5", "'legend'?"]),
     (MAP + '[legend]\n"S" = { rewrd = 1 }', ["line 6", "'reward'?"]),

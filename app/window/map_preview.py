@@ -1,0 +1,136 @@
+"""Asking what the signs of a map stand for, beside a preview of the world that they make."""
+
+from PySide6.QtCore import QRectF, Qt
+from PySide6.QtGui import QPainter, QPaintEvent
+from PySide6.QtWidgets import (
+    QDialog,
+    QGridLayout,
+    QLineEdit,
+    QScrollArea,
+    QSizePolicy,
+    QWidget,
+)
+
+from gridlab.app.board.thumbnail import Thumbnail
+from gridlab.app.support.jobs import JobQueue
+from gridlab.app.theme.colours import Theme
+from gridlab.app.widgets.basic import Picker, button, column, label, row
+from gridlab.core.formats.maps.guessing import is_coded
+from gridlab.core.formats.maps.kinds import KINDS, amount_of
+from gridlab.core.formats.maps.reading import SignedMap, UnclearMap
+from gridlab.core.formats.notation import one_line
+from gridlab.core.support.numbers import counted, show_setting
+from gridlab.core.world.world import World
+
+MOST_SIGNS = 40
+"""A file with more is hardly a map. The rest keep their guesses, which the dialog says."""
+
+
+def confirmed(found: World | UnclearMap, parent: QWidget, theme: Theme) -> World | None:
+    """The world, once the user has settled any doubts about it. None if they cancel."""
+    if isinstance(found, World):
+        return found
+    dialog = MapPreview(found.map, theme, parent)
+    accepted = dialog.exec()
+    dialog.queue.close()
+    dialog.deleteLater()
+    return dialog.world if accepted else None
+
+
+class MapPreview(QDialog):
+    def __init__(self, found: SignedMap, theme: Theme, parent: QWidget | None) -> None:
+        super().__init__(parent)
+        self.setWindowTitle("Open a map")
+        self.world: World | None = None
+        self.queue = JobQueue(self)
+        self.kinds: dict[str, Picker] = {}
+        self.amounts: dict[str, QLineEdit] = {}
+        self._map, self._coded = found, is_coded(found.grid)
+        self._picture = _Picture(theme)
+        self.note = label(role="muted", wrap=True)
+        self.open_button = button("Open", self.accept, "primary")
+        self.open_button.setDefault(True)
+        choices = self._choices()
+        scroll = QScrollArea(widgetResizable=True)
+        scroll.setFrameShape(QScrollArea.Shape.NoFrame)
+        scroll.setWidget(choices)
+        scroll.setFixedWidth(choices.sizeHint().width() + 18)  # with room for a scroll bar
+        self.setLayout(
+            column(
+                label("Some signs of this map could mean several things. Check the guesses."),
+                row(scroll, self._picture, spacing=12),
+                row(self.note, button("Cancel", self.reject), self.open_button),
+                spacing=14,
+                margins=(18, 18, 18, 14),
+            )
+        )
+        self.note.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
+        self.resize(scroll.width() + 500, 480)
+        self.queue.failed.connect(self.note.setText)
+        self._make()
+
+    def _choices(self) -> QWidget:
+        """A row for each sign, those in doubt first."""
+        grid = QGridLayout(choices := QWidget())
+        grid.setContentsMargins(0, 0, 0, 0)
+        grid.setSpacing(8)
+        counts, guesses = self._map.grid.counts(), self._map.guesses
+        letter = self.fontMetrics().averageCharWidth()
+        last = None
+        for sign in sorted(guesses, key=lambda sign: guesses[sign].plain)[:MOST_SIGNS]:
+            if last != (last := guesses[sign].plain):
+                heading = label("CLEAR" if last else "IN DOUBT", "heading")
+                grid.addWidget(heading, grid.rowCount(), 0, 1, 4, Qt.AlignmentFlag.AlignBottom)
+            name = one_line(sign)[:12]
+            kind = Picker(f"What {name} stands for", {k: v.title for k, v in KINDS.items()})
+            kind.setMinimumContentsLength(15)
+            kind.show_value(guesses[sign].kind)
+            kind.currentIndexChanged.connect(self._make)
+            amount = QLineEdit(accessibleName=f"The reward of {name}", toolTip="Its reward")
+            amount.setFixedWidth(10 * letter)
+            amount.textChanged.connect(self._make)
+            self.kinds[sign], self.amounts[sign] = kind, amount
+            cells = label(counted(counts[sign], "cell") if sign in counts else "", "muted")
+            line = grid.rowCount()
+            for place, widget in enumerate((label(name, "title"), cells, kind, amount)):
+                grid.addWidget(widget, line, place)
+        grid.setRowStretch(grid.rowCount(), 1)
+        return choices
+
+    def _make(self) -> None:
+        signs = {}
+        for sign, picker in self.kinds.items():
+            kind, field = picker.currentData(), self.amounts[sign]
+            usual = amount_of(kind, sign, self._coded)
+            field.setVisible(usual is not None)
+            field.setPlaceholderText(show_setting(usual or 0, signed=True))
+            signs[sign] = f"{kind}:{field.text() if usual is not None else ''}"
+        self.open_button.setEnabled(False)
+        self.queue.start(lambda _: self._map.world(signs), self._made)
+
+    def _made(self, world: World) -> None:
+        self.world = world
+        self._picture.show_world(world)
+        unlisted = len(self._map.guesses) - len(self.kinds)
+        self.note.setText(
+            f"{world.size_text}, living reward {show_setting(world.living_reward)}."
+            + f" Not listed, and so guessed: {counted(unlisted, 'more sign')}." * bool(unlisted)
+        )
+        self.open_button.setEnabled(True)
+
+
+class _Picture(QWidget):
+    def __init__(self, theme: Theme) -> None:
+        super().__init__(accessibleName="Preview")
+        self._theme = theme
+        self._thumbnail: Thumbnail | None = None
+        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
+
+    def show_world(self, world: World) -> None:
+        self._thumbnail = Thumbnail(world, self._theme)
+        self.update()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        if self._thumbnail:
+            with QPainter(self) as painter:
+                self._thumbnail.paint(painter, QRectF(self.rect()))

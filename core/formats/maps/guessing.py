@@ -1,0 +1,120 @@
+"""What each sign of a map most likely means, and whether that is plain enough to go unasked."""
+
+from typing import NamedTuple
+
+from gridlab.core.formats.maps.grid import EMPTY, SPACE, SignGrid
+from gridlab.core.formats.maps.kinds import number_in
+
+
+class Guess(NamedTuple):
+    kind: str
+    plain: bool = False
+
+
+def _by_sign(**signs: str) -> dict[str, str]:
+    return {sign: kind for kind, listed in signs.items() for sign in listed.split()}
+
+
+_PLAIN = _by_sign(
+    floor=". _ · □ ⬜ floor free open light",
+    wall="# % █ ■ ⬛ wall block blocked obstacle dark",
+    start="s start",
+    goal="+ g goal",
+    pit="- − pit",
+    cliff="cliff",
+    coin="coin",
+)
+_LIKELY = _by_sign(
+    floor=f"o f {SPACE} {EMPTY}",
+    wall="x * w b | = none null nan grey",
+    start="a p r @ i agent robot green",
+    goal="e t end exit finish red",
+    pit="h l ! hole lava trap fire",
+    cliff="c",
+    coin="$ yellow",
+    key="k key",
+    door="d door",
+)
+_PAC_MAN = _by_sign(wall="%", start="P", coin=".", ghost="G", floor=SPACE)
+_WALLS_IF_ALONE = ("x", "*", "none", "null", "nan")
+
+VOCABULARY = frozenset({*_PLAIN, *_LIKELY})
+
+
+def is_coded(grid: SignGrid) -> bool:
+    """Whether the numbers are all single digits with no floor beside them, and so may be names."""
+    numbers = [sign for sign in grid.signs if number_in(sign) is not None]
+    digits = all(number_in(sign) in range(10) and sign[0] != "+" for sign in numbers)
+    floor = any(_PLAIN.get(sign.lower()) == "floor" for sign in grid.signs)
+    return digits and not (floor and grid.divided)
+
+
+def guess_signs(grid: SignGrid) -> dict[str, Guess]:
+    """The commonest sign first."""
+    counts = grid.counts()
+    if {"%", "P"} <= counts.keys():
+        likely = {"o": "coin"} | dict.fromkeys("1234", "ghost")
+        return {s: Guess(_PAC_MAN.get(s) or likely.get(s, "floor"), s in _PAC_MAN) for s in counts}
+    guesses = {
+        sign: Guess(_PLAIN.get(key := sign.lower()) or _LIKELY.get(key, "floor"), key in _PLAIN)
+        for sign in counts
+    }
+    guesses |= _numbers(grid, counts, guesses)
+    guesses |= _walls(counts, guesses)
+    guesses |= _blanks(grid, guesses)
+    # Two signs for one thing, such as S and s, were probably meant to differ.
+    for sign in counts:
+        if sign != sign.upper() and sign.upper() in counts:
+            guesses[sign] = Guess(guesses[sign].kind)
+    return guesses
+
+
+def _plainly(kind: str, guesses: dict[str, Guess]) -> list[str]:
+    return [sign for sign, guess in guesses.items() if guess == (kind, True)]
+
+
+def _numbers(grid: SignGrid, counts: dict[str, int], guesses: dict[str, Guess]) -> dict[str, Guess]:
+    numbers = [sign for sign in counts if number_in(sign) is not None]
+    if not numbers:
+        return {}
+    if is_coded(grid):
+        usual = {0: "floor", 1: "wall"}
+        rest = iter(["goal"] if _plainly("start", guesses) else ["start", "goal"])
+        return {s: Guess(usual.get(int(number_in(s) or 0)) or next(rest, "pit")) for s in numbers}
+    if floors := _plainly("floor", guesses):
+        # A number that covers more of the map than the floor does is more likely a cost.
+        return {s: Guess("terminal", counts[s] <= max(2, counts[floors[0]])) for s in numbers}
+    living, *others = numbers
+    if EMPTY in counts and counts[EMPTY] > counts[living]:
+        return dict.fromkeys(numbers, Guess("terminal", bool(_plainly("wall", guesses))))
+    same = [sign for sign in numbers if number_in(sign) == number_in(living)]
+    return dict.fromkeys(others, Guess("terminal")) | dict.fromkeys(same, Guess("reward", True))
+
+
+def _walls(counts: dict[str, int], guesses: dict[str, Guess]) -> dict[str, Guess]:
+    if "|" in counts:  # a maze drawn with lines
+        return {sign: Guess("wall") for sign in "+-" if sign in counts}
+    if "-" in counts and counts["-"] > 2 and not _plainly("floor", guesses):
+        return {"-": Guess("floor")}
+    # X and * also mark the spot, so they are plain only with no other wall, and not as the one aim.
+    marks = [sign for sign in counts if sign.lower() in _WALLS_IF_ALONE]
+    if _plainly("wall", guesses):
+        return {sign: Guess("goal" if counts[sign] == 1 else "pit") for sign in marks}
+    aims = any(guess.kind in ("goal", "terminal") for guess in guesses.values())
+    return {sign: Guess("wall", len(marks) == 1 and (aims or counts[sign] > 1)) for sign in marks}
+
+
+def _blanks(grid: SignGrid, guesses: dict[str, Guess]) -> dict[str, Guess]:
+    """A blank is whichever of floor and wall has no sign of its own."""
+    blanks = [sign for sign in (SPACE, EMPTY) if sign in guesses]
+    floor = bool(_plainly("floor", guesses) or _plainly("reward", guesses))
+    wall = bool(_plainly("wall", guesses))
+    found = {}
+    for sign in blanks:
+        # A whole empty row may only be a gap, and `empty` beside `space` is a row that stops short.
+        gap = sign == EMPTY and (grid.tiles == grid.signs.index(sign)).all(axis=1).any()
+        plain = floor != wall and not gap and sign == blanks[0]
+        if sign == SPACE and floor:
+            plain = False
+        found[sign] = Guess("wall" if floor and not wall else "floor", plain)
+    return found

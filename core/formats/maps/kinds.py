@@ -1,0 +1,71 @@
+"""What a sign of a map can stand for, in the words of `--sign 1=wall` and `--sign G=goal:10`."""
+
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from typing import Any, NamedTuple, TypeAlias
+
+from gridlab.core.support.errors import GridlabError, unknown
+from gridlab.core.support.numbers import parse_number
+from gridlab.core.world.cell import Cell
+
+Signs: TypeAlias = Mapping[Any, str | Cell]
+"""For each sign, a kind such as "wall" or "goal:10", or a whole cell."""
+
+
+class Kind(NamedTuple):
+    title: str
+    keys: Mapping[str, Any]
+    """Of its cell."""
+    amount: float | None = None
+    """What it pays, unless the sign or the user gives a number. None: it takes none from a sign."""
+    paid_as: str = "reward"
+
+
+KINDS = {
+    "floor": Kind("Floor", {}),
+    "wall": Kind("Wall", {"wall": True}),
+    "start": Kind("Start", {"start": True}),
+    "goal": Kind("Goal", {"terminal": True}, 1),
+    "pit": Kind("Pit", {"terminal": True}, -1),
+    "terminal": Kind("Ends the episode", {"terminal": True}, 0),
+    "reward": Kind("Pays on every visit", {}, 0),
+    "cliff": Kind("Cliff", {"cliff": True}, -100),
+    "coin": Kind("Coin", {}, 1, "coin"),
+    "key": Kind("Key", {"key": "red"}),
+    "door": Kind("Door", {"door": "red"}),
+    "ghost": Kind("Ghost", {}, -1, "ghost"),
+}
+
+
+def number_in(sign: str) -> float | None:
+    with suppress(GridlabError):
+        return None if "_" in sign else parse_number(sign)  # Python would read 1_0 as ten
+    return None
+
+
+def amount_of(kind: str, sign: str, coded: bool) -> float | None:
+    """What `sign` pays as a `kind`. In a `coded` map the goal 3 pays 1, as 3 is only a name."""
+    usual, own = KINDS[kind].amount, number_in(sign)
+    return usual if usual is None or own is None or (coded and usual != 0) else own
+
+
+def cell_of(meaning: str | Cell, sign: str, coded: bool) -> Cell:
+    if isinstance(meaning, Cell):
+        return meaning
+    name, _, given = str(meaning).strip().lower().partition(":")
+    if name not in KINDS:
+        raise unknown("kind of cell", name, KINDS)
+    kind = KINDS[name]
+    amount = parse_number(given) if given.strip() else amount_of(name, sign, coded)
+    return Cell(**kind.keys, **({} if amount is None else {kind.paid_as: amount}))
+
+
+def parse_signs(words: Iterable[str]) -> dict[str, str]:
+    """From words such as `1=wall`."""
+    signs = {}
+    for word in words:
+        sign, equals, kind = word.rpartition("=")
+        if not equals:
+            raise GridlabError(f"Write a sign and its kind like 1=wall, not {word!r:.40}.")
+        signs[sign] = kind
+    return signs
