@@ -12,7 +12,7 @@ from gridlab.app.figures.policies import policies_figure
 from gridlab.app.figures.saving import figure_image
 from gridlab.app.figures.sizes import LEAST_SIDE, LONGEST_SIDE
 from gridlab.app.plots.card import PlotCard
-from gridlab.app.plots.curves import series_colour
+from gridlab.app.plots.style import series_colour
 from gridlab.app.support.jobs import JobQueue
 from gridlab.app.theme.colours import Theme
 from gridlab.app.widgets.basic import Picker, column, row, styled, tooltip

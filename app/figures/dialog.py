@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QCheckBox, QDialog, QProgressBar, QSpinBox, QWidge
 from gridlab.app.figures.animation import Animation, save_animation
 from gridlab.app.figures.figure import Figure
 from gridlab.app.figures.formats import ANIMATION_FORMATS, CHART_FORMATS, FIGURE_FORMATS
-from gridlab.app.figures.saving import figure_image, save_figure
+from gridlab.app.figures.saving import figure_image, recorded, save_figure
 from gridlab.app.figures.sizes import LEAST_SIDE, LONGEST_GIF_SIDE, LONGEST_SIDE, Size, scaled
 from gridlab.app.support.jobs import Check, JobQueue
 from gridlab.app.theme.colours import Theme, load_theme
@@ -132,8 +132,9 @@ class ExportDialog(QDialog):
         self._draw()
 
     def _draw(self) -> None:
-        (size, theme), still = self._look(), self._still
+        size, theme = self._look()
         size = scaled(*size, min(max(size), PREVIEW_SIDE))
+        still = recorded(self._still, size, theme)
         self._previewing.start(lambda _: figure_image(still, size, theme), self.preview.show_image)
 
     def _refresh(self) -> None:
@@ -151,7 +152,8 @@ class ExportDialog(QDialog):
             QGuiApplication.clipboard().setImage(image)
             self._succeed("Copied the picture.")
 
-        look, still = self._look(), self._still
+        look = self._look()
+        still = recorded(self._still, *look)
         self._exporting.start(lambda _: figure_image(still, *look), copied)
 
     def _save(self) -> None:
@@ -163,6 +165,8 @@ class ExportDialog(QDialog):
     def _job(self, path: Path) -> Callable[[Check], None]:
         subject, chart, recipe, formats = self._subject, self._chart, self._recipe, self._formats
         size, theme = self._look()
+        if isinstance(subject, Figure):
+            subject = recorded(subject, size, theme)
 
         def write(check: Check) -> None:
             if checked_suffix(path, formats) == ".csv" and chart:

@@ -24,9 +24,9 @@ from gridlab.app.board.picture import paint_picture
 from gridlab.app.board.scene import Scene
 from gridlab.app.board.viewport import Viewport
 from gridlab.app.figures.sizes import Size, scaled
-from gridlab.app.plots.curves import series_colour
-from gridlab.app.plots.drawing import Look, paint_chart
 from gridlab.app.plots.legend import legend_entries
+from gridlab.app.plots.page import paint_chart
+from gridlab.app.plots.style import ChartStyle, series_colour
 from gridlab.app.theme.colours import Theme
 from gridlab.core.formats.notation import one_line
 from gridlab.core.series import Chart
@@ -52,6 +52,8 @@ class Figure:
     """Paints over the caller's background, with type in the painter's font."""
     page: tuple[float, float] = PAGE
     """The room that it is designed for, with type of `TYPE_PIXELS`."""
+    main_thread: bool = False
+    """Whether only the main thread can paint it. `saving.recorded` lifts that."""
 
     @property
     def size(self) -> Size:
@@ -85,11 +87,13 @@ def figure_font() -> QFont:
 
 def chart_figure(chart: Chart) -> Figure:
     def paint(painter: QPainter, rect: QRectF, theme: Theme) -> None:
-        paint_chart(painter, rect, replace(chart, hint="No data"), Look(theme, painter.font()))
+        paint_chart(
+            painter, rect, replace(chart, hint="No data"), ChartStyle(theme, painter.font())
+        )
 
     # A long legend gets a larger page, and so smaller type.
     growth = max(1.0, len(legend_entries(chart)) / 8) ** 0.45
-    return Figure(chart.title, paint, (PAGE[0] * growth, PAGE[1] * growth))
+    return Figure(chart.title, paint, (PAGE[0] * growth, PAGE[1] * growth), main_thread=True)
 
 
 def board_figure(

@@ -1,4 +1,4 @@
-"""A figure as an image, or as a PNG, SVG or PDF file. Safe on any thread."""
+"""A figure as an image, or as a PNG, SVG or PDF file."""
 
 import io
 import re
@@ -11,7 +11,16 @@ from typing import Any
 
 from PIL import Image
 from PIL.PngImagePlugin import PngInfo
-from PySide6.QtCore import QBuffer, QByteArray, QCoreApplication, QMarginsF, QRectF, QSize, QSizeF
+from PySide6.QtCore import (
+    QBuffer,
+    QByteArray,
+    QCoreApplication,
+    QMarginsF,
+    QRectF,
+    QSize,
+    QSizeF,
+    QThread,
+)
 from PySide6.QtGui import (
     QColor,
     QImage,
@@ -19,6 +28,7 @@ from PySide6.QtGui import (
     QPaintDevice,
     QPainter,
     QPdfWriter,
+    QPicture,
 )
 from PySide6.QtSvg import QSvgGenerator
 from PySide6.QtWidgets import QApplication
@@ -43,6 +53,35 @@ def ensure_gui() -> QCoreApplication:
     # Only the offscreen platform needs no display, but it finds no fonts on Windows or macOS.
     platform = [] if sys.platform in ("win32", "darwin") else ["-platform", "offscreen"]
     return QApplication.instance() or QApplication(["gridlab", *platform])
+
+
+def recorded(figure: Figure, size: Size | None = None, theme: Theme | None = None) -> Figure:
+    """The figure at this size and theme, such that any one thread can save it.
+
+    Graphics items belong to the main thread. There they only list their shapes and text, which is
+    quick, and filling in the pixels and writing the file are left for later.
+    """
+    if not figure.main_thread:
+        return figure
+    if QThread.currentThread() is not ensure_gui().thread():
+        raise GridlabError(
+            "Plots are laid out on the main thread. Save this one there, or call "
+            "gridlab.app.figures.saving.recorded(figure) there and save what it returns."
+        )
+    picture = QPicture()
+    with QPainter(picture) as painter:
+        _paint_page(painter, figure, checked_size(size or figure.size), theme)
+
+    def replay(painter: QPainter, _page: QRectF, _theme: Theme) -> None:
+        # A picture is scaled to the resolution of its device, but this one is in units of the page.
+        device = painter.device()
+        painter.scale(
+            picture.logicalDpiX() / device.logicalDpiX(),
+            picture.logicalDpiY() / device.logicalDpiY(),
+        )
+        picture.play(painter)
+
+    return replace(figure, paint=replay, main_thread=False)
 
 
 def figure_image(figure: Figure, size: Size | None = None, theme: Theme | None = None) -> QImage:
@@ -145,11 +184,16 @@ def _pdf(out: QBuffer, title: str, size: Size, recipe: str) -> QPaintDevice:
 
 def _paint(device: QPaintDevice, figure: Figure, size: Size, theme: Theme | None) -> None:
     """Type and lines grow with the picture, so a larger one is sharper and no harder to read."""
-    theme = theme or load_theme("light")
-    zoom = figure.zoom(size)
+    figure, zoom = recorded(figure, size, theme), figure.zoom(size)
     with QPainter(device) as painter:
-        painter.fillRect(QRectF(0, 0, size[0] + 1, size[1] + 1), QColor(theme.panel))
-        painter.setFont(figure_font())
+        ground = QColor((theme or load_theme("light")).panel)
+        painter.fillRect(QRectF(0, 0, size[0] + 1, size[1] + 1), ground)
         painter.scale(zoom, zoom)
-        page = QRectF(0, 0, size[0] / zoom, size[1] / zoom)
-        figure.paint(painter, page, replace(theme, canvas=theme.panel))
+        _paint_page(painter, figure, size, theme)
+
+
+def _paint_page(painter: QPainter, figure: Figure, size: Size, theme: Theme | None) -> None:
+    theme, zoom = theme or load_theme("light"), figure.zoom(size)
+    painter.setFont(figure_font())
+    page = QRectF(0, 0, size[0] / zoom, size[1] / zoom)
+    figure.paint(painter, page, replace(theme, canvas=theme.panel))

@@ -1,4 +1,4 @@
-"""The strip of live plots."""
+"""The live plots."""
 
 from PySide6.QtWidgets import QWidget
 
@@ -9,11 +9,17 @@ from gridlab.app.widgets.basic import Picker, row, styled
 from gridlab.core.series import Chart
 
 KINDS = {"return": "Return", "undiscounted": "Undiscounted", "length": "Steps"}
-TITLES = {
-    "utility": "Utility of picked cells",
-    "episodes": "Return per episode",
-    "error": "Distance from exact",
+EMPTY = {
+    "utility": Chart(
+        "Utility of picked cells",
+        hint="The utilities of the cells that you inspect appear here, as they are worked out.",
+    ),
+    "episodes": Chart("Return per episode", hint="Each finished episode adds a dot here."),
+    "error": Chart(
+        "Distance from exact", hint="How far the estimates are from the exact answer appears here."
+    ),
 }
+"""What each card shows until the run has a chart for it."""
 
 
 class Plots(QWidget):
@@ -21,12 +27,14 @@ class Plots(QWidget):
         super().__init__()
         self._app_state = app_state
         self.lab: Lab | None = None
-        self.cards = {name: PlotCard() for name in TITLES}
+        self.cards = {name: PlotCard() for name in EMPTY}
         self._opened = 0
         self.kind = styled(Picker("What to plot for each episode", KINDS), "flat")
         self.kind.setToolTip("What to plot for each episode")
         self.kind.currentIndexChanged.connect(self._watch)
         self.cards["episodes"].add_corner_widget(self.kind)
+        for name, card in self.cards.items():
+            card.show_chart(EMPTY[name])
         self.setLayout(row(*self.cards.values(), spacing=8))
         self.cards["error"].hide()
         app_state.simulation.changed.connect(self.refresh)
@@ -42,9 +50,9 @@ class Plots(QWidget):
         frame, opened = self._app_state.simulation.frame, self._app_state.document.opened
         charts: dict[str, Chart | None] = {}
         if frame and frame.charts:
-            charts = {name: getattr(frame.charts, name) for name in TITLES}
+            charts = {name: getattr(frame.charts, name) for name in EMPTY}
         elif frame or opened != self._opened:
-            charts = {name: Chart(title) for name, title in TITLES.items()}
+            charts = dict(EMPTY)
         self._opened = opened
         own = self.lab.chart if self.lab else None
         self.kind.setVisible(own is None)

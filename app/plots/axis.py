@@ -1,6 +1,7 @@
 """The range and ticks of an axis. On a log axis, positions are powers of ten."""
 
 import math
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -24,21 +25,25 @@ class Axis(NamedTuple):
     whole: bool = False
     """Whether it counts things, and so has no ticks between whole numbers."""
 
+    def positions(self, values: Floats) -> Floats:
+        return _positions(values, self.log)
+
     def share(self, values: Floats) -> Floats:
         """How far along the axis each value lies, from 0 to 1."""
-        return (_positions(values, self.log) - self.low) / (self.high - self.low)
+        return (self.positions(values) - self.low) / (self.high - self.low)
 
     def value(self, share: float) -> float:
         position = self.low + share * (self.high - self.low)
         return float(10**position) if self.log else position
 
-    def part(self, begin: float, end: float) -> "Axis":
-        """The stretch between two shares of this axis."""
-        span = self.high - self.low
-        return self._replace(low=self.low + begin * span, high=self.low + end * span)
+    def named(self, places: Sequence[tuple[float, str]]) -> list[tuple[float, str]]:
+        """The positions of those labelled values that are on the axis, in order."""
+        positions = self.positions(np.array([value for value, _ in places], float)).tolist()
+        ticks = zip(positions, (text for _, text in places), strict=True)
+        return sorted(tick for tick in ticks if self.low - 1e-9 <= tick[0] <= self.high + 1e-9)
 
     def ticks(self, most: int) -> list[tuple[float, str]]:
-        """At most about `most` round values, as shares of the axis, with their labels."""
+        """At most about `most` round values, as positions, with their labels."""
         span = self.high - self.low
         if self.log and span >= 2:
             step = math.ceil(span / max(most, 1))
@@ -49,9 +54,8 @@ class Axis(NamedTuple):
             gap = max(round_step((high - low) / max(most, 2)), float(self.whole))
             multiples = range(math.ceil(low / gap - 1e-9), math.floor(high / gap + 1e-9) + 1)
             values = [multiple * gap for multiple in multiples]
-        shares = self.share(np.array(values, float)).tolist()
         largest = max(map(abs, values), default=0.0)
-        return [(at, _label(value, largest)) for at, value in zip(shares, values, strict=True)]
+        return self.named([(value, _label(value, largest)) for value in values])
 
 
 def chart_axes(chart: Chart) -> tuple[Axis, Axis]:
@@ -60,7 +64,7 @@ def chart_axes(chart: Chart) -> tuple[Axis, Axis]:
     everything, settled = [np.empty(0)], [np.empty(0)]
     for curve in chart.curves:
         y = _positions(curve.y, chart.log_y)
-        if curve.style in RARE and not chart.log_y:
+        if curve.style in RARE and not (chart.log_y or curve.points):
             late = x.share(curve.x) >= EARLY
             usual = np.sort(y[late & np.isfinite(y)])
             rare = int(RARE[curve.style] * usual.size)
@@ -88,6 +92,9 @@ def _x_axis(chart: Chart) -> Axis:
     x = np.concatenate(spots)
     low, high = _extent([_positions(x, chart.log_x)]) or (0.0, 1.0)
     whole = bool((x == x.round()).all())
+    if any(curve.points for curve in chart.curves):
+        margin = 0.03 * (high - low) or 0.5  # for the dots at the ends
+        low, high = low - margin, high + margin
     if whole and not chart.log_x and low == 1:
         low = 0.0
     return Axis(low, high if high > low else low + 1, chart.log_x, whole)

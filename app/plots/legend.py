@@ -1,17 +1,19 @@
-"""A chart's legend, flowed into rows."""
+"""A chart's legend."""
 
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
-from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QFontMetricsF, QPainter, QPen
+import pyqtgraph as pg
+from PySide6.QtCore import QRectF, Qt
+from PySide6.QtGui import QPainter
 
-from gridlab.app.plots.curves import dashed_pen, infinity_sign, mark_pen, series_colour
-from gridlab.app.theme.colours import Theme
+from gridlab.app.plots.label import plain, set_type
+from gridlab.app.plots.style import ChartStyle, series_colour
 from gridlab.core.series import Chart
 from gridlab.core.series.chart import Style
 
-LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextDontClip
+SAMPLE_SIDE = 20
+"""The square that pyqtgraph draws a sample in."""
 
 
 class Entry(NamedTuple):
@@ -36,62 +38,84 @@ def legend_entries(chart: Chart) -> list[Entry]:
     return ordered + [entry for entry, needed in extras if needed]
 
 
-class Legend:
-    """Laid out for `width`, in the font of `metrics`. Rows beyond `height` are left out."""
+class Legend(pg.LegendItem):  # type: ignore[misc]
+    """In as many columns as fit `width`. Entries that would pass `height` are only counted."""
 
-    def __init__(
-        self, chart: Chart, metrics: QFontMetricsF, width: float, height: float = 1e6
-    ) -> None:
-        self._em = em = metrics.height()
-        self._placed: list[tuple[Entry, float, int]] = []
-        self.width = x = 0.0
-        row = 0
-        for entry in legend_entries(chart):
-            sign = self._sign_width(entry) + 0.25 * em
-            text = metrics.elidedText(entry.text, Qt.TextElideMode.ElideMiddle, width - sign)
-            length = sign + metrics.horizontalAdvance(text)
-            if x and x + length > width:
-                if (row + 2) * 1.15 * em > height:
-                    self._placed[-1] = (Entry("and more", None, "none"), *self._placed[-1][1:])
-                    break
-                x, row = 0.0, row + 1
-            self._placed.append((entry._replace(text=text), x, row))
-            self.width = max(self.width, x + length)
-            x += length + 0.6 * em
-        self.rows = row + 1 if self._placed else 0
-        self.height = self.rows * 1.15 * em
+    def __init__(self, entries: list[Entry], style: ChartStyle, width: float, height: float):
+        self._style, em = style, style.em
+        gap, row = 0.25 * em, 1.15 * em
+        shown, columns = self._fitted(entries, width, max(1, int(height / row)))
+        super().__init__(horSpacing=gap, frame=False, colCount=columns, labelTextSize="medium")
+        self.layout.setContentsMargins(0, 0, 0, 0)
+        for entry in shown:
+            sample = _Sample(self._sign(entry), self._sign_width(entry), row)
+            sample.upright = entry.sign == "mark"
+            room = width - sample.width() - gap
+            text = style.metrics.elidedText(entry.text, Qt.TextElideMode.ElideMiddle, room)
+            self.setLabelTextColor(style.theme.muted if entry.colour is None else style.theme.text)
+            self.addItem(sample, plain(text))
+            set_type(self.items[-1][1], style.font)
+        for column in range(1, 2 * columns - 1, 2):
+            self.layout.setColumnSpacing(column, 0.7 * em)
+        self.layout.invalidate()
+        self.resize(self.layout.preferredSize())
+        self.layout.activate()
+        self.setEnabled(False)  # or it could be dragged away, and a click would hide a sample
 
-    def paint(self, painter: QPainter, corner: QPointF, theme: Theme, unit: float) -> None:
-        em = self._em
-        for entry, x, row in self._placed:
-            left, top = corner.x() + x, corner.y() + row * 1.15 * em
-            sign = QRectF(left, top, self._sign_width(entry), 1.15 * em)
-            _paint_sign(painter, sign, entry, theme, unit)
-            painter.setPen(QColor(theme.muted if entry.colour is None else theme.text))
-            painter.drawText(sign.translated(sign.width() + 0.25 * em, 0), LEFT, entry.text)
+    def _fitted(self, entries: list[Entry], width: float, rows: int) -> tuple[list[Entry], int]:
+        """As many entries as there is room for, and their number of columns."""
+        style = self._style
+        for count in range(min(len(entries), rows * int(1 + width / style.em)), 0, -1):
+            shown = entries[:count]
+            if count < len(entries):
+                shown[-1] = Entry(f"and {len(entries) - count + 1} more", None, "none")
+            signs = [self._sign_width(entry) + 0.95 * style.em for entry in shown]
+            texts = [style.metrics.horizontalAdvance(entry.text) for entry in shown]
+            for columns in dict.fromkeys(-(-count // used) for used in range(1, rows + 1)):
+                widths = (max(signs[n::columns]) + max(texts[n::columns]) for n in range(columns))
+                if columns == 1 or sum(widths) - 0.7 * style.em <= width:
+                    return shown, columns
+        return [], 1
 
     def _sign_width(self, entry: Entry) -> float:
-        return self._em * (0.8 if entry.sign in ("dashed", "band") else 0.5)
+        patterned = entry.sign == "dashed" or (entry.colour or 0) >= len(self._style.theme.series)
+        return self._style.em * (0.95 if patterned or entry.sign == "band" else 0.55)
+
+    def _sign(self, entry: Entry) -> Any:
+        """An item in the entry's style, for the sample to copy."""
+        style = self._style
+        if entry.sign in ("above", "below"):
+            symbol, brush = "t1" if entry.sign == "above" else "t", style.theme.muted
+            return pg.ScatterPlotItem(symbol=symbol, size=7 * style.unit, pen=None, brush=brush)
+        if entry.sign == "dots":
+            ink = series_colour(style.theme, entry.colour)
+            return pg.ScatterPlotItem(symbol="o", size=4 * style.unit, pen=None, brush=ink)
+        pen = style.line_pen(entry.colour, entry.sign == "dashed", width=3)
+        return pg.PlotCurveItem(pen={"mark": style.mark_pen, "none": None}.get(entry.sign, pen))
 
 
-def _paint_sign(painter: QPainter, box: QRectF, entry: Entry, theme: Theme, unit: float) -> None:
-    colour, middle = series_colour(theme, entry.colour), box.center()
-    across = QLineF(box.left(), middle.y(), box.right(), middle.y())
-    if entry.sign == "dashed":
-        painter.setPen(dashed_pen(colour, 1.1 * unit))
-        painter.drawLine(across)
-    elif entry.sign == "mark":
-        painter.setPen(mark_pen(theme, unit))
-        painter.drawLine(QLineF(middle - QPointF(0, 6 * unit), middle + QPointF(0, 6 * unit)))
-    elif entry.sign in ("above", "below"):
-        upward = entry.sign == "above"
-        painter.setPen(Qt.PenStyle.NoPen)
-        painter.setBrush(QColor(theme.muted))
-        tip = middle + QPointF(0, (-3 if upward else 3) * unit)
-        painter.drawPolygon(infinity_sign(tip, 6 * unit, upward))
-    elif entry.sign != "none":
-        if entry.sign == "band":
-            band = QRectF(box.left(), middle.y() - 5 * unit, box.width(), 10 * unit)
-            painter.fillRect(band, series_colour(theme, entry.colour, 0.2))
-        painter.setPen(QPen(colour, 3 * unit, c=Qt.PenCapStyle.FlatCap))
-        painter.drawLine(across)
+class _Sample(pg.ItemSample):  # type: ignore[misc]
+    """A part of pyqtgraph's sample, which has one size whatever the type."""
+
+    upright = False
+
+    def __init__(self, item: Any, width: float, height: float) -> None:
+        super().__init__(item)
+        self.setFixedWidth(width)
+        self.setFixedHeight(height)
+        self.resize(width, height)
+
+    def boundingRect(self) -> QRectF:
+        return QRectF(self.rect())
+
+    def paint(self, painter: QPainter, *arguments: object) -> None:
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.setClipRect(self.rect(), Qt.ClipOperation.IntersectClip)
+        painter.translate(self.rect().center())
+        painter.rotate(90 * self.upright)
+        length = self.height() if self.upright else self.width()
+        if isinstance(self.item, pg.ScatterPlotItem):
+            painter.translate(-SAMPLE_SIDE / 2, -SAMPLE_SIDE / 2)
+        else:  # a line begins at the edge, so that its first dash is whole
+            painter.translate(-length / 2, -SAMPLE_SIDE / 2 - 1)
+        super().paint(painter, *arguments)

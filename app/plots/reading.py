@@ -5,9 +5,12 @@ import numpy as np
 from gridlab.core.series import Chart
 from gridlab.core.support.numbers import show_number, show_setting
 
+MOST_MILESTONES = 4
+"""More would make a tooltip that hides the plot."""
 
-def read_off(chart: Chart, x: float) -> str:
-    """Reads at the plotted point that is nearest to `x`."""
+
+def read_off(chart: Chart, x: float, near: tuple[float, float]) -> str:
+    """Reads at the plotted point that is nearest to `x`, and the milestones within `near`."""
     curves = [curve for curve in chart.curves if curve.x.size]
     if bars := [curve for curve in curves if curve.style == "bars"]:
         curves = bars
@@ -21,4 +24,6 @@ def read_off(chart: Chart, x: float) -> str:
             if curve.band and np.isfinite(margin := curve.band[1][n] - y):
                 text += f" ± {show_number(margin)}"
             lines.append(f"{curve.name}: {text.removesuffix('.000') if bars else text}")
+    passed = [m for m in chart.milestones if near[0] <= m.x <= near[1]][-MOST_MILESTONES:]
+    lines += [f"◆ {m.sentence or f'{m.text}, at {m.x:,.0f}'}" for m in passed]
     return "\n".join(lines)

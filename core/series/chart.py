@@ -17,6 +17,8 @@ class Milestone(NamedTuple):
     x: float
     text: str
     """Two or three words."""
+    sentence: str = ""
+    """What the pointer reads there."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -89,9 +89,9 @@ class RunHistory:
     def error_due(self, x: float) -> bool:
         return self.until_error(x) == 0
 
-    def add_milestone(self, x: float, text: str) -> None:
+    def add_milestone(self, x: float, text: str, sentence: str = "") -> None:
         """Past the limit, the oldest that is told again later makes room."""
-        self._milestones.append(Milestone(x, text))
+        self._milestones.append(Milestone(x, text, sentence))
         if len(self._milestones) > MAX_MILESTONES:
             texts = [milestone.text for milestone in self._milestones]
             del self._milestones[next((n for n, t in enumerate(texts) if t in texts[n + 1 :]), 0)]
@@ -188,8 +188,8 @@ class RunHistory:
             "focus": np.array([rows.focused_at for rows in self._rows.values()]),
             "picks": np.array([self._world.index(at) for at in self._columns], np.int64),
             "periods": np.array([[p.x, p.episode, *p.best, *p.exact] for p in self._periods]),
-            "milestones": np.array([x for x, _ in self._milestones], float),
-            "milestone_texts": np.array([text for _, text in self._milestones], str),
+            "milestones": np.array([m.x for m in self._milestones], float),
+            "milestone_texts": np.array([m[1:] for m in self._milestones], str),
         }
 
     @classmethod
@@ -207,8 +207,10 @@ class RunHistory:
             if periods[0, :2].any() or not (np.diff(periods[:, :2], axis=0) >= 0).all():
                 raise ValueError("the changes are out of order")
             history._periods = [_Period(p[0], int(p[1]), p[exact:], p[2:exact]) for p in periods]
-            for x, text in zip(arrays["milestones"], arrays["milestone_texts"], strict=True):
-                history.add_milestone(float(x), str(text))
+            for x, (text, sentence) in zip(
+                arrays["milestones"], arrays["milestone_texts"], strict=True
+            ):
+                history.add_milestone(float(x), str(text), str(sentence))
         except (LookupError, OverflowError, TypeError, ValueError) as error:
             raise GridlabError(f"The saved plots are damaged ({error}).") from None
         return history

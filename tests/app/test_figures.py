@@ -3,7 +3,7 @@ import json
 import re
 import shutil
 import subprocess
-from concurrent.futures import CancelledError
+from concurrent.futures import CancelledError, ThreadPoolExecutor
 from xml.etree import ElementTree
 
 import numpy as np
@@ -14,7 +14,7 @@ import gridlab
 from gridlab.app.board.scene import Scene
 from gridlab.app.figures.animation import episode_animation, save_animation, sweeps_animation
 from gridlab.app.figures.figure import board_figure, chart_figure
-from gridlab.app.figures.saving import save_figure
+from gridlab.app.figures.saving import recorded, save_figure
 from gridlab.app.theme.colours import load_theme
 from gridlab.core.formats.charts import save_chart_data
 from gridlab.core.series import Chart, Curve
@@ -62,10 +62,14 @@ def test_a_curve_in_an_svg_is_a_vector_where_its_axes_say(tmp_path, size):
         for text in group.findall(f"{SVG}text"):
             x = float(text.get("x")) + metrics.horizontalAdvance(text.text) / 2
             y = float(text.get("y")) - metrics.capHeight() / 2
-            words[text.text] = matrix.map(QPointF(x, y))
-        for line in group.findall(f"{SVG}polyline"):
-            if len(points := line.get("points").split()) == 3:
-                peak = matrix.map(QPointF(*map(float, points[1].split(","))))
+            words[text.text.strip()] = matrix.map(QPointF(x, y))
+        for path in group.findall(f"{SVG}path"):
+            points = re.findall(r"[ML]([-\d.e]+),([-\d.e]+)", path.get("d"))
+            if len(points) == 3 and group.get("stroke") == load_theme("light").series[0]:
+                peak = matrix.map(QPointF(*map(float, points[1])))
+                # Not every reader of SVG can keep a stroke from stretching with its data.
+                assert path.get("vector-effect") == "none"
+                assert matrix.m11() == pytest.approx(matrix.m22())
     assert root.find(f".//{SVG}image") is None
     assert {"Peak", "episode", "return", "tent"} <= words.keys()
     across, down = (
@@ -99,6 +103,16 @@ def test_a_curve_in_a_pdf_is_a_vector_where_its_axes_say(tmp_path, size):
     assert read_off(columns[top].mean(), across) == pytest.approx(300, abs=4)
     assert read_off(rows.min(), down) == pytest.approx(60, abs=0.7)
     assert len(output_of("pdfimages", "-list", path).splitlines()) == 2  # the header alone
+
+
+def test_another_thread_saves_a_plot_that_the_main_thread_has_recorded(tmp_path):
+    figure = chart_figure(PEAK)
+    save_figure(figure, tmp_path / "a.png")
+    with ThreadPoolExecutor(1) as pool:
+        pool.submit(save_figure, recorded(figure), tmp_path / "b.png").result()
+        with pytest.raises(gridlab.GridlabError, match="main thread"):
+            pool.submit(save_figure, figure, tmp_path / "c.png").result()
+    assert (tmp_path / "a.png").read_bytes() == (tmp_path / "b.png").read_bytes()
 
 
 def test_a_png_has_the_chosen_size_a_white_ground_and_its_recipe(tmp_path, solved):

@@ -1,14 +1,20 @@
+from dataclasses import replace
+from itertools import pairwise
+
 import numpy as np
+import pyqtgraph as pg
 import pytest
 from PySide6.QtCore import QPoint, QPointF, Qt
-from PySide6.QtGui import QColor, QFont, QFontMetricsF, QWheelEvent
+from PySide6.QtGui import QColor, QWheelEvent
 from PySide6.QtWidgets import QApplication
 
+from gridlab.app.figures.figure import chart_figure
+from gridlab.app.figures.saving import figure_image, pillow_image
 from gridlab.app.plots.axis import Axis, chart_axes
 from gridlab.app.plots.card import PlotCard
-from gridlab.app.plots.legend import Legend, legend_entries
+from gridlab.app.plots.marks import place_labels
 from gridlab.app.theme.colours import load_theme
-from gridlab.core.series import Chart, Curve
+from gridlab.core.series import Chart, Curve, Milestone
 
 
 def line(y, **options):
@@ -24,6 +30,16 @@ def card(qtbot):
     return card
 
 
+def written(card):
+    """The text of each label that is drawn, and where."""
+    labels = [i for i in card.scene().items() if isinstance(i, pg.LabelItem) and i.isVisible()]
+    return {label.item.toPlainText(): label.item.sceneBoundingRect() for label in labels}
+
+
+def pixels(card):
+    return np.asarray(pillow_image(card.grab().toImage()), int)
+
+
 def test_early_outliers_do_not_flatten_the_rest():
     y = chart_axes(line([-5000.0, -900] + [-50, -20] * 50))[1]
     assert -200 < y.low < -50 and -20 < y.high < 10
@@ -34,8 +50,8 @@ def test_a_modest_beginning_stays_in_view():
 
 
 def test_ticks_are_round_and_in_place():
-    assert Axis(-1, 1).ticks(4) == [(0, "−1"), (0.25, "−0.5"), (0.5, "0"), (0.75, "0.5"), (1, "1")]
-    assert Axis(0, 6, log=True).ticks(2) == [(0, "1"), (0.5, "1k"), (1, "1M")]
+    assert Axis(-1, 1).ticks(4) == [(-1, "−1"), (-0.5, "−0.5"), (0, "0"), (0.5, "0.5"), (1, "1")]
+    assert Axis(0, 6, log=True).ticks(2) == [(0, "1"), (3, "1k"), (6, "1M")]
     assert [text for _, text in Axis(0, 2, whole=True).ticks(8)] == ["0", "1", "2"]
 
 
@@ -79,22 +95,100 @@ def test_scrolling_zooms_and_a_double_click_follows_the_data_again(card, qtbot):
     assert card.axes[0][:2] == (0, 200)
 
 
-def test_six_picks_share_one_exact_entry_and_fit_a_narrow_card(qapp):
+def assert_apart(card):
+    rects = [rect for text, rect in written(card).items() if text]
+    assert all(card.sceneRect().contains(rect) for rect in rects)
+    assert not any(a.intersects(b) for n, a in enumerate(rects) for b in rects[:n])
+
+
+def test_six_picks_share_one_exact_entry_and_fit_a_narrow_card(card):
     x = np.arange(2.0)
     names = [f"({100 + n},200)" for n in range(6)]
     curves = [Curve(name, x, x, n) for n, name in enumerate(names)]
     curves += [Curve(f"exact {n}", x, x, n, "dashed", "exact") for n in range(6)]
-    chart = Chart("T", curves=tuple(curves))
-    assert [entry.text for entry in legend_entries(chart)] == [*names, "exact"]
-    legend = Legend(chart, QFontMetricsF(QFont()), 356)
-    assert legend.width <= 356 and legend.rows <= 3
+    card.resize(310, 160)
+    card.show_chart(Chart("T", "x", curves=tuple(curves)))
+    assert written(card).keys() == {"T", "x", "exact", *names}
+    assert_apart(card)
 
 
-def test_a_legend_too_long_for_its_card_is_cut_short(card):
+def test_a_dozen_curves_each_have_a_look_and_a_name_that_stays_text(card):
+    x, names = np.arange(2.0), [f"<b>SARSA</b> {n}" for n in range(12)]
+    card.resize(520, 240)
+    card.show_chart(Chart("T", curves=tuple(Curve(t, x, x + n, n) for n, t in enumerate(names))))
+    lines = [item for item in card.item.plot.items if isinstance(item, pg.PlotCurveItem)]
+    assert len({line.opts["pen"].color().name() for line in lines}) == 12
+    assert written(card).keys() >= {*names}
+    assert_apart(card)
+
+
+def test_a_legend_too_long_for_its_card_counts_the_rest(card):
     x = np.arange(2.0)
     card.show_chart(Chart("T", curves=tuple(Curve(f"method {n}", x, x, n) for n in range(64))))
-    card.grab()
-    assert card.axes is not None
+    named = sum(text.startswith("method") for text in written(card))
+    assert f"and {64 - named} more" in written(card) and card.item.area.height() > 60
+
+
+@pytest.mark.parametrize("exported", [False, True])
+@pytest.mark.parametrize("log", [False, True])
+def test_an_exact_line_from_zero_is_drawn_right_across(card, log, exported):
+    x = np.array([0.0, 1, 20_000])
+    exact = Curve("exact", x[[0, -1]], np.full(2, 0.7), 0, "dashed", "")
+    chart = Chart("T", curves=(Curve("u", x, np.array([0, 0.1, 0.2]), 1), exact), log_x=log)
+    card.set_theme(load_theme("light"))
+    card.show_chart(chart)
+    image = figure_image(chart_figure(chart), (640, 400)) if exported else card.grab().toImage()
+    red, _, blue = np.asarray(pillow_image(image), int).transpose(2, 0, 1)
+    rows, columns = np.nonzero(blue - red > 70)
+    assert np.ptp(rows) <= 2 and np.ptp(columns) > 0.8 * image.width()
+    assert 0.4 < np.unique(columns).size / np.ptp(columns) < 0.85
+
+
+def test_milestones_are_labelled_where_there_is_room_and_read_by_the_pointer(card):
+    routes = [Milestone(x, "better route") for x in range(12, 50)]
+    first = Milestone(10, "first arrival", "It reached the goal.")
+    milestones = first, *routes, Milestone(95, "stuck"), Milestone(96, "learned")
+    card.show_chart(line(np.arange(101.0), milestones=milestones))
+    assert {"first arrival", "better route", "learned"} <= written(card).keys()
+    assert_apart(card)
+    area = card.item.area
+    at = QPointF(area.left() + 0.1 * area.width(), area.center().y())
+    assert "It reached the goal." in card.reading(at)
+    card.show_chart(line(np.arange(101.0)))
+    assert "learned" not in written(card)
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_milestone_labels_never_collide_and_stand_over_their_signs(seed):
+    places = np.random.default_rng(seed).uniform(0, 300, 12)
+    milestones = [Milestone(x, "x" * (3 + n)) for n, x in enumerate(places)]
+    placed = sorted(place_labels(milestones, 300, lambda text: 6 * len(text), 8))
+    assert len(placed) >= 2 and all(0 <= p.left <= p.at <= p.right <= 300 for p in placed)
+    assert all(a.right + 8 <= b.left for a, b in pairwise(placed))
+
+
+def test_the_chosen_moment_fades_what_came_after_and_nothing_before(card):
+    card.show_chart(chart := line(np.arange(101.0)))
+    before = pixels(card)
+    card.show_chart(replace(chart, cursor=25))
+    changed = np.flatnonzero((pixels(card) != before).any(axis=(0, 2)))
+    area = card.item.area
+    assert changed[[0, -1]] == pytest.approx([area.left() + area.width() / 4, area.right()], abs=3)
+
+
+def test_a_setting_on_the_x_axis_has_its_own_ticks_and_every_point_in_view(card):
+    x, y = np.array([0.125, 0.25, 0.5, 1]), np.array([900.0, 2, 1, 3])
+    ticks = tuple(zip(x, ("1/8", "1/4", "1/2", "1"), strict=True))
+    card.show_chart(Chart("T", "α", "", (Curve("a", x, y, 0, points=True),), True, x_ticks=ticks))
+    (dots,) = (item for item in card.item.plot.items if isinstance(item, pg.ScatterPlotItem))
+    assert dots.getData()[1].tolist() == y.tolist() and card.axes[1].high >= 900
+    assert [text for _, text in card.axes[0].named(ticks)] == ["1/8", "1/4", "1/2", "1"]
+
+
+def test_an_empty_plot_says_what_will_appear(card):
+    card.show_chart(line([1.0, 2]))
+    card.show_chart(Chart("T", hint="Dots appear here."))
+    assert written(card).keys() == {"T", "Dots appear here."} and card.axes is None
 
 
 def test_the_pointer_reads_off_the_nearest_point(card):

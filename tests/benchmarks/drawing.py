@@ -12,7 +12,7 @@ import gridlab
 from gridlab.app.board.scene import Scene
 from gridlab.app.figures.animation import episode_animation, save_animation, sweeps_animation
 from gridlab.app.figures.figure import board_figure, chart_figure
-from gridlab.app.figures.saving import ensure_gui, save_figure
+from gridlab.app.figures.saving import ensure_gui, recorded, save_figure
 from gridlab.app.plots.card import PlotCard
 from gridlab.core.formats.charts import save_chart_data
 from gridlab.core.registry import LEARNERS
@@ -79,9 +79,10 @@ def exports(chart, best, quick):
     }
     for name, figure in figures.items():
         for suffix in (".png", ".svg", ".pdf"):
-            yield name, suffix, partial(save_figure, figure)
+            yield name, suffix, partial(save_figure, recorded(figure))
     for name in ("A plot", "A 63×63 board"):
-        yield f"{name} at 8192×8192", ".png", partial(save_figure, figures[name], size=(8192, 8192))
+        huge = recorded(figures[name], size := (8192, 8192))
+        yield f"{name} at 8192×8192", ".png", partial(save_figure, huge, size=size)
     for solution in solved[: 2 if quick else 3]:
         size = solution.world.size_text
         yield f"An episode on {size}", ".gif", partial(save_animation, episode_animation(solution))

@@ -139,7 +139,7 @@ def test_repeated_milestones_make_room_before_the_only_one_of_its_kind():
         history.add_milestone(x, "better route")
     milestones = history.episode_chart().milestones
     assert len(milestones) == 40
-    assert (milestones[0], milestones[-1]) == ((1, "first arrival"), (499, "better route"))
+    assert (milestones[0][:2], milestones[-1][:2]) == ((1, "first arrival"), (499, "better route"))
 
 
 def carry_on(history, world, first, last):

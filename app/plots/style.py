@@ -1,0 +1,82 @@
+"""The colours, pens and type of a chart."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QColor, QFont, QFontInfo, QFontMetricsF, QPen
+
+from gridlab.app.theme.colours import Theme
+
+DASHED, DOTTED, DASH_DOT = (4, 3), (1, 2), (4, 1, 1, 1)
+"""Marks and gaps, in widths of the pen."""
+USUAL_TYPE = 14
+"""Lines grow with type of more pixels than this."""
+
+
+def series_colour(theme: Theme, index: int | None, opacity: float = 1.0) -> QColor:
+    """Once the theme's colours are used up, they come round again in another shade."""
+    colour = QColor(theme.text if index is None else theme.series[index % len(theme.series)])
+    if index is not None and index // len(theme.series) % 2:
+        colour = colour.darker(145)
+    colour.setAlphaF(opacity)
+    return colour
+
+
+@dataclass(frozen=True)
+class ChartStyle:
+    theme: Theme
+    base_font: QFont
+    """Everything is sized from this."""
+    live: bool = False
+    """A card in the window: compact and quick, where a figure has a title on each axis."""
+
+    @cached_property
+    def font(self) -> QFont:
+        return self._sized(0.88 if self.live else 1.0)
+
+    @cached_property
+    def title_font(self) -> QFont:
+        font = self._sized(1.0 if self.live else 1.15)
+        font.setBold(True)
+        return font
+
+    @cached_property
+    def metrics(self) -> QFontMetricsF:
+        return QFontMetricsF(self.font)
+
+    @cached_property
+    def em(self) -> float:
+        """The height of a line of text."""
+        return self.metrics.height()
+
+    @cached_property
+    def unit(self) -> float:
+        """The width of a thin line."""
+        return max(1.0, QFontInfo(self.base_font).pixelSize() / USUAL_TYPE)
+
+    def pen(self, colour: QColor | str, width: float = 1.0, dashes: tuple[int, ...] = ()) -> QPen:
+        """A figure's pens are not cosmetic, so that its lines grow with it."""
+        pen = QPen(QColor(colour), width * self.unit, j=Qt.PenJoinStyle.RoundJoin)
+        pen.setCapStyle(Qt.PenCapStyle.FlatCap)
+        pen.setCosmetic(self.live)
+        if dashes:
+            pen.setDashPattern(dashes)
+        return pen
+
+    def line_pen(self, colour: int | None, dashed: bool = False, width: float = 1.7) -> QPen:
+        """A colour that has come round again gets a pattern too."""
+        ink = series_colour(self.theme, colour)
+        if dashed:
+            return self.pen(ink, 1.0 if self.live else 1.2, DASHED)
+        repeated = colour is not None and colour >= len(self.theme.series)
+        return self.pen(ink, dashes=DASH_DOT, width=1.7) if repeated else self.pen(ink, width)
+
+    @property
+    def mark_pen(self) -> QPen:
+        return self.pen(self.theme.muted, dashes=DOTTED)
+
+    def _sized(self, factor: float) -> QFont:
+        font = QFont(self.base_font)
+        font.setPixelSize(round(factor * QFontInfo(self.base_font).pixelSize()))
+        return font
