@@ -1,0 +1,131 @@
+"""Drawing a step from the tables, by the alias method (Walker 1977).
+
+An action's chances are dealt into equal *slots*, each shared by two outcomes at most. One random
+number picks a slot and a side of it, so a draw costs the same however many outcomes there are, and
+has no branch for the processor to guess at.
+"""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gridlab.core.mdp.tables import ENDED, Mdp
+from gridlab.core.support.arrays import Ints
+from gridlab.core.support.kernels import helper
+from gridlab.core.support.rng import Rng, uniform_and_below
+
+_TICKETS = 1 << 31
+"""Of a slot. In whole tickets the dealing is exact, and a chance is kept to within 5e-10."""
+
+_PATTERN = np.dtype([("first", "u4"), ("slots", "u4"), ("actions", "u4"), ("ends", "u4")])
+"""Its actions have equally many slots, interleaved, so that a draw can be under way before the
+action is known: slot `i` of action `a` is `first + i * actions + a`."""
+_SIDE = np.dtype([("k", "u4"), ("offset", "i4"), ("mask", "i4"), ("tickets", "u4")])
+"""Outcome `k`, which leads from `s` to `offset + (s & mask)`."""
+
+
+class Sampler(NamedTuple):
+    """All that drawing needs of an `Mdp`."""
+
+    n_states: int
+    pattern: NDArray[np.int32]
+    """By node."""
+    patterns: NDArray[Any]
+    """Those of the `Mdp`, and a last whose one action leads to the starts."""
+    sides: NDArray[Any]
+    """Two for each slot."""
+    reward: NDArray[np.float64]
+    """By outcome."""
+
+
+def new_sampler(mdp: Mdp) -> Sampler:
+    """Takes time in proportion to the outcomes of the patterns, and compiles nothing."""
+    actions = np.append(np.diff(mdp.first_row), 1)
+    sizes = np.append(np.diff(mdp.first_outcome), len(mdp.starts))
+    pattern_of = np.repeat(np.arange(len(actions)), actions)
+    patterns = np.zeros(len(actions), _PATTERN)
+    slots = np.zeros(len(actions), np.int64)
+    np.maximum.at(slots, pattern_of, sizes)
+    first = _beginnings(slots * actions)
+    patterns["first"], patterns["slots"], patterns["actions"] = first, slots, actions
+    patterns["ends"][:-1] = mdp.role == ENDED
+
+    # Row by row, each slot begins with an outcome of its own. Those to spare begin empty.
+    widths = slots[pattern_of]
+    row = np.repeat(np.arange(len(sizes)), widths)
+    i, pattern = np.arange(len(row)) - _beginnings(widths)[row], pattern_of[row]
+    own = _beginnings(sizes)[row] + np.minimum(i, sizes[row] - 1)
+    chance = np.append(mdp.chance, mdp.start_chances)[own] * (i < sizes[row])
+    tickets = (chance / np.bincount(row, chance)[row] * widths[row] * _TICKETS).astype(np.int64)
+    tickets[i == 0] -= np.add.reduceat(tickets - _TICKETS, np.flatnonzero(i == 0))
+    kept, alias = _deal(tickets)
+
+    a = row - _beginnings(actions)[pattern]
+    order = np.empty(len(row), np.int64)
+    order[first[pattern] + i * actions[pattern] + a] = np.arange(len(row))
+    k = np.column_stack([own, own[alias]])[order].ravel()
+    sides = np.zeros(len(k), _SIDE)
+    sides["k"], sides["offset"] = k, np.append(mdp.offset, mdp.starts)[k]
+    sides["mask"] = -np.append(mdp.relative, np.zeros(len(mdp.starts), np.int32))[k]
+    sides["tickets"][::2] = kept[order]
+    return Sampler(mdp.n_states, mdp.pattern, patterns, sides, mdp.reward)
+
+
+def _beginnings(sizes: Ints) -> Ints:
+    return np.cumsum(sizes) - sizes
+
+
+def _deal(tickets: Ints) -> tuple[Ints, Ints]:
+    """The tickets that each slot keeps, and the slot that fills it up.
+
+    The poor are filled in order by the first rich slot with any to spare. One that gives too much
+    is filled by the next. Each row's needs equal its surplus, so nothing passes between rows.
+    """
+    kept, alias = tickets.copy(), np.arange(len(tickets))
+    poor, rich = np.flatnonzero(tickets < _TICKETS), np.flatnonzero(tickets > _TICKETS)
+    need, surplus = _TICKETS - tickets[poor], np.cumsum(tickets[rich] - _TICKETS)
+    given = np.cumsum(need)
+    alias[poor] = rich[np.searchsorted(surplus, given - need, "right")]
+    kept[rich] = _TICKETS + surplus - given[np.searchsorted(given, surplus)]
+    alias[rich[:-1]] = rich[1:]
+    return kept, alias
+
+
+@helper
+def _draw(sampler: Sampler, rng: Rng, pattern: Any, s: int, a: int) -> tuple[int, int]:
+    """An outcome, and the node that it leads to. Unsigned indices spare a test for negatives."""
+    if pattern["slots"] == 1:
+        side = np.uint64(2 * (int(pattern["first"]) + a))
+    else:
+        luck, i = uniform_and_below(rng, int(pattern["slots"]))
+        side = np.uint64(2 * (int(pattern["first"]) + i * int(pattern["actions"]) + a))
+        side += np.uint64(int(luck * _TICKETS) >= sampler.sides[side]["tickets"])
+    drawn = sampler.sides[side]
+    return drawn["k"], int(drawn["offset"]) + (s & int(drawn["mask"]))
+
+
+@helper
+def pattern_at(sampler: Sampler, s: int) -> Any:
+    """A record that tells how many `actions` the node has, and whether reaching it `ends`."""
+    return sampler.patterns[np.uint32(sampler.pattern[np.uint64(s)])]
+
+
+@helper
+def sample_start(sampler: Sampler, rng: Rng) -> int:
+    return _draw(sampler, rng, sampler.patterns[len(sampler.patterns) - 1], 0, 0)[1]
+
+
+@helper
+def sample_step(sampler: Sampler, rng: Rng, s: int, a: int) -> tuple[int, float, int, bool]:
+    """Take action `a` in `s`, and then pass through any chance nodes.
+
+    Returns the action's own outcome `k`, the whole reward, the next state (`end` after an exit),
+    and whether the episode has ended.
+    """
+    k, s_next = _draw(sampler, rng, pattern_at(sampler, s), s, a)
+    r = sampler.reward[k]
+    while s_next > sampler.n_states:
+        later, s_next = _draw(sampler, rng, pattern_at(sampler, s_next), s_next, 0)
+        r += sampler.reward[later]
+    return k, r, s_next, pattern_at(sampler, s_next)["ends"] != 0
