@@ -1,7 +1,16 @@
 """The board: the mouse and the keys, over a `Stage`."""
 
 from PySide6.QtCore import QEvent, QPointF, Qt, Signal
-from PySide6.QtGui import QFocusEvent, QKeyEvent, QMouseEvent, QPainter, QResizeEvent, QWheelEvent
+from PySide6.QtGui import (
+    QFocusEvent,
+    QInputDevice,
+    QKeyEvent,
+    QMouseEvent,
+    QNativeGestureEvent,
+    QPainter,
+    QResizeEvent,
+    QWheelEvent,
+)
 from PySide6.QtWidgets import QApplication, QWidget
 
 from gridlab.app.board.editor import Editor
@@ -20,6 +29,8 @@ _ARROW_KEYS: dict[int, int] = {
     _Key.Key_Down: DOWN,
     _Key.Key_Left: LEFT,
 }
+_NOTCH = 120
+"""One click of a wheel, in the eighths of a degree that Qt counts."""
 _KEYS_HELP = (
     "Arrow keys move the cursor, and paint with Shift. Enter uses the tool, and Delete erases."
 )
@@ -115,9 +126,24 @@ class Board(Stage):
         self.update()
 
     def wheelEvent(self, event: QWheelEvent) -> None:
+        """A wheel zooms, and two fingers pan. Windows sends a pinch as the wheel with Ctrl."""
         self._strayed = True
-        self.zoom(1.25 ** (event.angleDelta().y() / 120), event.position())
+        fingers = event.deviceType() == QInputDevice.DeviceType.TouchPad
+        fingers |= event.phase() != Qt.ScrollPhase.NoScrollPhase or event.angleDelta().x() != 0
+        if fingers and not event.modifiers() & _Modifier.ControlModifier:
+            pixels = event.pixelDelta()
+            self.pan(QPointF(event.angleDelta() / 2 if pixels.isNull() else pixels))
+        else:
+            self.zoom(1.25 ** (event.angleDelta().y() / _NOTCH), event.position())
         self._point_at(event.position())
+
+    def event(self, event: QEvent) -> bool:
+        pinch = Qt.NativeGestureType.ZoomNativeGesture
+        if isinstance(event, QNativeGestureEvent) and event.gestureType() == pinch:
+            self._strayed = True
+            self.zoom(1 + event.value(), event.position())
+            return True
+        return super().event(event)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         # A message that comes up in the middle of a stroke must not move the cells under the brush.
@@ -244,14 +270,14 @@ class Board(Stage):
         return not busy and not self._strayed
 
     def _paint_pointer(self, painter: QPainter) -> None:
-        stroke, look = self._editor.stroke, self._artist.look
+        stroke, style = self._editor.stroke, self._artist.style
         at = stroke.last if stroke else self._pointer or self._editor.entrance
         if at is None or (self._by_keys and (self.driving or not self.hasFocus())):
             return
-        paint_preview(painter, look, self._frame, self._editor, at)
+        paint_preview(painter, style, self._frame, self._editor, at)
         if self._by_keys:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            ring(painter, look, self._frame, at, look.ink, dashed=True)
+            ring(painter, style, self._frame, at, style.theme.text, dashed=True)
 
 
 def _shifted(event: QMouseEvent | QKeyEvent) -> bool:

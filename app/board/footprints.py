@@ -5,7 +5,7 @@ import math
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen, QPolygonF, QTransform
 
-from gridlab.app.board.look import Look
+from gridlab.app.board.style import INK
 from gridlab.app.board.viewport import Viewport
 from gridlab.core.world.move import Move
 
@@ -35,7 +35,7 @@ class Footprints:
         self._last, self._ended = move.arrived, move.ended or move.fell
         return dropped
 
-    def paint(self, painter: QPainter, look: Look, frame: Viewport) -> None:
+    def paint(self, painter: QPainter, frame: Viewport) -> None:
         if frame.near:
             return
         zero = frame.centre(0, 0)
@@ -43,6 +43,6 @@ class Footprints:
         painter.save()
         painter.setClipRect(frame.shown, Qt.ClipOperation.IntersectClip)
         painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
-        painter.setPen(QPen(QColor(look.ink), max(2, round(frame.cell * 0.4))))
+        painter.setPen(QPen(QColor(INK), max(2, round(frame.cell * 0.4))))
         painter.drawPoints(place.map(self._points))
         painter.restore()

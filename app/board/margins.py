@@ -1,18 +1,21 @@
 """Around the grid: the numbers of the axes, and the legend."""
 
+from collections.abc import Callable
+from typing import NamedTuple
+
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QColor, QLinearGradient, QPainter
 
-from gridlab.app.board.faces import BADGED, Face, FacePainter
-from gridlab.app.board.far import paint_hatching, veiled
-from gridlab.app.board.look import Look, fill_round
+from gridlab.app.board.colours import COLOURS, value_pixels
+from gridlab.app.board.faces import BADGED, Face
 from gridlab.app.board.readings import CHANGED, ENDLESS, MISTAKE, UNSEEN, Readings
-from gridlab.app.board.scale import ENDLESS_STRENGTH, Scale, colours
-from gridlab.app.board.surface import as_image
-from gridlab.app.board.viewport import OVERHANG, Viewport, inset
+from gridlab.app.board.scene import Scene
+from gridlab.app.board.style import BoardStyle, fill_round, pen
+from gridlab.app.board.viewport import Viewport
+from gridlab.core.formats.colour_scale import Scale
 from gridlab.core.support.numbers import show_setting
-from gridlab.core.world.cell import Cell
+from gridlab.core.world.cell import TERMINAL, UP, Cell
 
 _TITLES = {
     "utilities": "Utility",
@@ -24,27 +27,24 @@ _TITLES = {
 _KEYS = {UNSEEN: "unvisited", CHANGED: "changed", MISTAKE: "not best", ENDLESS: "infinite"}
 
 
-def grid_area(rect: QRectF, em: float, shape: tuple[int, int], legend: bool = True) -> QRectF:
+def grid_area(rect: QRectF, em: float, shape: tuple[int, int]) -> QRectF:
     """What is left of `rect` for cells."""
-    left = em * (1.2 + 0.6 * len(str(shape[0])))
-    # Over small cells, the robot stands out beyond the top row.
-    top = em * (OVERHANG if shape[0] > 12 else 0.6)
-    area = rect.adjusted(left, top, -em * (6.8 if legend else 0.8), -em * 1.9)
+    area = rect.adjusted(em * (1.1 + 0.6 * len(str(shape[0]))), em * 2, -em * 0.8, -em * 1.7)
     area.setSize(area.size().expandedTo(QRectF(0, 0, 8, 8).size()))
     return area
 
 
-def paint_axes(painter: QPainter, look: Look, frame: Viewport) -> None:
+def paint_axes(painter: QPainter, style: BoardStyle, frame: Viewport) -> None:
     shown, view, height = frame.shown, frame.view, frame.shape[0]
-    size, colour = look.em * 0.92, look.theme.muted
+    size, colour = style.em * 0.92, style.theme.muted
     for x in _ticks(view.left + 1, view.right, size * (0.7 * len(str(view.right)) + 0.8), frame):
         across = frame.centre(x, 1).x()
         if shown.left() <= across <= shown.right():
-            look.write(painter, QPointF(across, shown.bottom() + look.em), str(x), size, colour)
+            style.write(painter, QPointF(across, shown.bottom() + style.em), str(x), size, colour)
     for y in _ticks(height - view.bottom + 1, height - view.top, size * 1.7, frame):
-        at = QPointF(shown.left() - look.em * 0.6, frame.centre(1, y).y())
+        at = QPointF(shown.left() - style.em * 0.6, frame.centre(1, y).y())
         if shown.top() <= at.y() <= shown.bottom():
-            look.write(painter, at, str(y), size, colour, anchor=1)
+            style.write(painter, at, str(y), size, colour, anchor=1)
 
 
 def _ticks(first: int, last: int, spacing: float, frame: Viewport) -> list[int]:
@@ -55,54 +55,85 @@ def _ticks(first: int, last: int, spacing: float, frame: Viewport) -> list[int]:
     return [1, *ticks] if first == 1 and step > 2 else ticks
 
 
+class _Entry(NamedTuple):
+    """Of the legend: words, then a picture that is `width` ems wide, then more words."""
+
+    before: str
+    width: float = 0
+    paint: Callable[[QRectF], object] | None = None
+    after: str = ""
+
+
 def paint_legend(
-    painter: QPainter, look: Look, frame: Viewport, readings: Readings, scale: Scale | None
+    painter: QPainter,
+    style: BoardStyle,
+    frame: Viewport,
+    scene: Scene,
+    readings: Readings,
+    scale: Scale | None,
 ) -> None:
-    em, theme, overlay, far = look.em, look.theme, readings.overlay, not frame.near
+    """One line over the grid. Where it is too long, the last entries are left out."""
+    em, size = style.em, style.em * 0.88
+    entries = _scale_entry(painter, readings, scale if scene.revealed is None else None)
+    if scene.route:
+        entries.append(_Entry("", 1.5, lambda box: _paint_route_key(painter, box), "route"))
     present = int(np.bitwise_or.reduce(readings.marks, axis=None))
-    keys = [mark for mark in _KEYS if present & mark]
-    length = max(min(em * 10, frame.area.height() - em * 10), em * 3)
-    left = frame.shown.right() + em * 1.1
-    top = max(min(frame.shown.top(), frame.area.center().y() - length), frame.area.top())
+    entries += [_key(painter, style, frame, mark) for mark in _KEYS if present & mark]
 
-    def label(x: float, y: float, text: str, bold: bool = False) -> None:
-        at, room = QPointF(left + x * em, y), (5.6 - x) * em
-        look.write(painter, at, text, em * 0.85, theme.muted, bold=bold, anchor=0, room=room)
+    widths = [style.width(e.before + e.after, size) + (e.width + 2) * em for e in entries]
+    while sum(widths) - em > frame.area.width():
+        del entries[-1], widths[-1]
+    x = max(min(frame.shown.left(), frame.shown.center().x() - sum(widths) / 2), frame.area.left())
+    y = frame.shown.top() - em * 1.05
+    for entry, width in zip(entries, widths, strict=True):
+        style.write(painter, QPointF(x, y), entry.before, size, style.theme.muted, anchor=0)
+        left = x + style.width(entry.before, size) + em * 0.4 * bool(entry.before)
+        box = QRectF(left, y - em * 0.6, entry.width * em, em * 1.2)
+        if entry.paint:
+            entry.paint(box)
+        at = QPointF(box.right() + em * 0.4, y)
+        style.write(painter, at, entry.after, size, style.theme.muted, anchor=0)
+        x += width
 
-    if overlay:
-        label(0, top + em * 0.7, "Out of date" if readings.stale else _TITLES[overlay], bold=True)
-        top += em * 2
-    if overlay and scale:
-        bar = QRectF(left, top, em * 0.8, length)
-        gradient = QLinearGradient(bar.bottomLeft(), bar.topLeft())
-        stops = [scale.low, *([0.0] if scale.low < 0 < scale.high else []), scale.high]
-        shades = colours(scale.strength(np.array(stops, float)), theme, overlay, far)
-        for value, shade in zip(stops, shades.tolist(), strict=True):
-            share = (value - scale.low) / (scale.high - scale.low)
-            share = share if value in scale else min(max(share, 0.2), 0.8)
-            gradient.setColorAt(share, QColor.fromRgb(shade))
-            text = (
-                show_setting(round(10**value))
-                if overlay == "visits"
-                else show_setting(value, digits=6)
-            )
-            label(1.2, bar.bottom() - em * 0.3 - share * (length - em * 0.6), text)
-        painter.setPen(QColor(theme.line))
+
+def _scale_entry(painter: QPainter, readings: Readings, scale: Scale | None) -> list[_Entry]:
+    if scale is None:
+        return []
+    overlay = readings.overlay
+    low, high = (
+        show_setting(round(10**end) if overlay == "visits" else end, digits=6) for end in scale
+    )
+    values = (readings.values if readings.q is None else readings.q)[readings.kinds < TERMINAL]
+    if overlay in ("utilities", "q") and (values < 1.01 * scale.low - 0.01 * scale.high).any():
+        low = f"≤ {low}"
+
+    def paint(box: QRectF) -> None:
+        gradient, places = QLinearGradient(box.topLeft(), box.topRight()), np.linspace(0, 1, 9)
+        shades = value_pixels(1 - places if overlay == "error" else places)
+        gradient.setStops(
+            [*zip(places.tolist(), map(QColor.fromRgb, shades.tolist()), strict=True)]
+        )
+        painter.setPen(pen(COLOURS["wall"], 0.6))
         painter.setBrush(gradient)
-        painter.drawRoundedRect(bar, em * 0.25, em * 0.25)
-        top = bar.bottom() + em
-    for n, mark in enumerate(keys):
-        swatch = QRectF(left - em * 0.25, top + n * em * 1.7, em * 1.4, em * 1.4)
-        if frame.near:
-            fill_round(painter, swatch, 2, theme.floor)
-            arrows = 1 if mark in (CHANGED, MISTAKE) else 0
-            FacePainter(painter, look, swatch, Face(Cell(), arrows, mark)).paint()
-            if mark == MISTAKE and frame.cell >= BADGED:
-                fill_round(painter, swatch, 2, theme.floor)
-                look.draw(painter, "mistake", inset(swatch, 1))
-        else:
-            shade = colours(np.array([-ENDLESS_STRENGTH * (mark == ENDLESS)]), theme, overlay, far)
-            shade = veiled(shade[None])
-            paint_hatching(painter, look, swatch)
-            painter.drawImage(swatch, as_image(shade))
-        label(1.45, swatch.center().y(), _KEYS[mark])
+        painter.drawRoundedRect(box.adjusted(0, box.height() / 5, 0, -box.height() / 5), 3, 3)
+
+    return [
+        _Entry(f"{_TITLES[overlay]}   {low}", 6, paint, high + " (out of date)" * readings.stale)
+    ]
+
+
+def _paint_route_key(painter: QPainter, box: QRectF) -> None:
+    line = box.adjusted(0, box.height() * 0.32, 0, -box.height() * 0.32)
+    fill_round(painter, line, line.height() / 2, COLOURS["route"])
+
+
+def _key(painter: QPainter, style: BoardStyle, frame: Viewport, mark: int) -> _Entry:
+    def paint(box: QRectF) -> None:
+        if mark == MISTAKE and frame.cell >= BADGED:
+            style.draw(painter, "mistake", box)
+            return
+        fill_round(painter, box, 2, COLOURS["unvisited" if mark == UNSEEN else "floor"])
+        arrows = ((UP, 1.0),) * (mark in (CHANGED, MISTAKE))
+        Face(Cell(), arrows=arrows, marks=mark).paint(painter, style, box)
+
+    return _Entry("", 1.2, paint, _KEYS[mark])

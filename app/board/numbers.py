@@ -6,14 +6,15 @@ from typing import NamedTuple
 import numpy as np
 
 from gridlab.app.board.faces import LABELLED
-from gridlab.app.board.look import Look
 from gridlab.app.board.readings import UNSEEN, Readings
+from gridlab.app.board.sectors import number_place, number_width
+from gridlab.app.board.style import BoardStyle
 from gridlab.core.support.arrays import Floats, Ints, Mask
 from gridlab.core.support.numbers import show_number
 from gridlab.core.world.cell import PORTAL, TERMINAL
 
-_QUARTERS_LABELLED = 62
-_QUARTER_PLACES = np.array([(0.5, 0.16), (0.775, 0.5), (0.5, 0.84), (0.225, 0.5)])
+_Q_ROOM = 23
+"""The fewest pixels that hold a Q-value."""
 _DIGIT = 0.6
 """About how wide a character of a number is, for its height."""
 
@@ -28,7 +29,7 @@ class Numbers(NamedTuple):
     """The middle of each, in cells from the corner of the view."""
 
 
-def quartered(readings: Readings) -> Mask:
+def shared(readings: Readings) -> Mask:
     """The cells that show a value for each action."""
     if readings.q is None:
         return np.zeros(readings.kinds.shape, bool)
@@ -37,29 +38,32 @@ def quartered(readings: Readings) -> Mask:
     return mask
 
 
+def q_numbered(readings: Readings, cell: float) -> bool:
+    return cell * number_width(readings.directions) >= _Q_ROOM
+
+
 def numbered(readings: Readings, rewards: Floats, cell: float) -> Mask:
-    """The cells that show one number. A terminal does not repeat what its art already says."""
+    """The cells that show one number. A terminal that is worth its reward, or 0, has none."""
     values, overlay = readings.values, readings.overlay
     if cell < LABELLED or readings.rough:
         return np.zeros(values.shape, bool)
-    shown: Mask = ~np.isnan(values) & ~quartered(readings)
+    shown: Mask = ~np.isnan(values) & ~shared(readings)
     if overlay == "chances":
         return shown & (values > 0)
     if overlay in ("utilities", "q"):
         shown &= (readings.kinds != TERMINAL) | (np.abs(values - rewards) >= 5e-4)
-        if cell < _QUARTERS_LABELLED:
-            shown &= (readings.kinds != TERMINAL) | (values != 0)
+        shown &= (readings.kinds != TERMINAL) | (values != 0)
     return shown
 
 
-def cell_numbers(readings: Readings, shown: Mask, cell: float, look: Look) -> list[Numbers]:
-    return [*_single(readings, shown, cell, look), *_fourfold(readings, cell, look)]
+def cell_numbers(readings: Readings, shown: Mask, cell: float, style: BoardStyle) -> list[Numbers]:
+    return [*_single(readings, shown, cell, style), *_by_action(readings, cell, style)]
 
 
-def _single(readings: Readings, shown: Mask, cell: float, look: Look) -> Iterator[Numbers]:
+def _single(readings: Readings, shown: Mask, cell: float, style: BoardStyle) -> Iterator[Numbers]:
     if not shown.any():
         return
-    size, room = look.type_size(cell, 0.125, 0.25), cell * 0.86
+    size, room = style.type_size(cell, 0.14, 0.28), cell * 0.9
     letters = int(room / (size * _DIGIT))
     overlay, values = readings.overlay, readings.values[shown]
     terminal = readings.kinds[shown] == TERMINAL
@@ -81,18 +85,20 @@ def _single(readings: Readings, shown: Mask, cell: float, look: Look) -> Iterato
     yield from _by_size(sizes, texts, columns + 0.5, rows + np.where(terminal, 0.8, 0.82))
 
 
-def _fourfold(readings: Readings, cell: float, look: Look) -> Iterator[Numbers]:
-    if readings.q is None or cell < _QUARTERS_LABELLED:
+def _by_action(readings: Readings, cell: float, style: BoardStyle) -> Iterator[Numbers]:
+    if readings.q is None or not q_numbered(readings, cell):
         return
-    size, room = look.type_size(cell, 0.095, 0.135), cell * 0.34
-    shown = quartered(readings)
-    texts = _fitted(readings.q[shown].ravel(), 3, max(int(room / (size * _DIGIT)), 5))
-    places = (np.argwhere(shown)[:, None, ::-1] + _QUARTER_PLACES).reshape(-1, 2)
+    directions, shown = readings.directions, shared(readings)
+    size, room = style.type_size(cell, 0.11, 0.18), cell * number_width(directions) * 0.92
+    texts = _fitted(readings.q[shown].ravel(), 3, max(int(room / (size * _DIGIT)), 4))
+    within = [number_place(direction, directions).toTuple() for direction in directions]
+    places = (np.argwhere(shown)[:, None, ::-1] + np.array(within)).reshape(-1, 2)
     yield from _by_size(_shrunk(texts, size, room), texts, *places.T)
 
 
 def _shrunk(texts: list[str], size: Floats | float, room: Floats | float) -> Ints:
-    lengths = np.fromiter(map(len, texts), int, len(texts))
+    # A point is half as wide as a digit.
+    lengths = np.array([len(text) - text.count(".") / 2 for text in texts])
     sizes: Ints = np.minimum(size, room / (lengths * _DIGIT)).round().astype(int)
     return sizes
 

@@ -4,11 +4,11 @@ from PySide6.QtCore import QRect, QRectF
 from PySide6.QtGui import QPaintEngine, QPainter
 
 from gridlab.app.board.artist import Artist
-from gridlab.app.board.look import Look
 from gridlab.app.board.margins import grid_area
 from gridlab.app.board.pose import Pose, pose_in
 from gridlab.app.board.robot import paint_move
 from gridlab.app.board.scene import Scene
+from gridlab.app.board.style import BoardStyle
 from gridlab.app.board.viewport import Viewport
 from gridlab.app.theme.colours import Theme
 from gridlab.core.world.cell import XY
@@ -38,18 +38,16 @@ def paint_picture(
     rect, world = QRectF(rect), scene.world
     em = max(painter.fontMetrics().height() / 1.2, min(rect.width(), rect.height()) / 45)
     margins &= rect.width() >= em * 22 and rect.height() >= em * 9
-    valued = scene.snapshot is not None and scene.show_colours and scene.overlay != "world"
-    legend = valued or scene.chances is not None
-    area = grid_area(rect, em, world.shape, legend) if margins else rect
+    area = grid_area(rect, em, world.shape) if margins else rect
     raster = painter.paintEngine().type() == QPaintEngine.Type.Raster
     frame = Viewport.fitted(
         world.shape, area, abs(painter.deviceTransform().m11()) if raster else 2
     )
-    look = Look(theme, painter.font(), em)
+    style = BoardStyle(theme, painter.font(), em)
     painter.save()
-    artist = Artist(look, vector=world.tiles.size <= (_QUICK_SHAPES if raster else _MOST_SHAPES))
+    artist = Artist(style, vector=world.tiles.size <= (_QUICK_SHAPES if raster else _MOST_SHAPES))
     artist.paint(painter, frame, scene, margins)
     if pose := pose_in(world, move, progress) if move else Pose(*robot) if robot else None:
-        paint_move(painter, look, frame, pose, move, progress, artist.shows_q)
+        paint_move(painter, style, frame, pose, move, progress, artist.shows_q)
     painter.restore()
     return frame

@@ -3,18 +3,22 @@
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QPainter, QPainterPath
 
+from gridlab.app.board.arrows import paint_arrow
 from gridlab.app.board.editor import Editor
-from gridlab.app.board.faces import paint_arrow
-from gridlab.app.board.look import Look, faint, fill_round, outline, pen
+from gridlab.app.board.style import INK, PORTAL_INK, BoardStyle, faint, fill_round, outline, pen
 from gridlab.app.board.viewport import Viewport, square, tile
 from gridlab.core.world import shapes
 from gridlab.core.world.cell import XY
 
+_BRUSH = "#1f6fe0"
 
-def paint_preview(painter: QPainter, look: Look, frame: Viewport, editor: Editor, at: XY) -> None:
+
+def paint_preview(
+    painter: QPainter, style: BoardStyle, frame: Viewport, editor: Editor, at: XY
+) -> None:
     stroke = editor.stroke
     tool = stroke.tool if stroke else editor.tool
-    accent, radius = look.theme.accent, tile(frame.rect(at))[1]
+    accent, radius = _BRUSH, tile(frame.rect(at))[1]
     painter.save()
     painter.setClipRect(frame.shown, Qt.ClipOperation.IntersectClip)
     size = tool.size if tool.shape in ("brush", "line") else 1
@@ -34,18 +38,18 @@ def paint_preview(painter: QPainter, look: Look, frame: Viewport, editor: Editor
     box |= square(box.center(), 8)
     painter.setRenderHint(QPainter.RenderHint.Antialiasing)
     if tool.name == "inspect":
-        fill_round(painter, *tile(box), faint(look.ink, 0.08))
+        fill_round(painter, *tile(box), faint(INK, 0.1))
     else:
         fill_round(painter, box, radius, faint(accent, 0.22))
         outline(painter, box.adjusted(1, 1, -1, -1), radius, pen(accent, 2))
         if frame.cell >= 16 and not stroke and not editor.entrance and tool.name != "policy":
             badge = square(frame.centre(*at), frame.cell * 0.5)
-            fill_round(painter, badge, radius, faint(look.theme.canvas, 0.7))
-            look.draw(painter, tool.art, square(badge.center(), frame.cell * 0.38))
+            fill_round(painter, badge, radius, faint("#ffffff", 0.75))
+            style.draw(painter, tool.art, square(badge.center(), frame.cell * 0.38))
     if editor.entrance:
         start = frame.centre(*editor.entrance)
-        look.draw(painter, "portal", square(start, max(frame.cell * 0.5, look.em)))
+        style.draw(painter, "portal", square(start, max(frame.cell * 0.5, style.em)))
         if at != editor.entrance:
-            painter.setPen(pen(look.portal, 2.5, dashed=True))
-            paint_arrow(painter, start, frame.centre(*at), look.em)
+            painter.setPen(pen(PORTAL_INK, 2.5, dashed=True))
+            paint_arrow(painter, start, frame.centre(*at), style.em)
     painter.restore()

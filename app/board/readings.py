@@ -27,10 +27,17 @@ class Readings:
     """nan where there is none."""
     arrows: Bytes
     marks: Bytes
+    directions: tuple[int, ...]
+    """Of the actions, to which the bits of `arrows` and the columns of `q` belong."""
     q: Floats | None = None
     stale: bool = False
     rough: bool = False
     """Whether values were borrowed from neighbours: good for a colour, but not for a number."""
+
+    def conceal(self, cells: Mask) -> None:
+        self.values[cells], self.arrows[cells], self.marks[cells] = np.nan, 0, 0
+        if self.q is not None:
+            self.q[cells] = np.nan
 
 
 def read(scene: Scene, view: View) -> Readings:
@@ -66,11 +73,7 @@ def read(scene: Scene, view: View) -> Readings:
             if snapshot.changed is not None:
                 marks[sample(snapshot.changed, False)] |= CHANGED
 
-    hidden, blank = _hidden(scene, view), not (scene.show_numbers or scene.show_colours)
-    values[hidden], arrows[hidden], marks[hidden] = np.nan, 0, 0
-    if q is not None:
-        q[hidden] = np.nan
-    if overlay != "chances" and (scene.overlay == "world" or blank):
+    if overlay != "chances" and not (scene.show_numbers or scene.show_colours):
         overlay, q, values[:], marks[:] = "", None, np.nan, marks & CHANGED
     if not scene.show_arrows:
         arrows[:], marks[:] = 0, marks & UNSEEN
@@ -82,15 +85,7 @@ def read(scene: Scene, view: View) -> Readings:
     arrows[kinds >= TERMINAL] = 0
     if scene.mark_mistakes and exact and view.detail and (painted or not stale):
         marks[arrows & ~exact.arrows[view.slices] != 0] |= MISTAKE
-    return Readings(overlay, kinds, values, arrows, marks, q, stale, rough)
-
-
-def _hidden(scene: Scene, view: View) -> Mask:
-    world = scene.world
-    if scene.revealed is None:
-        return np.zeros(world.kinds[view.slices].shape, bool)
-    shown = [world.index(at) for at in scene.revealed if world.contains(at)]
-    return ~np.isin(view.cells(world), shown)
+    return Readings(overlay, kinds, values, arrows, marks, (0, 1, 2, 3), q, stale, rough)
 
 
 def _error(values: Floats, exact: Floats | float) -> Floats:

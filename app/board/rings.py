@@ -2,27 +2,34 @@
 
 from PySide6.QtGui import QPainter
 
-from gridlab.app.board.look import Look, outline, pen
 from gridlab.app.board.scene import Scene
+from gridlab.app.board.style import BoardStyle, outline, pen
 from gridlab.app.board.viewport import Viewport, inset, square, tile
 from gridlab.core.world.cell import XY
 
 
-def paint_rings(painter: QPainter, look: Look, frame: Viewport, scene: Scene) -> None:
-    series = look.theme.series
+def paint_rings(painter: QPainter, style: BoardStyle, frame: Viewport, scene: Scene) -> None:
+    series = style.theme.series
     for at in scene.marked:
-        ring(painter, look, frame, at, look.theme.highlight, depth=1, dashed=True)
+        ring(painter, style, frame, at, style.theme.highlight, depth=1, dashed=True)
     for n, at in enumerate(scene.picks):
-        ring(painter, look, frame, at, series[n % len(series)])
+        ring(painter, style, frame, at, series[n % len(series)])
     if scene.selected:
-        ring(painter, look, frame, scene.selected, look.ink, depth=scene.selected in scene.picks)
+        ring(
+            painter,
+            style,
+            frame,
+            scene.selected,
+            style.theme.text,
+            depth=scene.selected in scene.picks,
+        )
     if scene.flagged:
-        ring(painter, look, frame, scene.flagged, look.theme.danger, depth=-1)
+        ring(painter, style, frame, scene.flagged, style.theme.danger, depth=-1)
 
 
 def ring(
     painter: QPainter,
-    look: Look,
+    style: BoardStyle,
     frame: Viewport,
     at: XY,
     colour: str,
@@ -35,8 +42,8 @@ def ring(
     box, radius = tile(frame.rect(at))
     width = min(max(frame.cell * 0.02, 1.8), 3.5)
     if not frame.near:
-        box, radius = square(box.center(), look.em * 1.3), look.em
+        box, radius = square(box.center(), style.em * 1.3), style.em
     box = inset(box, width * (0.3 + depth * 1.2))
     radius = max(radius - width * depth, 0)
-    outline(painter, box, radius, pen(look.theme.canvas, width + 1.6))
+    outline(painter, box, radius, pen(style.theme.canvas, width + 1.6))
     outline(painter, box, radius, pen(colour, width, dashed))

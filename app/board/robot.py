@@ -5,9 +5,21 @@ import math
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QPainter
 
-from gridlab.app.board.faces import LABELLED, paint_arrow
-from gridlab.app.board.look import AMBER, ON_AMBER, Look, faint, fill_round, outline, pen
+from gridlab.app.board.arrows import paint_arrow
+from gridlab.app.board.faces import LABELLED
 from gridlab.app.board.pose import Pose, ease
+from gridlab.app.board.style import (
+    AMBER,
+    INK,
+    ON_AMBER,
+    PORTAL_INK,
+    WIND,
+    BoardStyle,
+    faint,
+    fill_round,
+    outline,
+    pen,
+)
 from gridlab.app.board.viewport import OVERHANG, Viewport, clamped, inset, square
 from gridlab.core.support.numbers import show_setting
 from gridlab.core.world.cell import DX, DY
@@ -17,34 +29,36 @@ _PLATE = "#16202f"
 """Dark in both themes, behind the white robot and what it was paid."""
 
 
-def robot_size(look: Look, frame: Viewport) -> float:
+def robot_size(style: BoardStyle, frame: Viewport) -> float:
     """Clear of the number in a cell that has one, and never too small to see."""
-    return frame.cell * 0.62 if frame.cell >= LABELLED else max(frame.cell * 0.85, look.em * 1.6)
+    return frame.cell * 0.62 if frame.cell >= LABELLED else max(frame.cell * 0.85, style.em * 1.6)
 
 
-def reach_of(look: Look, frame: Viewport, told: Move | None) -> tuple[float, float]:
+def reach_of(style: BoardStyle, frame: Viewport, told: Move | None) -> tuple[float, float]:
     """How far from the middle of its cells a robot, and the story of `told`, can be painted."""
-    around = max(frame.cell * 0.9, look.em * 2.2)
+    around = max(frame.cell * 0.9, style.em * 2.2)
     if not told:
         return around, around
-    size = _label_size(look, frame)
+    size = _label_size(style, frame)
     # A label that meets an edge of the board slides along by up to half its width.
-    longest = max(look.width(story(told), size, bold=True), size * 9) + size * 1.2
+    longest = max(style.width(story(told), size, bold=True), size * 9) + size * 1.2
     return max(around + size * 5, longest), around + size * 2
 
 
-def _paint_robot(painter: QPainter, look: Look, frame: Viewport, pose: Pose, small: bool) -> None:
-    side, centre = robot_size(look, frame), frame.centre(pose.x, pose.y)
+def _paint_robot(
+    painter: QPainter, style: BoardStyle, frame: Viewport, pose: Pose, small: bool
+) -> None:
+    side, centre = robot_size(style, frame), frame.centre(pose.x, pose.y)
     if frame.cell < LABELLED:
         halo = square(centre, side * 1.45)
         fill_round(painter, halo, side, faint(_PLATE, 0.8))
         outline(painter, halo, side, pen(AMBER, 2))
     elif small:
-        side *= 0.58
+        side *= 0.4
     else:
         centre -= QPointF(0, frame.cell * 0.1)
     if 0 < pose.confetti < 1:
-        _paint_confetti(painter, look, centre, side, pose.confetti)
+        _paint_confetti(painter, style, centre, side, pose.confetti)
     side *= pose.size
     if side < 1:
         return
@@ -57,34 +71,36 @@ def _paint_robot(painter: QPainter, look: Look, frame: Viewport, pose: Pose, sma
     body = square(QPointF(), side)
     for hand in (-1, 1):
         lift = max(hand * pose.stride, 0) * 0.07
-        look.draw(painter, "foot", body.translated((hand + 1) * 0.125 * side, -lift * side))
+        style.draw(painter, "foot", body.translated((hand + 1) * 0.125 * side, -lift * side))
         shoulder = body.translated(hand * (0.25 + 0.07 * pose.arms) * side, 0.2 * side)
-        look.draw(painter, "arm", shoulder, turn=-hand * (20 + 100 * pose.arms) + 22 * pose.stride)
+        style.draw(painter, "arm", shoulder, turn=-hand * (20 + 100 * pose.arms) + 22 * pose.stride)
     # The visor slides toward where it faces and the eyes further, so the head seems to turn.
     glance = QPointF(DX[pose.facing] * 0.055, -DY[pose.facing] * 0.042) * side
-    look.draw(painter, "robot", body)
-    look.draw(painter, "visor", body.translated(glance))
-    look.draw(painter, f"face-{pose.mood}", body.translated(glance * 1.8))
+    style.draw(painter, "robot", body)
+    style.draw(painter, "visor", body.translated(glance))
+    style.draw(painter, f"face-{pose.mood}", body.translated(glance * 1.8))
     painter.restore()
 
 
-def _paint_confetti(painter: QPainter, look: Look, centre: QPointF, side: float, t: float) -> None:
-    series = look.theme.series
+def _paint_confetti(
+    painter: QPainter, style: BoardStyle, centre: QPointF, side: float, t: float
+) -> None:
+    series = style.theme.series
     for n in range(14):
         flown = side * (0.45 + (0.3 + 0.14 * (n % 3)) * math.sqrt(t))
         at = centre + QLineF.fromPolar(flown, n * 360 / 14).p2() + QPointF(0, side * 0.2 * t * t)
         fill_round(painter, square(at, side * 0.11 * (1 - t**3)), n % 2 * side, series[n % 6])
 
 
-def _paint_beacon(painter: QPainter, look: Look, frame: Viewport, pose: Pose) -> None:
+def _paint_beacon(painter: QPainter, style: BoardStyle, frame: Viewport, pose: Pose) -> None:
     """At the edge of the board, pointing at a robot that is out of sight."""
-    there, em = frame.centre(pose.x, pose.y), look.em
+    there, em = frame.centre(pose.x, pose.y), style.em
     at = clamped(there, inset(frame.area, em * 2.2))
     way = QLineF(at, there).unitVector()
     fill_round(painter, square(at, em * 2.2), em * 2, faint(_PLATE, 0.8))
     outline(painter, square(at, em * 2.2), em * 2, pen(AMBER, 2))
     paint_arrow(painter, way.pointAt(em * 1.1), way.pointAt(em * 2), em * 0.5)
-    look.draw(painter, "minibot", square(at, em * 1.4))
+    style.draw(painter, "minibot", square(at, em * 1.4))
 
 
 def story(move: Move) -> str:
@@ -100,17 +116,19 @@ def story(move: Move) -> str:
     return ", ".join(text for text, happened in events if text and happened)
 
 
-def _paint_trail(painter: QPainter, look: Look, frame: Viewport, move: Move, pose: Pose) -> None:
+def _paint_trail(
+    painter: QPainter, style: BoardStyle, frame: Viewport, move: Move, pose: Pose
+) -> None:
     """Under the robot: the way it meant to go, and the way it was carried."""
     if move.action is None or not frame.near:
         return
     cell, width = frame.cell, max(1.5, frame.cell * 0.02)
     if move.teleported:
-        painter.setPen(pen(look.portal, width, dashed=True))
+        painter.setPen(pen(PORTAL_INK, width, dashed=True))
         painter.drawLine(frame.centre(*move.origin), frame.centre(*move.rested))
         return
     if move.rested != move.stepped:
-        painter.setPen(pen(look.ice, width, dashed=True))
+        painter.setPen(pen(WIND, width, dashed=True))
         painter.drawLine(frame.centre(*move.stepped), frame.centre(*move.rested))
     if move.slipped:
         # The way it meant is an arrow beside the cell's own, on the side to which it slipped.
@@ -124,7 +142,7 @@ def _paint_trail(painter: QPainter, look: Look, frame: Viewport, move: Move, pos
             tail += way * 0.3 + QPointF(0, cell * 0.18)
         else:
             tail += QPointF(cell * (0.38 if went.x() < 0 else -0.38), 0)
-        for line in (pen(faint(look.theme.canvas, 0.5), width * 2.2), pen(AMBER, width * 1.2)):
+        for line in (pen(INK, width * 2.4), pen(AMBER, width * 1.2)):
             painter.setPen(line)
             paint_arrow(painter, tail, tail + way * 0.3, cell * 0.09)
         if sideways:
@@ -136,26 +154,28 @@ def _paint_trail(painter: QPainter, look: Look, frame: Viewport, move: Move, pos
                 painter.drawLine(tail, here)
 
 
-def _label_size(look: Look, frame: Viewport) -> float:
-    return min(max(look.em * 0.95, frame.cell * 0.095), look.em * 1.5)
+def _label_size(style: BoardStyle, frame: Viewport) -> float:
+    return min(max(style.em * 0.95, frame.cell * 0.095), style.em * 1.5)
 
 
 def _paint_labels(
-    painter: QPainter, look: Look, frame: Viewport, move: Move, progress: float
+    painter: QPainter, style: BoardStyle, frame: Viewport, move: Move, progress: float
 ) -> None:
     """Over the robot: what the step paid, and what went wrong."""
-    size = _label_size(look, frame)
-    reach = max(frame.cell / 2, robot_size(look, frame) * 0.8)
+    size = _label_size(style, frame)
+    reach = max(frame.cell / 2, robot_size(style, frame) * 0.8)
     there = frame.centre(*move.rested)
     if progress > 0.4:
         rise = size * 0.6 * (1 - ease(min((progress - 0.4) / 0.4, 1)))
         paid = show_setting(move.reward, signed=True, digits=6)
         ink = "#7dffcf" if move.reward > 0 else "#ffc2a6" if move.reward < 0 else "#ffffff"
         # Beside the head, on whichever side has room.
-        clear = robot_size(look, frame) * 0.36 + look.width(paid, size, bold=True) / 2 + size * 0.6
-        side = -1 if there.x() + 2 * clear > frame.shown.right() + look.em else 1
+        clear = (
+            robot_size(style, frame) * 0.36 + style.width(paid, size, bold=True) / 2 + size * 0.6
+        )
+        side = -1 if there.x() + 2 * clear > frame.shown.right() + style.em else 1
         at = there + QPointF(side * clear, size - reach * 0.9 + rise)
-        _pill(painter, look, frame, at, paid, size, _PLATE, ink)
+        _pill(painter, style, frame, at, paid, size, _PLATE, ink)
     if text := story(move):
         # Clear of the whole step: above it if there is room, and else below.
         heights = [there.y()]
@@ -164,12 +184,12 @@ def _paint_labels(
         above = min(heights) - reach - size * 0.3
         if above - size < frame.area.top():
             above = max(heights) + reach + size * 0.6
-        _pill(painter, look, frame, QPointF(there.x(), above), text, size, AMBER, ON_AMBER)
+        _pill(painter, style, frame, QPointF(there.x(), above), text, size, AMBER, ON_AMBER)
 
 
 def _pill(
     painter: QPainter,
-    look: Look,
+    style: BoardStyle,
     frame: Viewport,
     centre: QPointF,
     text: str,
@@ -177,19 +197,19 @@ def _pill(
     colour: str,
     ink: str,
 ) -> None:
-    pill = QRectF(0, 0, look.width(text, size, bold=True) + size * 1.2, size * 1.6)
+    pill = QRectF(0, 0, style.width(text, size, bold=True) + size * 1.2, size * 1.6)
     pill.moveCenter(centre)
     if frame.area.intersects(pill):
         room = inset(frame.area, 1)
         pill.moveLeft(max(min(pill.left(), room.right() - pill.width()), room.left()))
         pill.moveTop(max(min(pill.top(), room.bottom() - pill.height()), room.top()))
         fill_round(painter, pill, size * 0.8, colour)
-        look.write(painter, pill.center(), text, size, ink, bold=True)
+        style.write(painter, pill.center(), text, size, ink, bold=True)
 
 
 def paint_move(
     painter: QPainter,
-    look: Look,
+    style: BoardStyle,
     frame: Viewport,
     pose: Pose,
     told: Move | None,
@@ -202,13 +222,13 @@ def paint_move(
     """
     painter.save()
     painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-    painter.setClipRect(inset(frame.area, -OVERHANG * look.em), Qt.ClipOperation.IntersectClip)
+    painter.setClipRect(inset(frame.area, -OVERHANG * style.em), Qt.ClipOperation.IntersectClip)
     if inset(frame.area, -frame.cell * 0.3).contains(frame.centre(pose.x, pose.y)):
         if told:
-            _paint_trail(painter, look, frame, told, pose)
-        _paint_robot(painter, look, frame, pose, small)
+            _paint_trail(painter, style, frame, told, pose)
+        _paint_robot(painter, style, frame, pose, small)
         if told:
-            _paint_labels(painter, look, frame, told, progress)
+            _paint_labels(painter, style, frame, told, progress)
     else:
-        _paint_beacon(painter, look, frame, pose)
+        _paint_beacon(painter, style, frame, pose)
     painter.restore()

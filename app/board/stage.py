@@ -16,15 +16,16 @@ from PySide6.QtCore import (
 from PySide6.QtGui import QColor, QImage, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
+from gridlab.app.board.arrows import paint_arrows
 from gridlab.app.board.artist import Artist
 from gridlab.app.board.crowd import crowd_places, paint_crowd
-from gridlab.app.board.faces import paint_side_arrows
+from gridlab.app.board.faces import LABELLED
 from gridlab.app.board.footprints import Footprints
-from gridlab.app.board.look import Look
 from gridlab.app.board.margins import grid_area
 from gridlab.app.board.pose import Pose, pose_in
 from gridlab.app.board.robot import paint_move, reach_of
 from gridlab.app.board.scene import Scene
+from gridlab.app.board.style import INK, BoardStyle
 from gridlab.app.board.viewport import Viewport, clamped, inset
 from gridlab.app.theme.colours import Theme, load_theme
 from gridlab.core.mdp.snapshot import View
@@ -128,8 +129,8 @@ class Stage(QWidget):
 
     def zoom(self, factor: float, about: QPointF | None = None) -> None:
         frame, smallest = self._frame, self._fitted().cell
-        wanted = min((self._zoom or frame.cell) * factor, self._artist.look.em * _LARGEST_CELL)
-        if wanted <= smallest:
+        wanted = min((self._zoom or frame.cell) * factor, self._artist.style.em * _LARGEST_CELL)
+        if wanted <= smallest * 1.001:
             self.fit()
             return
         self._zoom, cell = wanted, frame.snapped(wanted)
@@ -141,13 +142,24 @@ class Stage(QWidget):
         frame = self._frame
         self._set_frame(frame.placed(frame.cell, frame.left + by.x(), frame.top + by.y()))
 
+    def camera(self) -> tuple[float, float, float]:
+        """How many times its fitted size a cell is, and the (x, y) in the middle of the board."""
+        frame = self._frame
+        offset = (frame.area.center() - frame.centre(0, 0)) / frame.cell
+        return frame.cell / self._fitted().cell, offset.x(), -offset.y()
+
+    def set_camera(self, zoom: float, x: float, y: float) -> None:
+        self.fit()
+        self.zoom(zoom)
+        self.pan(self._frame.area.center() - self._frame.centre(x, y))
+
     def cell_centre(self, at: XY) -> QPoint:
         return self._frame.centre(*at).toPoint()
 
     def cell_texts(self, at: XY) -> list[str]:
         """What is written on a cell: its own amount or target, then its number or four Q-values."""
         self._refresh_layer()
-        return self._artist.texts(self._frame, self.scene.world, at)
+        return self._artist.texts(self._frame, at)
 
     def robot_pose(self) -> Pose | None:
         if self._robot is None or not self.scene.world.contains(self._robot):
@@ -160,17 +172,24 @@ class Stage(QWidget):
         self._refresh_layer()
         with QPainter(self) as painter:
             painter.drawImage(0, 0, self._layer)
-            self._footprints.paint(painter, self._artist.look, self._frame)
+            self._footprints.paint(painter, self._frame)
             self._paint_pointer(painter)
             if self._crowd:
                 paint_crowd(painter, self._frame, *self._crowd, _progress(self._march))
             if pose := self.robot_pose():
                 told = self._move if self._told else None
-                look, small = self._artist.look, self._artist.shows_q
-                paint_move(painter, look, self._frame, pose, told, _progress(self._walk), small)
+                style, small = self._artist.style, self._artist.shows_q
+                paint_move(painter, style, self._frame, pose, told, _progress(self._walk), small)
                 if self._robot and not small and pose[:2] == self._robot:
-                    arrows = self._artist.arrows(self._frame, self._robot)
-                    paint_side_arrows(painter, look, self._frame.rect(self._robot), arrows)
+                    self._paint_covered_arrows(painter, self._robot)
+
+    def _paint_covered_arrows(self, painter: QPainter, at: XY) -> None:
+        """A cell's arrows again, small, beside the robot that stands on them."""
+        cell, arrows = self._frame.cell, self._artist.face(self._frame, at).arrows
+        if arrows and cell >= LABELLED:
+            centre = self._frame.rect(at).topLeft() + QPointF(0.865, 0.6) * cell
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            paint_arrows(painter, centre, 0.07 * cell, arrows, QColor(INK))
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._reframe()
@@ -184,14 +203,14 @@ class Stage(QWidget):
         """For what lies between the scene and the robots."""
 
     def _new_artist(self) -> Artist:
-        return Artist(Look(self._theme, self.font(), self.fontInfo().pixelSize()))
+        return Artist(BoardStyle(self._theme, self.font(), self.fontInfo().pixelSize()))
 
     def _restyle(self) -> None:
         self._artist = self._new_artist()
         self._reframe()
 
     def _fitted(self) -> Viewport:
-        em, shape = self._artist.look.em, self.scene.world.shape
+        em, shape = self._artist.style.em, self.scene.world.shape
         area = grid_area(QRectF(self.rect()), em, shape)
         return Viewport.fitted(shape, area, self.devicePixelRatioF(), em * _LARGEST_CELL)
 
@@ -244,15 +263,15 @@ class Stage(QWidget):
         if pose and self._zoom and self._may_follow():
             self._keep_in_view(pose.x, pose.y)
         if pose and self._robot:
-            move, frame, look = self._move, self._frame, self._artist.look
-            across, down = reach_of(look, frame, move if self._told else None)
+            move, frame, style = self._move, self._frame, self._artist.style
+            across, down = reach_of(style, frame, move if self._told else None)
             for at in (
                 (move.origin, move.stepped, move.rested, move.arrived) if move else (self._robot,)
             ):
                 # Clamped, since a robot that is out of sight has a beacon at the edge.
                 spot = clamped(frame.centre(*at), frame.area)
                 area |= QRectF(spot, spot).adjusted(-across, -down, across, down)
-            area = inset(area, -look.em * 1.5)
+            area = inset(area, -style.em * 1.5)
         self.update(self._robot_area)
         self.update(area.toAlignedRect())
         self._robot_area = area.toAlignedRect()

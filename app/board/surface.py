@@ -1,20 +1,52 @@
-"""Two ways to put a grid of colours and faces on a painter: as shapes, or quickly as pixels."""
+"""Two ways to put a grid of colours and art on a painter: as shapes, or quickly as pixels."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Hashable, Sequence
+from functools import lru_cache
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
-from PySide6.QtCore import QRectF
-from PySide6.QtGui import QColor, QImage, QPainter, QPainterPath
+from numpy.typing import NDArray
+from PySide6.QtCore import QRectF, Qt
+from PySide6.QtGui import QColor, QImage, QPainter, QTransform
 
-from gridlab.app.board.faces import Face, FacePainter
-from gridlab.app.board.look import Look, fill_round
-from gridlab.app.board.scale import Pixels
-from gridlab.app.board.viewport import Viewport, tile
+from gridlab.app.board.colours import Pixels
+from gridlab.app.board.sectors import sectors
+from gridlab.app.board.style import BoardStyle, pen
+from gridlab.app.board.viewport import Viewport
 from gridlab.app.theme.art import clear_image
 from gridlab.core.support.arrays import Ints
 
-_MOST_CACHED_PIXELS = 8_000_000
+_MOST_CACHED_PIXELS = 12_000_000
 _FEW_CELLS = 120
+"""Up to so many, copying each to the painter beats assembling them first."""
+
+
+class Stamp(Hashable, Protocol):
+    """The art of a cell. Equal stamps look the same."""
+
+    def paint(self, painter: QPainter, style: BoardStyle, rect: QRectF) -> None: ...
+
+
+class Stamps(NamedTuple):
+    """Cell (r, c) of the view has `kinds[which[r, c]]`."""
+
+    kinds: Sequence[Stamp]
+    which: Ints
+
+
+def stamps_of(make: Callable[..., Stamp], *parts: NDArray[Any]) -> Stamps:
+    """Calls `make` once for each combination of `parts`: grids of whole numbers from 0."""
+    grids = [grid.astype(np.intp) for grid in np.broadcast_arrays(*parts)]
+    sizes = [int(grid.max()) + 1 for grid in grids]
+    codes, which = distinct(np.ravel_multi_index(grids, sizes))
+    combinations = (part.tolist() for part in np.unravel_index(codes, sizes))
+    return Stamps([*map(make, *combinations)], which)
+
+
+def distinct(grid: Ints) -> tuple[Ints, Ints]:
+    """The distinct entries of `grid`, and `grid` as indices into them."""
+    entries, indices = np.unique(grid, return_inverse=True)
+    return entries, indices.reshape(grid.shape)
 
 
 def as_image(pixels: Pixels) -> QImage:
@@ -27,83 +59,94 @@ def as_pixels(image: QImage) -> Pixels:
     return np.frombuffer(image.constBits(), np.uint32).reshape(image.height(), -1).copy()
 
 
-def paint_shapes(
-    painter: QPainter,
-    look: Look,
-    frame: Viewport,
-    fills: Pixels,
-    faces: Sequence[Face],
-    which: Ints,
-) -> None:
-    """Cell (r, c) of the view gets `faces[which[r, c]]` over one fill, or one for each action."""
-    for (row, column), number in np.ndenumerate(which):
-        rect = frame.block(frame.view.top + row, frame.view.left + column)
-        box, radius = tile(rect)
-        colours = [QColor.fromRgb(int(colour)) for colour in np.ravel(fills[row, column])]
-        fill_round(painter, box, radius, colours[0])
-        corners = box.topLeft(), box.topRight(), box.bottomRight(), box.bottomLeft()
-        for action, colour in enumerate(colours):
-            if colour != colours[0]:
-                quarter, rounded = QPainterPath(box.center()), QPainterPath()
-                quarter.lineTo(corners[action])
-                quarter.lineTo(corners[(action + 1) % 4])
-                quarter.closeSubpath()
-                rounded.addRoundedRect(box, radius, radius)
-                painter.fillPath(quarter & rounded, colour)
-        FacePainter(painter, look, rect, faces[int(number)]).paint()
+class Shapes:
+    """Draws cell by cell, so that a vector picture stays one."""
+
+    def __init__(self, style: BoardStyle) -> None:
+        self._style = style
+
+    def fill(
+        self, painter: QPainter, frame: Viewport, fills: Pixels, directions: tuple[int, ...]
+    ) -> None:
+        """`fills` has a colour for each cell in view, or for each of its `directions`."""
+        for row, column in np.ndindex(fills.shape[:2]):
+            rect = frame.block(frame.view.top + row, frame.view.left + column)
+            colours = [QColor.fromRgb(int(colour)) for colour in np.ravel(fills[row, column])]
+            # The overlap hides the seam that a viewer would leave between two smoothed edges.
+            painter.fillRect(rect.adjusted(0, 0, 0.5, 0.5), colours[0])
+            place = QTransform(frame.cell, 0, 0, frame.cell, rect.left(), rect.top())
+            painter.setPen(Qt.PenStyle.NoPen)
+            for colour, sector in zip(colours, sectors(directions), strict=False):
+                if colour != colours[0]:
+                    painter.setBrush(colour)
+                    painter.drawPolygon(place.map(sector))
+
+    def stamp(self, painter: QPainter, frame: Viewport, stamps: Stamps) -> None:
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        for (row, column), number in np.ndenumerate(stamps.which):
+            rect = frame.block(frame.view.top + row, frame.view.left + column)
+            stamps.kinds[int(number)].paint(painter, self._style, rect)
 
 
-class Mosaic:
-    """Draws each face once and then copies it, so that a frame takes no Python for each cell."""
+class Mosaic(Shapes):
+    """Draws each stamp once and then copies it, so that a frame takes no Python for each cell."""
 
-    def __init__(self, look: Look) -> None:
-        self._look = look
-        self._sprites: dict[Face, Pixels] = {}
+    def __init__(self, style: BoardStyle) -> None:
+        super().__init__(style)
+        self._sprites: dict[Stamp, Pixels] = {}
         self._size = (0.0, 0)
 
-    def paint(
-        self, painter: QPainter, frame: Viewport, fills: Pixels, faces: Sequence[Face], which: Ints
+    def fill(
+        self, painter: QPainter, frame: Viewport, fills: Pixels, directions: tuple[int, ...]
     ) -> None:
-        """As `paint_shapes`."""
-        side, view = round(frame.cell * frame.ratio), frame.view
+        if fills.ndim == 3:
+            side, (rows, columns, count) = round(frame.cell * frame.ratio), fills.shape
+            picks = _sector_map(directions, side)[:, None] + count * np.arange(columns)[:, None]
+            fills = fills.reshape(rows, -1).take(picks.ravel(), axis=1).reshape(rows * side, -1)
+        _spread(painter, frame, np.ascontiguousarray(fills))
+
+    def stamp(self, painter: QPainter, frame: Viewport, stamps: Stamps) -> None:
+        side, view, which = round(frame.cell * frame.ratio), frame.view, stamps.which
         if self._size != (frame.cell, side) or len(self._sprites) * side**2 > _MOST_CACHED_PIXELS:
             self._sprites, self._size = {}, (frame.cell, side)
-        rows, columns = which.shape
-        target = frame.block(view.top, view.left, rows, columns)
-        ground = np.ascontiguousarray(fills if fills.ndim == 2 else _quartered(fills, side))
-        painter.drawImage(target, as_image(ground))
-        sprites = [self._sprite(face) for face in faces]
+        sprites = [*map(self._sprite, stamps.kinds)]
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
         if which.size <= _FEW_CELLS:
             images = [as_image(sprite) for sprite in sprites]
             for (row, column), number in np.ndenumerate(which):
                 painter.drawImage(frame.block(view.top + row, view.left + column), images[number])
         else:
             lines = which[:, None, :] * side + np.arange(side)[:, None]
-            mosaic = np.concatenate(sprites).take(lines, axis=0).reshape(rows * side, -1)
-            painter.drawImage(target, as_image(mosaic))
+            mosaic = np.concatenate(sprites).take(lines, axis=0)
+            _spread(painter, frame, mosaic.reshape(len(which) * side, -1))
 
-    def _sprite(self, face: Face) -> Pixels:
-        if face not in self._sprites:
+    def _sprite(self, stamp: Stamp) -> Pixels:
+        if stamp not in self._sprites:
             cell, side = self._size
-            image, rect = clear_image(side, side), QRectF(0, 0, cell, cell)
+            image = clear_image(side, side)
             with QPainter(image) as painter:
                 painter.setRenderHint(QPainter.RenderHint.Antialiasing)
                 painter.scale(side / cell, side / cell)
-                # The ground is laid edge to edge, so each face brings the gap around its tile.
-                gap, (box, radius) = QPainterPath(), tile(rect)
-                gap.addRect(rect)
-                gap.addRoundedRect(box, radius, radius)
-                painter.fillPath(gap, QColor(self._look.theme.canvas))
-                FacePainter(painter, self._look, rect, face).paint()
-            self._sprites[face] = as_pixels(image)
-        return self._sprites[face]
+                stamp.paint(painter, self._style, QRectF(0, 0, cell, cell))
+            self._sprites[stamp] = as_pixels(image)
+        return self._sprites[stamp]
 
 
-def _quartered(fills: Pixels, side: int) -> Pixels:
-    """Each cell as four triangles that meet in its middle."""
-    down, across = np.ogrid[:side, :side]
-    upper_right, upper_left = across > down, across + down < side
-    action = np.where(upper_right, 1 - upper_left, 2 + upper_left)
-    rows, columns, _ = fills.shape
-    picks = action[:, None, :] + 4 * np.arange(columns)[:, None]
-    return fills.reshape(rows, -1).take(picks.ravel(), axis=1, mode="wrap").reshape(rows * side, -1)
+def _spread(painter: QPainter, frame: Viewport, pixels: Pixels) -> None:
+    """Over the cells in view."""
+    top, left, bottom, right = frame.view[:4]
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
+    painter.drawImage(frame.block(top, left, bottom - top, right - left), as_image(pixels))
+
+
+@lru_cache(maxsize=4)
+def _sector_map(directions: tuple[int, ...], side: int) -> Ints:
+    """Which sector each pixel of a cell lies in."""
+    image = clear_image(side, side)
+    with QPainter(image) as painter:
+        painter.scale(side, side)
+        for number, sector in enumerate(sectors(directions)):
+            painter.setPen(pen(QColor(0, 0, number), 0))
+            painter.setBrush(QColor(0, 0, number))
+            painter.drawPolygon(sector)
+    return (as_pixels(image) & 0xFF).astype(np.intp)

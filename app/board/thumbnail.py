@@ -13,7 +13,7 @@ class Thumbnail:
     """Drawn once for each size."""
 
     def __init__(self, world: World, theme: Theme) -> None:
-        self._scene, self._theme = Scene(world), theme
+        self._scene, self._theme = Scene(world, overlay="world"), theme
         self._pixmap = QPixmap()
 
     def paint(self, painter: QPainter, rect: QRectF) -> None:

@@ -37,7 +37,13 @@ class Tool:
 
     @property
     def art(self) -> str:
-        return "penalty" if self.name == "reward" and self.value < 0 else self.name
+        if self.name == "reward" and self.value < 0:
+            return "thorns"
+        return {"wall": "bricks"}.get(self.name, self.name)
+
+    @property
+    def group(self) -> str:
+        return {"cliff": "pit", "wind": "ice", "portal": "ice"}.get(self.name, self.name)
 
     def apply(self, cell: Cell) -> Cell:
         """What painting makes of `cell`. Rewards, ice, wind and a start can share one."""
@@ -76,6 +82,7 @@ TOOLS = {
         Tool("reward", "C", "Pays on every visit, in place of the living reward.", _PAYS, 0.02),
         Tool("goal", "G", "Pays once and ends the episode.", _PAYS, 1),
         Tool("pit", "P", "Pays once and ends the episode.", _PAYS, -1),
+        Tool("cliff", "L", "A fall pays this and sends the robot back to a start.", _PAYS, -100),
         Tool("start", "S", "Episodes begin here. Hold Shift to add another."),
         Tool("ice", "K", "Moves from here have their own noise.", Amount("Noise", 0, 1), 0.6),
         Tool(
@@ -86,7 +93,6 @@ TOOLS = {
             1,
         ),
         Tool("portal", "O", "Click the entrance, then where it leads.", shaped=False),
-        Tool("cliff", "L", "A fall pays this and sends the robot back to a start.", _PAYS, -100),
         Tool("policy", "A", "Drag along a path, or click to turn an arrow.", shaped=False),
         Tool("erase", "X", "Makes cells plain floor."),
     )

@@ -4,8 +4,8 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QPainter
 
-from gridlab.app.board.look import Look
 from gridlab.app.board.numbers import Numbers
+from gridlab.app.board.style import BoardStyle
 from gridlab.app.board.surface import as_image, as_pixels
 from gridlab.app.board.viewport import Viewport
 from gridlab.app.theme.art import clear_image
@@ -15,28 +15,28 @@ _FEW_NUMBERS = 24
 
 
 def write_numbers(
-    painter: QPainter, look: Look, frame: Viewport, numbers: Numbers, ink: str
+    painter: QPainter, style: BoardStyle, frame: Viewport, numbers: Numbers, ink: str
 ) -> None:
     corner = frame.block(frame.view.top, frame.view.left).topLeft()
     for text, x, y in zip(numbers.texts, numbers.across, numbers.down, strict=True):
-        look.write(painter, corner + QPointF(x, y) * frame.cell, text, numbers.size, ink)
+        style.write(painter, corner + QPointF(x, y) * frame.cell, text, numbers.size, ink)
 
 
 class Typesetter:
     """Draws each character once and then copies it, as Qt takes too long over hundreds of texts."""
 
-    def __init__(self, look: Look) -> None:
-        self._look = look
+    def __init__(self, style: BoardStyle) -> None:
+        self._style = style
         self._cases: dict[tuple[int, float, str], _Case] = {}
 
     def paint(self, painter: QPainter, frame: Viewport, numbers: Numbers, ink: str) -> None:
         """As `write_numbers`."""
         if len(numbers.texts) <= _FEW_NUMBERS:
-            write_numbers(painter, self._look, frame, numbers, ink)
+            write_numbers(painter, self._style, frame, numbers, ink)
             return
         key = numbers.size, frame.ratio, ink
         if key not in self._cases:
-            self._cases[key] = _Case(self._look, *key)
+            self._cases[key] = _Case(self._style, *key)
         case, view, ratio = self._cases[key], frame.view, frame.ratio
         side = round(frame.cell * ratio)
 
@@ -69,15 +69,15 @@ class Typesetter:
 class _Case:
     """Every character side by side, after a blank column."""
 
-    def __init__(self, look: Look, size: int, ratio: float, ink: str) -> None:
+    def __init__(self, style: BoardStyle, size: int, ratio: float, ink: str) -> None:
         size = round(size * ratio)
-        self.widths = np.array([int(look.width(c, size) + 0.3) for c in _CHARACTERS])
+        self.widths = np.array([int(style.width(c, size) + 0.3) for c in _CHARACTERS])
         self.starts = (self.widths + 2).cumsum() - self.widths
         height = round(size * 1.25)
         image = clear_image(int(self.starts[-1] + self.widths[-1]), height)
         with QPainter(image) as painter:
             for character, start in zip(_CHARACTERS, self.starts.tolist(), strict=True):
-                look.write(painter, QPointF(start, height // 2), character, size, ink, anchor=0)
+                style.write(painter, QPointF(start, height // 2), character, size, ink, anchor=0)
         self.pixels = as_pixels(image)
 
 

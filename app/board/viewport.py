@@ -66,6 +66,10 @@ class Viewport:
     def near(self) -> bool:
         return self.cell >= NEAR
 
+    @property
+    def zoomed(self) -> bool:
+        return self.cell * self.shape[1] > self.home.width() + 0.5
+
     @cached_property
     def shown(self) -> QRectF:
         """The visible part of the grid."""

@@ -1,5 +1,9 @@
 """The board with its tools and overlays, kept in step with the document and the worker."""
 
+import math
+from collections.abc import Mapping
+from typing import Any
+
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QButtonGroup, QWidget
 
@@ -7,18 +11,20 @@ from gridlab.app.board.board import Board
 from gridlab.app.board.options import ToolOptions
 from gridlab.app.board.palette import ToolPalette
 from gridlab.app.board.scene import Scene
+from gridlab.app.board.tools import TOOLS
 from gridlab.app.play.labs.lab import Lab
 from gridlab.app.state.app_state import AppState
 from gridlab.app.widgets.basic import button, column, row
-from gridlab.app.window.move_player import Projector
+from gridlab.app.window.move_player import MovePlayer
 from gridlab.app.worker.messages import RobotPath
 from gridlab.core.mdp.snapshot import Snapshot
 from gridlab.core.world.cell import XY
 from gridlab.core.world.world import World
 
 OVERLAYS = {
+    "world": ("World", "The world alone, with the robot's route. Zoom in for arrows and numbers"),
     "utilities": ("Utilities", "What each cell is worth, and the best way from it"),
-    "q": ("Q-values", "What each of the four actions is worth"),
+    "q": ("Q-values", "What each action is worth"),
     "visits": ("Visits", "How often a learner has been in each cell"),
     "error": ("Error", "How far each utility is from the exact one"),
 }
@@ -37,7 +43,7 @@ class Centre(QWidget):
         self.mark_mistakes = False
         self.revealed: frozenset[XY] | None = None
         """While the answers are hidden, the cells that a click has revealed."""
-        self._projector = Projector(self.board)
+        self._player = MovePlayer(self.board)
         self._snapshot: Snapshot | None = None
         self._opened, self._lacking = 0, ""
         self.pills = {
@@ -79,6 +85,24 @@ class Centre(QWidget):
     def overlay(self) -> str:
         return next(name for name, pill in self.pills.items() if pill.isChecked())
 
+    def view_state(self) -> dict[str, Any]:
+        """How the board is being looked at, as plain data for a workspace."""
+        return {
+            "overlay": self.overlay,
+            "tool": self.tools.tool.name,
+            "camera": self.board.camera(),
+        }
+
+    def restore_view(self, state: Mapping[str, Any]) -> None:
+        """Take what can be used of a `view_state`, which a damaged file may have changed."""
+        if (overlay := str(state.get("overlay"))) in OVERLAYS:
+            self.show_overlay(overlay)
+        if (tool := str(state.get("tool"))) in TOOLS:
+            self.tools.select(tool)
+        match state.get("camera"):
+            case [float(zoom), float(x), float(y)] if math.isfinite(zoom + x + y):
+                self.board.set_camera(zoom, x, y)
+
     def hide_answers(self, hidden: bool) -> None:
         self.revealed = frozenset() if hidden else None
         self.options.show_hint("The answers are hidden. Click a cell to reveal it." * hidden)
@@ -97,7 +121,7 @@ class Centre(QWidget):
         another = self._opened != document.opened
         if another:
             self._opened, self._snapshot = document.opened, None
-            self._projector.play(NO_ROBOT)
+            self._player.play(NO_ROBOT)
             self.revealed = None if self.revealed is None else frozenset()
         if frame and (frame.snapshot or frame.failure):
             self._snapshot = frame.snapshot
@@ -112,7 +136,7 @@ class Centre(QWidget):
             picks.selected,
             self.mark_mistakes,
             flagged=frame.verdict.cell if frame and frame.verdict else None,
-            route=getattr(frame, "route", None),
+            route=frame.route if frame else None,
             revealed=self.revealed,
         )
         self.board.set_scene(self.lab.dress(scene) if self.lab else scene)
@@ -124,9 +148,9 @@ class Centre(QWidget):
         aside = self.lab.aside if self.lab else ""
         self.aside_changed.emit(aside)
         if aside:
-            self._projector.play(NO_ROBOT)
+            self._player.play(NO_ROBOT)
         elif frame:
-            self._projector.play(frame.robot)
+            self._player.play(frame.robot)
 
     def _click(self, x: int, y: int) -> None:
         if self.revealed is not None and (x, y) not in self.revealed:

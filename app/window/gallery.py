@@ -15,7 +15,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from gridlab.app.board.look import fill_round, outline, pen
+from gridlab.app.board.style import fill_round, outline, pen
 from gridlab.app.board.thumbnail import Thumbnail
 from gridlab.app.board.viewport import inset
 from gridlab.app.theme.colours import Theme

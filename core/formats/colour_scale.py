@@ -56,7 +56,7 @@ def scale_for(values: Floats, previous: Scale | None = None) -> Scale | None:
         return None
     low, high = float(values.min()), float(values.max())
     if high - low <= 1e-9 * max(abs(low), abs(high), 1e-200):
-        return Scale(low - abs(low or 1), low + abs(low or 1))
+        low, high = low - abs(low or 1), low + abs(low or 1)
     # An odd stride, since an even one could meet only one sort of cell in a maze.
     sample = np.sort(values[:: values.size // _MOST_SAMPLES | 1])
     tail = sample.size // 20

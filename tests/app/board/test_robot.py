@@ -10,6 +10,7 @@ from sketch import four_by_three, sketch
 from gridlab import Cell, World
 from gridlab.app.board.pose import pose_in
 from gridlab.app.board.robot import story
+from gridlab.app.board.style import INK
 from gridlab.app.board.surface import as_pixels
 from gridlab.core.world.cell import DOWN, LEFT, RIGHT, STAY, UP
 from gridlab.core.world.move import Move
@@ -135,6 +136,6 @@ def test_from_far_off_footprints_last_until_the_next_episode(easel):
     easel.open(World.blank(1024, 1024))
     for x in range(100, 400):
         board.show_move(replace(step((x, 500), RIGHT, RIGHT, (x + 1, 500)), ended=x == 399), 0)
-    assert easel.colour((200, 500), 0, 0).name() == "#ffffff"
+    assert easel.colour((200, 500), 0, 0).name() == INK
     board.show_move(step((390, 510), UP, UP, (390, 511)), 0)
     assert easel.colour((200, 500), 0, 0) == easel.colour((200, 700), 0, 0)

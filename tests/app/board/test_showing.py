@@ -8,23 +8,33 @@ from itertools import combinations
 import numpy as np
 import pytest
 from PySide6.QtCore import QBuffer, QPoint, QPointF, QRect, Qt
-from PySide6.QtGui import QColor, QImage, QPainter, QWheelEvent
+from PySide6.QtGui import (
+    QColor,
+    QImage,
+    QNativeGestureEvent,
+    QPainter,
+    QPointingDevice,
+    QWheelEvent,
+)
 from PySide6.QtSvg import QSvgGenerator
 from PySide6.QtWidgets import QApplication
+from contrast import contrast, luminance
 from sketch import four_by_three, sketch
 
 import gridlab
 from gridlab import Cell, World
 from gridlab.app.board import typeset
+from gridlab.app.board.colours import COLOURS
 from gridlab.app.board.emblems import emblem
 from gridlab.app.board.picture import paint_picture
-from gridlab.app.board.scale import scale_for
 from gridlab.app.board.scene import Scene
 from gridlab.app.board.surface import as_pixels
+from gridlab.app.theme.art import clear_image
 from gridlab.app.theme.colours import load_theme
 from gridlab.core.formats.worlds.builtin import builtin_names
 from gridlab.core.mdp.results import Result
 from gridlab.core.mdp.snapshot import WHOLE, Snapshot
+from gridlab.core.world.cell import FLOOR, WALL
 from gridlab.core.world.legacy_policy import Policy
 
 DARK = load_theme("dark")
@@ -44,8 +54,8 @@ def flat(world, value, **parts):
     return Snapshot(world, WHOLE, np.full(world.shape, float(value)), **parts)
 
 
-def teal(colour):
-    return colour.green() - colour.red()
+def light(colour):
+    return luminance(colour.rgb())
 
 
 def grey(image):
@@ -69,8 +79,10 @@ def test_utilities_are_numbers_and_colours(easel):
     easel.open(WORLD, SOLVED)
     texts = [easel.board.cell_texts(at) for at in ((1, 1), (4, 3), (4, 2), (2, 2))]
     assert texts == [["0.705"], ["+1"], ["−1"], []]
-    assert teal(easel.colour((3, 3))) > teal(easel.colour((1, 1))) > teal(easel.colour((4, 1))) > 0
-    assert easel.colour((4, 2)).name() == DARK.bad
+    best, middling, worst = (easel.colour(at) for at in ((3, 3), (1, 1), (4, 1)))
+    assert light(best) > light(middling) > light(worst)
+    assert contrast(best.rgb(), worst.rgb()) >= 3
+    assert easel.colour((4, 2)).name() == COLOURS["pit"]
 
 
 def test_whole_utilities_have_no_decimals(easel):
@@ -82,7 +94,7 @@ def test_q_values_are_four_triangles_clockwise_from_the_top(easel):
     q = np.tile([0.66, -0.687, 0.415, 0.641], (3, 4, 1))
     easel.open(WORLD, replace(SOLVED, q=q), overlay="q")
     assert easel.board.cell_texts((3, 2)) == ["0.660", "−0.687", "0.415", "0.641"]
-    assert teal(easel.colour((3, 2), 0.4, 0.2)) < 0 < teal(easel.colour((3, 2), -0.4, 0.2))
+    assert light(easel.colour((3, 2), 0.4, 0.2)) < light(easel.colour((3, 2), -0.4, 0.2))
 
 
 def test_every_set_of_tied_arrows_has_its_own_picture(easel):
@@ -114,11 +126,16 @@ def test_every_kind_of_cell_differs_without_colour(easel, side):
 
 @pytest.mark.parametrize(
     ("name", "at", "art"),
-    [("4x3", (4, 2), "pit"), ("cliff", (12, 1), "goal"), ("frozen-lake", (1, 1), "hole")],
+    [("4x3", (4, 2), "pit"), ("cliff", (12, 1), "home"), ("frozen-lake", (1, 1), "hole")],
 )
-def test_the_best_way_out_is_a_goal_even_if_it_costs_a_step(name, at, art):
+def test_the_best_way_out_is_home_even_if_it_costs_a_step(name, at, art):
     world = gridlab.load(name)
     assert emblem(world, world[at]) == art
+
+
+def test_the_goal_of_the_cliff_is_not_marked_with_the_cost_of_a_step(easel):
+    easel.open(gridlab.load("cliff"))
+    assert easel.board.cell_texts((12, 1)) == ["Goal"]
 
 
 def test_a_pit_stays_a_pit_when_living_hurts_more():
@@ -142,8 +159,7 @@ def test_infinite_cells_keep_their_sign_and_leave_the_scale_alone(easel):
     world = World.blank(4, 1)
     easel.open(world, Snapshot(world, WHOLE, np.array([[-np.inf, 2, 3, np.inf]])))
     assert [easel.board.cell_texts((x, 1)) for x in (1, 4)] == [["−∞"], ["+∞"]]
-    tints = [teal(easel.colour((x, 1))) for x in (1, 2, 3)]
-    assert tints[0] < 0 < tints[1] < tints[2]
+    assert contrast(*(easel.colour((x, 1)).rgb() for x in (2, 3))) >= 3
 
 
 def test_only_wrong_or_changed_arrows_are_marked(easel):
@@ -167,27 +183,57 @@ def test_chances_have_five_decimals(easel):
 
 def test_values_for_another_world_are_faded(easel):
     easel.open(WORLD, SOLVED)
-    current = teal(easel.colour((3, 3)))
+    current = easel.colour((4, 1)).saturation()
     easel.change(world=WORLD.replace(noise=0.5))
-    assert teal(easel.colour((3, 3))) < current * 0.6
+    assert easel.colour((4, 1)).saturation() < current * 0.6
 
 
-def test_first_small_estimates_are_pale_beside_the_terminals(easel):
-    easel.open(WORLD, flat(WORLD, -0.04))
-    assert -15 < teal(easel.colour((2, 1))) < teal(QColor(DARK.floor))
+@pytest.mark.parametrize("theme", ["dark", "light"])
+@pytest.mark.parametrize("side", [5, 15, 25, 45, 121])
+@pytest.mark.parametrize("overlay", ["world", "utilities", "visits"])
+def test_walls_stand_out_from_the_darkest_floor_at_every_zoom(easel, theme, side, overlay):
+    world = sketch(" / ".join(["." * side, *["#" * side] * 3, *["." * side] * (side - 4)]))
+    values = np.zeros(world.shape)
+    values[0] = 1
+    easel.board.set_theme(load_theme(theme))
+    easel.open(world, Snapshot(world, WHOLE, values, visits=1 + values * 99), overlay=overlay)
+    wall, floor = (as_pixels(easel.picture((3, y))) for y in (side - 2, 1))
+    assert (np.median(luminance(floor)) + 0.05) / (luminance(wall).mean() + 0.05) >= 3
 
 
-@pytest.mark.parametrize(
-    ("values", "ends"),
-    [
-        ([0.388, 0.918], (0.2, 1)),
-        ([-78, 0.9], (-80, 1)),
-        ([-0.01, 8], (-2, 8)),
-        ([-1.0] * 9999 + [0.5] + [-1.0] * 9998, (-1, 0.5)),
-    ],
-)
-def test_the_scale_has_round_ends(values, ends):
-    assert scale_for(np.array(values, float)) == pytest.approx(ends)
+@pytest.mark.parametrize("side", [9, 21, 61])
+def test_walls_stand_out_in_a_thumbnail(qapp, side):
+    world, image = gridlab.generate("maze", side, side), clear_image(123, 123)
+    with QPainter(image) as painter:
+        frame = paint_picture(painter, image.rect(), Scene(world, overlay="world"), DARK)
+    x, y = np.transpose([frame.centre(*world.xy(s)).toTuple() for s in range(side * side)])
+    lights = luminance(as_pixels(image)[y.astype(int), x.astype(int)])
+    wall, floor = (np.median(lights[world.kinds.ravel() == kind]) for kind in (WALL, FLOOR))
+    assert (floor + 0.05) / (wall + 0.05) >= 3
+
+
+def test_the_world_view_has_detail_only_when_zoomed_in(easel):
+    world = World.blank(40, 30)
+    easel.open(world, overlay="world")
+    bare = easel.picture((20, 15))
+    easel.change(snapshot=flat(world, 0.25, arrows=np.ones(world.shape, np.uint8)))
+    assert easel.picture((20, 15)) == bare
+    easel.board.zoom(6)
+    assert easel.board.cell_texts((20, 15)) == ["0.250"]
+
+
+@pytest.mark.parametrize("side", [6, 40, 300])
+def test_the_route_is_thicker_where_the_robot_goes_more_often(easel, side):
+    world = World.blank(side, side)
+    cells = np.arange(side - 1) + np.array([[side], [side * (side - 2)]])
+    route = cells.ravel(), cells.ravel() + 1, np.repeat([1, 0.4], side - 1)
+    easel.open(world, overlay="world", route=route)
+    column = as_pixels(easel.board.grab().toImage())[:, easel.board.width() // 2]
+    red = (column >> 16 & 0xFF).astype(int) - (column >> 8 & 0xFF) > 60
+    often, seldom = (
+        half.sum() for half in np.array_split(red[easel.board.cell_centre((1, side)).y() :], 2)
+    )
+    assert often > seldom > 0
 
 
 def test_stamped_numbers_put_ink_where_written_ones_do(easel, monkeypatch):
@@ -197,8 +243,10 @@ def test_stamped_numbers_put_ink_where_written_ones_do(easel, monkeypatch):
     for few in (0, 1000):
         monkeypatch.setattr(typeset, "_FEW_NUMBERS", few)
         easel.open(world, Snapshot(world, WHOLE, utilities))
-        pictures = (as_pixels(easel.picture(world.xy(s))) & 0xFF for s in range(0, 96, 7))
-        inks.append([np.argwhere(blue > 170) for blue in pictures])
+        pictures = (
+            as_pixels(easel.picture(world.xy(s)))[3:-3, 3:-3] >> 8 & 0xFF for s in range(0, 96, 7)
+        )
+        inks.append([np.argwhere(green < 70) for green in pictures])
     for stamped, written in zip(*inks, strict=True):
         assert stamped.min(axis=0) == pytest.approx(written.min(axis=0), abs=2)
         assert stamped.max(axis=0) == pytest.approx(written.max(axis=0), abs=2)
@@ -228,10 +276,13 @@ def test_the_wheel_zooms_about_the_pointer_and_detail_comes_with_size(easel):
         ("inspect", {}),
         ("wall", {"button": Qt.MouseButton.MiddleButton}),
         ("wall", {"held": Qt.KeyboardModifier.ControlModifier}),
+        # What a Mac makes of Ctrl-drag.
+        ("inspect", {"button": Qt.MouseButton.RightButton}),
+        ("wall", {"button": Qt.MouseButton.RightButton, "held": Qt.KeyboardModifier.MetaModifier}),
     ],
 )
 def test_a_drag_pans(easel, tool, how):
-    world = World.blank(100, 100)
+    world = World.blank(100, 100).paint((50, 50), Cell(wall=True))
     easel.open(world)
     easel.pick(tool)
     easel.board.zoom(6)
@@ -241,22 +292,44 @@ def test_a_drag_pans(easel, tool, how):
     assert easel.world is world
 
 
+def test_a_trackpad_pinches_and_pans(easel):
+    easel.open(World.blank(100, 100))
+    board, at, plain = easel.board, QPointF(450, 260), Qt.KeyboardModifier.NoModifier
+    pinch, device = Qt.NativeGestureType.ZoomNativeGesture, QPointingDevice.primaryPointingDevice()
+    QApplication.sendEvent(board, QNativeGestureEvent(pinch, device, 2, at, at, at, 3, QPointF()))
+    assert board.camera()[0] == pytest.approx(4, rel=0.06)
+    before, slide = board.cell_centre((50, 50)), QPoint(0, -30)
+    swipe = at, at, slide, slide * 2, Qt.MouseButton.NoButton, plain, Qt.ScrollPhase.ScrollUpdate
+    QApplication.sendEvent(board, QWheelEvent(*swipe, False))
+    assert board.cell_centre((50, 50)) == before + slide
+
+
+def test_the_camera_can_be_put_back(easel):
+    easel.open(World.blank(100, 100))
+    board = easel.board
+    board.zoom(5, QPointF(300, 200))
+    camera, view = board.camera(), board.view()
+    board.fit()
+    board.set_camera(*camera)
+    assert board.view() == view
+
+
 def test_a_stroke_shows_from_far_off_and_goes_when_undone(easel):
     world = World.blank(1024, 1024)
     easel.open(world)
     easel.pick("wall", "rectangle")
-    assert easel.colour((150, 150), 0, 0).name() == DARK.floor
+    assert easel.colour((150, 150), 0, 0).name() == COLOURS["floor"]
     easel.drag((100, 100), (200, 200))
-    assert easel.colour((150, 150), 0, 0).name() == DARK.wall
+    assert easel.colour((150, 150), 0, 0).name() == COLOURS["wall"]
     easel.open(world)
-    assert easel.colour((150, 150), 0, 0).name() == DARK.floor
+    assert easel.colour((150, 150), 0, 0).name() == COLOURS["floor"]
 
 
 def test_a_single_goal_shows_on_a_million_cells(easel):
     easel.open(World.blank(1024, 1024).paint((700, 300), Cell(terminal=True, reward=1)))
     middle = easel.board.cell_centre((700, 300))
     patch = easel.board.grab(QRect(middle - QPoint(9, 9), middle + QPoint(9, 9))).toImage()
-    assert (as_pixels(patch) == QColor(DARK.good).rgb()).sum() > 40
+    assert (as_pixels(patch) == QColor(COLOURS["goal"]).rgb()).sum() > 40
 
 
 @pytest.mark.parametrize("name", builtin_names())
@@ -287,7 +360,7 @@ def test_one_cell_and_one_row_are_worlds_too(easel):
     for rows in ("+", "S" + "." * 2046 + "+"):
         easel.open(sketch(rows))
         assert easel.board.view()[:4] == (0, 0, 1, len(rows))
-        assert (as_pixels(easel.board.grab().toImage()) == QColor(DARK.good).rgb()).any()
+        assert (as_pixels(easel.board.grab().toImage()) == QColor(COLOURS["goal"]).rgb()).any()
 
 
 def test_the_board_and_gallery_load_neither_numba_nor_scipy():
@@ -312,7 +385,7 @@ def test_a_worksheet_leaves_out_values_or_arrows(easel):
 
 def test_hidden_answers_show_only_where_revealed(easel):
     easel.open(WORLD)
-    blank = easel.picture((3, 1))
+    blank = easel.picture((4, 1))
     easel.open(WORLD, SOLVED, revealed=frozenset({(2, 1)}))
     assert [easel.board.cell_texts((x, 1)) for x in (2, 3)] == [["0.655"], []]
-    assert easel.picture((3, 1)) == blank
+    assert easel.picture((4, 1)) == blank

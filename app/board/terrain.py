@@ -1,0 +1,146 @@
+"""The lie of the land: walls, cliffs, ice and roads, each of which joins up with its like."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+from PySide6.QtCore import QRectF
+from PySide6.QtGui import QColor, QPainter
+
+from gridlab.app.board.colours import COLOURS, Pixels, pixel
+from gridlab.app.board.emblems import ground
+from gridlab.app.board.style import INK, BoardStyle, faint, mix
+from gridlab.app.board.surface import Stamps, distinct, stamps_of
+from gridlab.core.mdp.snapshot import View
+from gridlab.core.support.arrays import Ints
+from gridlab.core.world.cell import DOWN, DX, DY, TERMINAL, UP
+from gridlab.core.world.world import World
+
+GROUNDS = ("", "road", "ice", "cliff", "wall")
+_ICE, _WALL = GROUNDS.index("ice"), GROUNDS.index("wall")
+_TEXTURED = 14
+"""The size in pixels from which a cell has room for bricks and blades of grass."""
+_DECORATIONS = {"grass": ("tuft", "", "", "flowers", "", "tuft", "", "", "", "", "")}
+
+
+class Tile(NamedTuple):
+    ground: str
+    borders: int
+    """A bit for each side on which the ground is of another sort."""
+    shaded: bool
+    """Whether it lies just below a wall."""
+    decoration: str
+    wind: float | None
+    """The way that it blows, in degrees clockwise from up."""
+    ruled: bool
+    scenic: bool
+
+    def paint(self, painter: QPainter, style: BoardStyle, rect: QRectF) -> None:
+        side = rect.width()
+        if self.ground == "wall":
+            self._wall(painter, style, rect)
+            return
+        if self.ground == "cliff":
+            for art, edge in (("cliff", UP), ("spikes", DOWN)):
+                if self.borders >> edge & 1:
+                    style.draw(painter, art, rect)
+            return
+        if art := {"ice": "frost", "road": "road"}.get(self.ground, self.decoration):
+            painter.setOpacity(
+                1 if side >= _TEXTURED and (self.scenic or side < 2 * _TEXTURED) else 0.6
+            )
+            style.draw(painter, art, rect)
+            painter.setOpacity(1)
+        for edge in range(4 * (self.ground == "ice")):
+            if self.borders >> edge & 1:
+                style.draw(painter, "snow", rect, turn=90 * edge)
+        if self.wind is not None:
+            style.draw(painter, "gust", rect, turn=self.wind)
+        if self.shaded:
+            painter.fillRect(edge_of(rect, UP, min(side * 0.12, 9)), faint(INK, 0.16))
+        for edge in range(4 * self.ruled):
+            painter.fillRect(edge_of(rect, edge, 0.5), faint(INK, min(side / 160, 0.4)))
+
+    def _wall(self, painter: QPainter, style: BoardStyle, rect: QRectF) -> None:
+        side = rect.width()
+        if side < _TEXTURED:
+            return
+        style.draw(painter, "wall", rect)
+        if self.borders >> DOWN & 1:
+            painter.fillRect(edge_of(rect, DOWN, side * 0.2), QColor("#171a25"))
+        if self.borders >> UP & 1:
+            painter.fillRect(edge_of(rect, UP, side * 0.05), QColor("#4a536b"))
+
+
+def edge_of(rect: QRectF, edge: int, depth: float) -> QRectF:
+    """The strip of a square that lies along one of its sides."""
+    x, y, rest = DX[edge], DY[edge], rect.width() - depth
+    return rect.adjusted(rest * (x > 0), rest * (y < 0), -rest * (x < 0), -rest * (y > 0))
+
+
+def floor_of(world: World) -> str:
+    """What plain floor is made of in the World view."""
+    return "grass"
+
+
+def surroundings(world: World, view: View) -> Ints:
+    """The tiles in view with a border of one cell, in which the world's edge repeats."""
+    rows = np.arange(view.top - 1, view.bottom + 1).clip(0, world.height - 1)
+    columns = np.arange(view.left - 1, view.right + 1).clip(0, world.width - 1)
+    return world.tiles[rows[:, None], columns]
+
+
+def neighbours(bordered: Ints) -> list[Ints]:
+    """For each of the four sides, what lies on that side of each cell within the border."""
+    return [bordered[:-2, 1:-1], bordered[1:-1, 2:], bordered[2:, 1:-1], bordered[1:-1, :-2]]
+
+
+class Terrain(NamedTuple):
+    """Of the cells in view."""
+
+    grounds: Ints
+    """Indices into `GROUNDS`."""
+    colours: Pixels
+    tiles: Stamps
+
+
+def terrain_in(world: World, view: View, scenic: bool, ruled: bool) -> Terrain:
+    """If it is not `scenic`, floor is plain, and the art leaves room for colours and numbers."""
+    used, bordered = distinct(surroundings(world, view))
+    cells = [world.palette[tile] for tile in used]
+    grounds = np.array([GROUNDS.index(ground(world, cell)) for cell in cells])[bordered]
+    own = grounds[1:-1, 1:-1]
+    # A pit in a lake is a hole in its ice.
+    afloat = sum(beside == _ICE for beside in neighbours(grounds)) >= 2
+    own[afloat & (world.kinds[view.slices] == TERMINAL)] = _ICE
+    beside = neighbours(grounds)
+    borders = sum((beside[edge] != own) << edge for edge in range(4))
+    if (grounds == _ICE).all():
+        borders = _outer_edges(world, view)
+
+    rows, columns = np.ogrid[view.slices]
+    floor = floor_of(world) if scenic else "floor"
+    decorations = _DECORATIONS.get(floor, ("",))
+    # Any scramble will do that shows no pattern and holds still as the view pans.
+    scramble = (rows * rows * 7 + rows * columns * 3 + columns * 5) % len(decorations)
+    winds = [math.degrees(math.atan2(*c.wind)) if any(c.wind) else None for c in cells]
+    tiles = stamps_of(
+        lambda sort, edges, shaded, n, cell: Tile(
+            GROUNDS[sort], edges, bool(shaded), decorations[n], winds[cell], ruled, scenic
+        ),
+        own,
+        borders * (own >= _ICE),
+        beside[UP] == _WALL,
+        scramble * (own == 0),
+        bordered[1:-1, 1:-1],
+    )
+    shades = [COLOURS[name or floor] for name in GROUNDS]
+    chequered = [mix(shade, INK, 0.035 * scenic) for shade in shades[:_ICE]] + shades[_ICE:]
+    table = np.array([[*map(pixel, shades)], [*map(pixel, chequered)]], np.uint32)
+    return Terrain(own, table[(rows + columns) % 2, own], tiles)
+
+
+def _outer_edges(world: World, view: View) -> Ints:
+    rows, columns = np.ogrid[view.slices]
+    sides = rows == 0, columns == world.width - 1, rows == world.height - 1, columns == 0
+    return sum((side << edge for edge, side in enumerate(sides)), np.zeros((1, 1), int))
