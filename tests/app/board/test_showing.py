@@ -7,6 +7,7 @@ from itertools import combinations
 
 import numpy as np
 import pytest
+from contrast import contrast, luminance
 from PySide6.QtCore import QBuffer, QPoint, QPointF, QRect, Qt
 from PySide6.QtGui import (
     QColor,
@@ -18,7 +19,6 @@ from PySide6.QtGui import (
 )
 from PySide6.QtSvg import QSvgGenerator
 from PySide6.QtWidgets import QApplication
-from contrast import contrast, luminance
 from sketch import four_by_three, sketch
 
 import gridlab
