@@ -17,8 +17,8 @@ from gridlab.app.cli.output import json_alone, json_option, print_json
 from gridlab.app.cli.pictures import (
     look_options,
     prepare_drawing,
+    save_chart,
     save_picture,
-    save_plot,
 )
 from gridlab.app.cli.progress import progress
 from gridlab.app.cli.world_options import chosen_world, world_options
@@ -141,7 +141,7 @@ def _deliver(comparison: Comparison, options: Options) -> None:
     for _, path in options["export"]:
         export_comparison(comparison, path, recipe.source)
     for measure, path in options["plot"]:
-        save_plot(comparison.chart(measure or options["measure"]), path, recipe, options)
+        save_chart(comparison.chart(measure or options["measure"]), path, recipe, options)
     for _, path in options["board"]:
         from gridlab.app.figures.policies import policies_figure
 

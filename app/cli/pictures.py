@@ -10,32 +10,36 @@ import click
 from gridlab.app.cli.destinations import Wanted, wanted_option
 from gridlab.app.cli.options import F, Options, together
 from gridlab.app.cli.world_options import parse_cell
+from gridlab.app.figures.choices import (
+    ANSWERS,
+    GIFS,
+    OVERLAYS,
+    check_answers,
+    check_overlay,
+    parse_strip,
+)
 from gridlab.app.figures.formats import ANIMATION_FORMATS, CHART_FORMATS, FIGURE_FORMATS
 from gridlab.app.figures.sizes import LONGEST_GIF_SIDE, Size, checked_size, parse_size
-from gridlab.app.theme.colours import Theme, load_theme
 from gridlab.core.api import finish, practise
 from gridlab.core.formats.charts import Repeatable, save_chart_data
 from gridlab.core.formats.recipe import Recipe
 from gridlab.core.learners.machinery.run import LearnerRun
 from gridlab.core.mdp.results import Learned, Result, Solution
 from gridlab.core.mdp.run import Run
-from gridlab.core.planners.auto import ExactRun
 from gridlab.core.planners.machinery.run import PlannerRun
 from gridlab.core.series import Chart
-from gridlab.core.series.picks import telling_cells
-from gridlab.core.series.recording import PLOTS, STEP_PLOTS, Recording
+from gridlab.core.series.picks import checked_picks
+from gridlab.core.series.recording import PLOTS, Recording, checked_plot
+from gridlab.core.series.replay import NO_SWEEPS, has_sweeps, took_sweeps
 from gridlab.core.support.errors import GridlabError
 from gridlab.core.support.files import checked_suffix, located
-from gridlab.core.world.cell import CLIFF, XY, show_cell
-from gridlab.core.world.world import World
 
 if TYPE_CHECKING:
     from gridlab.app.figures.figure import Figure
 
 R = TypeVar("R", bound=Run)
 
-OVERLAYS = ("utilities", "q", "visits", "error")
-FILMS = ("episode", "sweeps")
+BOARDS = (*OVERLAYS, *(name for name in ANSWERS if name != "all"))
 
 
 def look_options() -> Callable[[F], F]:
@@ -51,24 +55,36 @@ def look_options() -> Callable[[F], F]:
 
 def picture_options() -> Callable[[F], F]:
     """For a command that hands its options and its run to `Pictures`."""
+
+    def read(_context: object, _option: object, text: str | None) -> str | None:
+        with located("--strip"):
+            return text if text is None or parse_strip(text) else None
+
     return together(
-        wanted_option("board", OVERLAYS, FIGURE_FORMATS, "the board"),
+        wanted_option("board", BOARDS, FIGURE_FORMATS, "the board"),
+        click.option("--caption", is_flag=True, help="Name the method and settings on boards."),
+        click.option(
+            "--strip",
+            metavar="LIST",
+            callback=read,
+            help="Make each board a strip of these sweeps, such as 0,1,2,end.",
+        ),
         wanted_option("plot", PLOTS, CHART_FORMATS, "a plot or its data"),
         click.option(
             "--cell", metavar="X,Y", multiple=True, help="Plot this cell's utility. Repeatable."
         ),
-        wanted_option("gif", FILMS, ANIMATION_FORMATS, "an animation"),
+        wanted_option("gif", GIFS, ANIMATION_FORMATS, "an animation"),
         look_options(),
     )
 
 
 def save_picture(figure: Figure, path: str, recipe: Repeatable, options: Options) -> None:
-    from gridlab.app.figures.saving import save_figure
+    from gridlab.app.figures.saving import export_theme, save_figure
 
-    save_figure(figure, path, options["size"], recipe, _theme(options))
+    save_figure(figure, path, options["size"], recipe, export_theme(options["dark"]))
 
 
-def save_plot(chart: Chart, path: str, recipe: Repeatable, options: Options) -> None:
+def save_chart(chart: Chart, path: str, recipe: Repeatable, options: Options) -> None:
     if checked_suffix(path, CHART_FORMATS) == ".csv":
         save_chart_data(chart, path, recipe)
         return
@@ -92,10 +108,6 @@ def prepare_drawing(options: Options) -> None:
     ensure_gui()
 
 
-def _theme(options: Options) -> Theme:
-    return load_theme("dark" if options["dark"] else "light")
-
-
 class Pictures:
     """Takes a run to its end while recording what the plots need, and then saves the pictures.
 
@@ -103,34 +115,18 @@ class Pictures:
     """
 
     def __init__(self, options: Options, run: Run) -> None:
-        self._options, learns = options, isinstance(run, LearnerRun)
-        sweeps = not learns and not isinstance(run, ExactRun)
-        usual = "utility" if sweeps or options["cell"] else "return"
-        self._boards = _defaulted(options["board"], "utilities")
-        self._plots = _defaulted(options["plot"], usual)
-        self._films = _defaulted(options["gif"], "sweeps" if sweeps else "episode")
-        plots, boards, films = (
-            {w.kind for w in ws} for ws in (self._plots, self._boards, self._films)
-        )
-        needing_sweeps = {"residual"} if learns else {*STEP_PLOTS}
-        if not sweeps and ("sweeps" in films or plots & needing_sweeps):
-            raise GridlabError(
-                "That picture shows the sweeps of a planner, and this run has none. "
-                "Use gridlab solve --method value-iteration, or gridlab evaluate --sweeps 50."
-            )
-        if "visits" in boards and not learns:
-            raise GridlabError("Only a learner visits cells. Use gridlab learn for that board.")
-        if "q" in boards and run.q_at(run.world.starts[:1].astype(int)) is None:
-            raise GridlabError(f"{run.method} has no Q-values to draw. Draw its utilities.")
-        if films and options["size"]:
+        self._options, picked = options, bool(options["cell"])
+        self._plots = [Wanted(checked_plot(k, run, picked), path) for k, path in options["plot"]]
+        _check_boards(options, run)
+        if options["gif"] and options["size"]:
             with located("--gif"):
                 checked_size(options["size"], LONGEST_GIF_SIDE)
+        if "sweeps" in dict(options["gif"]) and not took_sweeps(run.method, run.settings):
+            raise GridlabError(NO_SWEEPS)
         prepare_drawing(options)
         with located("--cell"):
-            picks = [_pick(run.world, text) for text in options["cell"]]
-        self._picks = tuple(dict.fromkeys(picks))
-        plotted = self._picks or (telling_cells(run.world) if "utility" in plots else ())
-        self._recording = Recording(run, tuple(plots), plotted)
+            self._picks = checked_picks(run.world, [parse_cell(t) for t in options["cell"]])
+        self._recording = Recording(run, [kind for kind, _ in self._plots], self._picks)
 
     def sample(self) -> None:
         self._recording.sample()
@@ -151,20 +147,18 @@ class Pictures:
     def save(self, result: Result, recipe: Recipe) -> None:
         options = self._options
         for plot, path in self._plots:
-            save_plot(self._recording.chart(plot, result), path, recipe, options)
-        if not (self._boards or self._films):
+            save_chart(self._recording.chart(plot, result), path, recipe, options)
+        if not (options["board"] or options["gif"]):
             return
-        from gridlab.app.board.scene import Scene
-        from gridlab.app.figures.animation import FILM_MAKERS, save_animation
-        from gridlab.app.figures.figure import board_figure
+        from gridlab.app.figures.api import save_board, save_gif
 
-        for overlay, path in self._boards:
-            exact = self._recording.exact if overlay == "error" else None
-            scene = Scene(result.world, result.snapshot(), exact, overlay, self._picks)
-            save_picture(board_figure(scene), path, recipe, options)
-        for film, path in self._films:
-            animation = FILM_MAKERS[film](result)
-            save_animation(animation, path, options["size"], recipe, _theme(options))
+        look = {"size": options["size"], "dark": options["dark"], "recipe": recipe}
+        sheet = {"caption": options["caption"], "strip": options["strip"], "cells": self._picks}
+        for kind, path in options["board"]:
+            overlay, show = _board_kind(kind)
+            save_board(result, path, overlay, show=show, **sheet, **look)
+        for kind, path in options["gif"]:
+            save_gif(result, path, kind, **look)
 
     def _sampling(self, on_slice: Callable[[R], None]) -> Callable[[R], None]:
         def both(run: R) -> None:
@@ -174,12 +168,19 @@ class Pictures:
         return both
 
 
-def _defaulted(wanted: tuple[Wanted, ...], kind: str) -> list[Wanted]:
-    return [Wanted(each.kind or kind, each.path) for each in wanted]
+def _board_kind(kind: str) -> tuple[str, str]:
+    """The overlay, and which answers show."""
+    return ("utilities", kind) if kind in ANSWERS else (kind or "utilities", "all")
 
 
-def _pick(world: World, text: str) -> XY:
-    at = parse_cell(text)
-    if world[at].kind >= CLIFF:
-        raise GridlabError(f"{show_cell(at)} is a wall or a cliff, and has no utility.")
-    return at
+def _check_boards(options: Options, run: Run) -> None:
+    for name in ("caption", "strip"):
+        if options[name] and not options["board"]:
+            raise GridlabError(f"--{name} is for a picture of the board. Add --board FILE.")
+    if options["strip"] and not has_sweeps(run.method):
+        raise GridlabError(NO_SWEEPS)
+    for kind, _ in options["board"]:
+        overlay, show = _board_kind(kind)
+        has_q = overlay == "q" and run.q_at(run.world.starts[:1].astype(int)) is not None
+        check_overlay(overlay, run.method, isinstance(run, LearnerRun), has_q)
+        check_answers(show, run.world.shape)

@@ -40,21 +40,21 @@ DETAILED_SIDE = 128
 _still = partial(board_figure, longest=560)
 
 
-class Viewport(NamedTuple):
+class GifFrame(NamedTuple):
     figure: Figure
     milliseconds: int
 
 
 @dataclass(frozen=True)
 class Animation:
-    poster: Figure
+    preview: Figure
     """Like the last frame, and quick to make."""
-    film: Callable[[Check], list[Viewport]]
+    make_frames: Callable[[Check], list[GifFrame]]
     """Runs whatever is to be shown, so it belongs off the window's thread."""
 
     @property
     def size(self) -> Size:
-        return scaled(*self.poster.page, USUAL_SIDE)
+        return scaled(*self.preview.page, USUAL_SIDE)
 
 
 def episode_animation(result: Result) -> Animation:
@@ -62,9 +62,9 @@ def episode_animation(result: Result) -> Animation:
     world = result.world
     scene = Scene(world, result.snapshot())
 
-    def film(check: Check) -> list[Viewport]:
+    def make_frames(check: Check) -> list[GifFrame]:
         run = follow(world, Policy(followed_arrows(result)), result.settings.get("seed", 0))
-        frames = [Viewport(_still(scene, "Step 0", run.position), 2 * STEP_MS)]
+        frames = [GifFrame(_still(scene, "Step 0", run.position), 2 * STEP_MS)]
         moves: list[Move] = []
         while not run.episodes and len(moves) < MOST_MOVES:
             check()
@@ -81,16 +81,16 @@ def episode_animation(result: Result) -> Animation:
             caption = f"Step {n + 1:,}, return {show_number(earned)}"
             if (len(moves) - 1 - n) % stride == 0:
                 frames += [
-                    Viewport(
+                    GifFrame(
                         _still(scene, caption, None, move, k / between, trail[: n // spacing + 1]),
                         FRAME_MS,
                     )
                     for k in range(1, between + 1)
                 ]
         caption += "" if ended else ", and no end in sight"
-        return [*frames, Viewport(_still(scene, caption, None, moves[-1], 1, trail), HOLD_MS)]
+        return [*frames, GifFrame(_still(scene, caption, None, moves[-1], 1, trail), HOLD_MS)]
 
-    return Animation(_still(scene, "One episode"), film)
+    return Animation(_still(scene, "One episode"), make_frames)
 
 
 def sweeps_animation(result: Result) -> Animation:
@@ -99,12 +99,12 @@ def sweeps_animation(result: Result) -> Animation:
     stride = math.ceil(max(world.shape) / (4 * DETAILED_SIDE))
     view = WHOLE if max(world.shape) <= DETAILED_SIDE else View(stride=stride, detail=False)
 
-    def film(check: Check) -> list[Viewport]:
+    def make_frames(check: Check) -> list[GifFrame]:
         run = method.start(world, result.settings)
-        shown: dict[int, Viewport] = {}
+        shown: dict[int, GifFrame] = {}
         due = 0
 
-        def shoot(run: PlannerRun) -> None:
+        def add_frame(run: PlannerRun) -> None:
             nonlocal due
             check()
             if run.sweeps >= due or run.verdict:
@@ -112,18 +112,18 @@ def sweeps_animation(result: Result) -> Animation:
                 if run.verdict:
                     caption += f": {run.verdict.status}"
                 figure = _still(Scene(world, run.snapshot(view)), caption)
-                shown[run.sweeps] = Viewport(figure, STEP_MS if run.sweeps < 12 else 2 * FRAME_MS)
+                shown[run.sweeps] = GifFrame(figure, STEP_MS if run.sweeps < 12 else 2 * FRAME_MS)
                 due = run.sweeps + 1 + run.sweeps // 16
 
-        shoot(run)
-        finish(run, shoot, lambda: max(1, due - run.sweeps))
+        add_frame(run)
+        finish(run, add_frame, lambda: max(1, due - run.sweeps))
         *frames, last = shown.values()
         return [*frames, last._replace(milliseconds=HOLD_MS)]
 
-    return Animation(_still(Scene(world, result.snapshot()), method.title), film)
+    return Animation(_still(Scene(world, result.snapshot()), method.title), make_frames)
 
 
-FILM_MAKERS = {"episode": episode_animation, "sweeps": sweeps_animation}
+ANIMATIONS = {"episode": episode_animation, "sweeps": sweeps_animation}
 
 
 def save_animation(
@@ -138,12 +138,12 @@ def save_animation(
     checked_suffix(path, ANIMATION_FORMATS)
     size = checked_size(size or animation.size, LONGEST_GIF_SIDE)
 
-    def picture(frame: Viewport) -> Image.Image:
+    def picture(frame: GifFrame) -> Image.Image:
         check()
         return pillow_image(figure_image(frame.figure, size, theme))
 
     with cancellable_file(path, check) as out:
-        frames = animation.film(check)
+        frames = animation.make_frames(check)
         palette = _palette([picture(frames[(len(frames) - 1) * n // 5]) for n in range(6)])
         pictures: Iterator[Image.Image] = (
             picture(frame).quantize(palette=palette, dither=Image.Dither.NONE) for frame in frames

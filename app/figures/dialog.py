@@ -11,11 +11,11 @@ from PySide6.QtWidgets import QCheckBox, QDialog, QProgressBar, QSpinBox, QWidge
 from gridlab.app.figures.animation import Animation, save_animation
 from gridlab.app.figures.figure import Figure
 from gridlab.app.figures.formats import ANIMATION_FORMATS, CHART_FORMATS, FIGURE_FORMATS
-from gridlab.app.figures.saving import figure_image, recorded, save_figure
+from gridlab.app.figures.saving import export_theme, figure_image, recorded, save_figure
 from gridlab.app.figures.sizes import LEAST_SIDE, LONGEST_GIF_SIDE, LONGEST_SIDE, Size, scaled
 from gridlab.app.support.jobs import Check, JobQueue
-from gridlab.app.theme.colours import Theme, load_theme
-from gridlab.app.widgets.basic import Picker, button, column, label, row, styled
+from gridlab.app.theme.colours import Theme
+from gridlab.app.widgets.basic import Part, Picker, button, column, label, row, styled
 from gridlab.app.widgets.dialogs import ask_to_save
 from gridlab.core.formats.charts import Repeatable, save_chart_data
 from gridlab.core.series import Chart
@@ -60,12 +60,16 @@ class ExportDialog(QDialog):
         super().__init__(parent)
         self._subject, self._chart, self._recipe = subject, chart, recipe
         moving = isinstance(subject, Animation)
-        self._still = subject.poster if isinstance(subject, Animation) else subject
+        self._still = subject.preview if isinstance(subject, Animation) else subject
         self._name = name or self._still.title
         self._formats = ANIMATION_FORMATS if moving else CHART_FORMATS if chart else FIGURE_FORMATS
         self._shape = subject.size
-        self._previewing, self._exporting = JobQueue(self), JobQueue(self)
-        for queue in (self._previewing, self._exporting):
+        self._current = True
+        """Whether the subject is what the options ask for."""
+        self._queues = self._making, self._previewing, self._exporting = [
+            JobQueue(self) for _ in range(3)
+        ]
+        for queue in self._queues:
             queue.failed.connect(self._fail)
         self._exporting.busy_changed.connect(self._refresh)
 
@@ -90,8 +94,10 @@ class ExportDialog(QDialog):
         self.save = button("Save…", self._save, "primary")
         self.save.setDefault(True)
         self._options = QWidget()
+        self._more = column(spacing=8)
         self._options.setLayout(
             column(
+                self._more,
                 label("SIZE IN PIXELS", "heading"),
                 row(self.sides[0], label("×", "muted"), self.sides[1], None),
                 self.keep_shape,
@@ -100,7 +106,7 @@ class ExportDialog(QDialog):
             )
         )
         side_panel = QWidget()
-        side_panel.setFixedWidth(18 * self.fontMetrics().height())
+        side_panel.setFixedWidth(19 * self.fontMetrics().height())
         buttons = row(button("Cancel", self.reject), self.copy, self.save)
         top = label("FORMAT", "heading"), self.format, self.advice, 10, self._options
         side_panel.setLayout(column(*top, None, self.problem, self.progress, buttons, spacing=8))
@@ -111,16 +117,40 @@ class ExportDialog(QDialog):
         self._refresh()
         self._draw()
 
+    def add_options(self, *parts: Part) -> None:
+        self._more.addLayout(column(*parts, 10, spacing=8))
+
+    def change_figure(self, make: Callable[[Check], Figure]) -> None:
+        """`make` runs in the background. Until it succeeds, nothing can be saved."""
+
+        def show(figure: Figure) -> None:
+            self._subject = self._still = figure
+            self._current = True
+            self.problem.clear()
+            if self.keep_shape.isChecked():
+                chosen = self.sides[0].value(), self.sides[1].value()
+                longest = max(figure.size if chosen == self._shape else chosen)
+                self._shape = figure.size
+                for side, value in zip(self.sides, scaled(*figure.size, longest), strict=True):
+                    with QSignalBlocker(side):
+                        side.setValue(value)
+            self._refresh()
+            self._draw()
+
+        self._current = False
+        self._refresh()
+        self._making.start(make, show)
+
     def done(self, result: int) -> None:
-        self._previewing.close()
-        self._exporting.close()
+        for queue in self._queues:
+            queue.close()
         super().done(result)
 
     def _look(self) -> tuple[Size, Theme]:
         for side in self.sides:
             side.interpretText()
         width, height = (side.value() for side in self.sides)
-        return (width, height), load_theme("dark" if self.dark.isChecked() else "light")
+        return (width, height), export_theme(self.dark.isChecked())
 
     def _resized(self, changed: int, value: int) -> None:
         other = self.sides[1 - changed]
@@ -141,8 +171,9 @@ class ExportDialog(QDialog):
         suffix, idle = self.format.currentData(), not self._exporting.busy
         self.advice.setText(_ADVICE[suffix])
         self._options.setEnabled(idle and suffix != ".csv")
-        for widget in (self.format, self.copy, self.save):
-            widget.setEnabled(idle)
+        self.format.setEnabled(idle)
+        for widget in (self.copy, self.save):
+            widget.setEnabled(idle and self._current)
         self.progress.setVisible(not idle)
         if not idle:
             self.problem.clear()

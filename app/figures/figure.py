@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import textwrap
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
@@ -23,7 +24,7 @@ from gridlab.app.board.look import pen
 from gridlab.app.board.picture import paint_picture
 from gridlab.app.board.scene import Scene
 from gridlab.app.board.viewport import Viewport
-from gridlab.app.figures.sizes import Size, scaled
+from gridlab.app.figures.sizes import LONGEST_SIDE, Size, scaled
 from gridlab.app.plots.legend import legend_entries
 from gridlab.app.plots.page import paint_chart
 from gridlab.app.plots.style import ChartStyle, series_colour
@@ -33,7 +34,7 @@ from gridlab.core.series import Chart
 from gridlab.core.world.cell import XY
 from gridlab.core.world.move import Move
 
-TYPE_PIXELS = 13
+TYPE_PIXELS, LINE_UNITS = 13, 18
 PAGE = (640, 400)
 """At a report's text width, a page of this many units has type of about ten points."""
 USUAL_SIDE = 1600
@@ -58,7 +59,7 @@ class Figure:
     @property
     def size(self) -> Size:
         """Its usual size in pixels."""
-        return scaled(*self.page, USUAL_SIDE)
+        return scaled(*self.page, min(max(USUAL_SIDE, round(max(self.page))), LONGEST_SIDE))
 
     def zoom(self, size: Size) -> float:
         """Pixels to a unit of the page."""
@@ -124,8 +125,10 @@ def board_figure(
     return Figure(one_line(world.name), paint, (page[0], page[1] + 24 * bool(caption)))
 
 
-def boards_figure(title: str, panels: Sequence[Panel]) -> Figure:
-    """Boards of one world, in whichever number of columns makes them largest."""
+def boards_figure(
+    title: str, panels: Sequence[Panel], shape: tuple[float, float] = PAGE, longest: float = 520
+) -> Figure:
+    """Boards of one world, in the number of columns that makes them largest on `shape`."""
     world = panels[0].scene.world
 
     def arranged(width: float, height: float, header: float) -> tuple[float, int, int]:
@@ -152,10 +155,39 @@ def boards_figure(title: str, panels: Sequence[Panel]) -> Figure:
                 frame = paint_picture(painter, rest, panel.scene, theme, margins=False)
                 _paint_route(painter, frame, panel, theme)
 
-    cell = min(1.2 * CELL_UNITS, 520 / max(world.shape))
+    room = Q_ROOM if panels[0].scene.overlay == "q" else 1
+    cell = room * min(1.2 * CELL_UNITS, longest / max(world.shape))
     one = max(world.width * cell + 2 * GAP, 200), world.height * cell + 54
-    _, rows, columns = arranged(*PAGE, 54)
+    _, rows, columns = arranged(*shape, 54)
     return Figure(title, paint, (one[0] * columns, one[1] * rows))
+
+
+def with_caption(figure: Figure, caption: str) -> Figure:
+    """The caption's first line is a heading. Long lines are wrapped, never cut."""
+    if not caption.strip():
+        return figure
+    growth = max(1.0, figure.page[0] / (1.4 * PAGE[0]))  # or a large board would dwarf it
+    # No font may be asked yet, and letters are about this share of their size wide, or less.
+    letters = int(figure.page[0] / growth / (0.6 * TYPE_PIXELS))
+    lines = [
+        (line, number == 0)
+        for number, paragraph in enumerate(caption.strip().splitlines())
+        for line in textwrap.wrap(one_line(paragraph), letters)
+    ]
+    height = growth * (GAP + len(lines) * LINE_UNITS)
+
+    def paint(painter: QPainter, rect: QRectF, theme: Theme) -> None:
+        painter.save()
+        painter.translate(rect.topLeft())
+        painter.scale(growth, growth)
+        rest = QRectF(GAP, GAP, rect.width() / growth - 2 * GAP, height)
+        for line, heading in lines:
+            _write(painter, rest, line, QColor(theme.text if heading else theme.muted), heading)
+            rest.setTop(rest.top() + LINE_UNITS)
+        painter.restore()
+        figure.paint(painter, rect.adjusted(0, height, 0, 0), theme)
+
+    return replace(figure, paint=paint, page=(figure.page[0], figure.page[1] + height))
 
 
 def _paint_route(painter: QPainter, frame: Viewport, panel: Panel, theme: Theme) -> None:
@@ -173,20 +205,27 @@ def _paint_route(painter: QPainter, frame: Viewport, panel: Panel, theme: Theme)
 def _captioned(painter: QPainter, rect: QRectF, panel: Panel, theme: Theme) -> QRectF:
     """Write the caption and note, and return the room under them."""
     rest = QRectF(rect)
-    ink = series_colour(theme, panel.colour).name()
-    for text, colour, bold in ((panel.caption, ink, True), (panel.note, theme.muted, False)):
+    ink = series_colour(theme, panel.colour)
+    for text, colour, bold in (
+        (panel.caption, ink, True),
+        (panel.note, QColor(theme.muted), False),
+    ):
         if text:
-            painter.save()
-            font = painter.font()
-            font.setBold(bold)
-            painter.setFont(font)
-            painter.setPen(QColor(colour))
-            text, height = one_line(text), painter.fontMetrics().height()
-            fit = rect.width() / max(painter.fontMetrics().horizontalAdvance(text), 1)
-            font.setPixelSize(int(font.pixelSize() * min(max(fit, 0.72), 1)))
-            painter.setFont(font)
-            line = painter.fontMetrics().elidedText(text, MIDDLE, int(rect.width()))
-            painter.drawText(rest, Qt.AlignmentFlag.AlignHCenter | Qt.AlignmentFlag.AlignTop, line)
-            rest.setTop(rest.top() + 1.2 * height)
-            painter.restore()
+            _write(painter, rest, text, colour, bold)
+            rest.setTop(rest.top() + LINE_UNITS)
     return rest
+
+
+def _write(painter: QPainter, rect: QRectF, text: str, colour: QColor, bold: bool) -> None:
+    """One line at the top of `rect`, made smaller to fit, and cut short if that is not enough."""
+    painter.save()
+    font, text = painter.font(), one_line(text)
+    font.setBold(bold)
+    painter.setFont(font)
+    painter.setPen(colour)
+    fit = rect.width() / max(painter.fontMetrics().horizontalAdvance(text), 1)
+    font.setPixelSize(int(font.pixelSize() * min(max(fit, 0.72), 1)))
+    painter.setFont(font)
+    line = painter.fontMetrics().elidedText(text, MIDDLE, int(rect.width()))
+    painter.drawText(rect, Qt.AlignmentFlag.AlignHCenter | Qt.AlignmentFlag.AlignTop, line)
+    painter.restore()

@@ -55,6 +55,10 @@ def ensure_gui() -> QCoreApplication:
     return QApplication.instance() or QApplication(["gridlab", *platform])
 
 
+def export_theme(dark: bool = False) -> Theme:
+    return load_theme("dark" if dark else "light")
+
+
 def recorded(figure: Figure, size: Size | None = None, theme: Theme | None = None) -> Figure:
     """The figure at this size and theme, such that any one thread can save it.
 
@@ -186,14 +190,14 @@ def _paint(device: QPaintDevice, figure: Figure, size: Size, theme: Theme | None
     """Type and lines grow with the picture, so a larger one is sharper and no harder to read."""
     figure, zoom = recorded(figure, size, theme), figure.zoom(size)
     with QPainter(device) as painter:
-        ground = QColor((theme or load_theme("light")).panel)
+        ground = QColor((theme or export_theme()).panel)
         painter.fillRect(QRectF(0, 0, size[0] + 1, size[1] + 1), ground)
         painter.scale(zoom, zoom)
         _paint_page(painter, figure, size, theme)
 
 
 def _paint_page(painter: QPainter, figure: Figure, size: Size, theme: Theme | None) -> None:
-    theme, zoom = theme or load_theme("light"), figure.zoom(size)
+    theme, zoom = theme or export_theme(), figure.zoom(size)
     painter.setFont(figure_font())
     page = QRectF(0, 0, size[0] / zoom, size[1] / zoom)
     figure.paint(painter, page, replace(theme, canvas=theme.panel))

@@ -1,9 +1,19 @@
 """The cells whose utilities are plotted until the user picks others."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
-from gridlab.core.world.cell import DX, DY, TERMINAL, XY
+from gridlab.core.support.errors import GridlabError
+from gridlab.core.world.cell import CLIFF, DX, DY, TERMINAL, XY, show_cell
 from gridlab.core.world.world import World
+
+
+def checked_picks(world: World, picks: Sequence[XY]) -> tuple[XY, ...]:
+    for at in picks:
+        if world[at].kind >= CLIFF:
+            raise GridlabError(f"{show_cell(at)} is a wall or a cliff, and has no utility.")
+    return tuple(dict.fromkeys(picks))
 
 
 def telling_cells(world: World) -> tuple[XY, ...]:

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from gridlab.core.analysis.quality import largest_error, policy_loss
-from gridlab.core.api import MAX_EPISODES, finish, train
+from gridlab.core.api import MAX_EPISODES, finish, practise, train
 from gridlab.core.formats.notation import followed_arrows, follows_policy
 from gridlab.core.learners.machinery.follow import follow
 from gridlab.core.learners.machinery.run import LearnerRun
@@ -15,9 +15,13 @@ from gridlab.core.mdp.run import Run
 from gridlab.core.mdp.snapshot import WHOLE
 from gridlab.core.planners.auto import start_exact
 from gridlab.core.planners.machinery.run import PlannerRun
+from gridlab.core.registry import METHODS
 from gridlab.core.series.chart import Chart
 from gridlab.core.series.episodes import MEASURES, Kind
 from gridlab.core.series.history import RunHistory
+from gridlab.core.series.picks import checked_picks, telling_cells
+from gridlab.core.series.replay import NO_SWEEPS, step_name, took_sweeps
+from gridlab.core.support.errors import GridlabError, unknown
 from gridlab.core.world.cell import XY
 from gridlab.core.world.legacy_policy import Policy, first_actions
 
@@ -29,21 +33,70 @@ EPISODES_OF_A_POLICY = 200
 
 def x_label(run: Run) -> str:
     """What a run's progress is counted in."""
-    if isinstance(run, LearnerRun):
-        return "episode"
-    return "sweep" if run.method in ("value-iteration", "policy-evaluation") else "step"
+    return "episode" if isinstance(run, LearnerRun) else step_name(run.method)
+
+
+def checked_plot(kind: str | None, run: Run | Result, picked: bool) -> str:
+    """`kind`, or the usual one, if this run has it. `picked`: whether states were named for it."""
+    sweeps = took_sweeps(run.method, run.settings)
+    kind = kind or ("utility" if sweeps or picked else "return")
+    if kind not in PLOTS:
+        raise unknown("plot", kind, PLOTS)
+    learns = isinstance(run, LearnerRun | Learned)
+    if not sweeps and kind in (("residual",) if learns else STEP_PLOTS):
+        raise GridlabError(NO_SWEEPS)
+    return kind
+
+
+def exact_utilities(run: Run | Result) -> Solution:
+    """What its utilities should come to."""
+    follows = follows_policy(run.method, run.settings)
+    return finish(start_exact(run.world, policy=run.settings["policy"] if follows else None))
+
+
+def replayed_chart(result: Result, kind: str | None, picks: Sequence[XY]) -> Chart:
+    """A plot of the run that gave `result`, which is repeated if the plot needs its course."""
+    kind = checked_plot(kind, result, bool(picks))
+    if kind not in STEP_PLOTS:
+        return episode_chart(result, kind)
+    if result.method in METHODS:
+        run = METHODS[result.method].start(result.world, result.settings)
+        recording = Recording(run, [kind], picks)
+        if isinstance(run, LearnerRun) and isinstance(result, Learned):
+            practise(run, None, result.steps, lambda _: recording.sample(), recording.most)
+        elif isinstance(run, PlannerRun):
+            finish(run, lambda _: recording.sample(), recording.most)
+        if np.array_equal(run.result().utilities, result.utilities, equal_nan=True):
+            return recording.chart(kind, result)
+    raise GridlabError(
+        f"The {kind} plot repeats the run, and one with an agent of your own or given episodes "
+        f"cannot be repeated from its result. Use gridlab learn with --plot {kind}=FILE."
+    )
+
+
+def episode_chart(result: Result, plot: str) -> Chart:
+    """`plot` is a measure of episodes. A planner's are those of a robot on its policy."""
+    history, done = RunHistory(result.world), _episodes_of(result)
+    history.add_episodes((done.returns, done.undiscounted_returns, done.lengths))
+    kind: Kind = next(kind for kind in MEASURES if kind == plot)
+    comparable = kind == "return" or (kind == "undiscounted" and result.world.discount == 1)
+    from_start = result.settings.get("starts", "start") == "start"
+    best = finish(start_exact(result.world)).start_utility if comparable and from_start else np.nan
+    return history.episode_chart(kind, best if np.isfinite(best) else None)
 
 
 class Recording:
     """Pass `sample` and `most` to `finish` or `train`, and then ask for the charts."""
 
     def __init__(self, run: Run, plots: Sequence[str], picks: Sequence[XY]) -> None:
-        self._run, self._picks = run, tuple(picks)
+        self._run, self._picks = run, checked_picks(run.world, picks)
+        if "utility" in plots and not picks:
+            self._picks = telling_cells(run.world)
         self._plots = set(plots) & set(STEP_PLOTS)
         self._history = RunHistory(run.world)
-        self._history.picks = picks
+        self._history.picks = self._picks
         self._x_label = x_label(run)
-        self._due, self._has_episodes = 0, False
+        self._due = 0
         self.sample()
 
     def most(self) -> int:
@@ -65,26 +118,19 @@ class Recording:
             loss = None
             if not follows_policy(run.method, run.settings):
                 loss = policy_loss(run.world, first_actions(run.arrows_at(cells)), self._best)
-            error = largest_error(run.utilities_at(cells), self.exact.utilities)
+            error = largest_error(run.utilities_at(cells), self._exact.utilities)
             self._history.add_error(moment, error, loss)
 
     def chart(self, plot: str, result: Result) -> Chart:
-        """`plot` is one of `PLOTS`. A planner's episodes are those of a robot on its policy."""
+        """`plot` is one of `PLOTS`."""
         self.sample(last=True)
         if plot == "utility":
-            return self._history.utility_chart(self._picks, self.exact, self._x_label)
+            return self._history.utility_chart(self._picks, self._exact, self._x_label)
         if plot == "error":
             return self._history.error_chart(self._x_label)
         if plot == "residual":
             return self._history.residual_chart(self._x_label)
-        if not self._has_episodes:
-            self._has_episodes, done = True, _episodes_of(result)
-            self._history.add_episodes((done.returns, done.undiscounted_returns, done.lengths))
-        kind: Kind = next(kind for kind in MEASURES if kind == plot)
-        comparable = kind == "return" or (kind == "undiscounted" and result.world.discount == 1)
-        from_start = result.settings.get("starts", "start") == "start"
-        best = self._best.start_utility if comparable and from_start else np.nan
-        return self._history.episode_chart(kind, best if np.isfinite(best) else None)
+        return episode_chart(result, plot)
 
     @property
     def _x(self) -> int:
@@ -96,12 +142,9 @@ class Recording:
         return finish(start_exact(self._run.world))
 
     @cached_property
-    def exact(self) -> Solution:
-        """What the run's utilities should come to."""
+    def _exact(self) -> Solution:
         run = self._run
-        if not follows_policy(run.method, run.settings):
-            return self._best
-        return finish(start_exact(run.world, policy=run.settings["policy"]))
+        return exact_utilities(run) if follows_policy(run.method, run.settings) else self._best
 
 
 def _episodes_of(result: Result) -> Learned:

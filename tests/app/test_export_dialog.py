@@ -8,8 +8,10 @@ from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QWidget
 
 import gridlab
+from gridlab.app.board.scene import Scene
 from gridlab.app.figures import dialog as module
 from gridlab.app.figures.animation import episode_animation
+from gridlab.app.figures.board_dialog import export_board
 from gridlab.app.figures.dialog import export_figure
 from gridlab.app.figures.figure import chart_figure
 from gridlab.core.series import Chart, Curve
@@ -60,6 +62,25 @@ def test_a_failure_is_shown_and_can_be_put_right(qtbot, window, save, tmp_path):
     with qtbot.waitSignal(dialog.exported):
         save(dialog, tmp_path / "a.csv")
     assert (tmp_path / "a.csv").read_text() == "curve,x,y,recipe\na,0,2,\na,1,3,\n"
+
+
+def test_a_worksheet_is_chosen_in_the_dialog(qtbot, window, save, tmp_path):
+    result = gridlab.solve(gridlab.load("4x3"), "value-iteration")
+    dialog = export_board(window, Scene(result.world, result.snapshot()), result)
+    dialog.answers.show_value("numbers")
+    dialog.caption.click()
+    dialog.strip.click()
+    qtbot.keyClicks(dialog.sweeps, "less")
+    qtbot.waitUntil(lambda: "'endless' is not a sweep" in dialog.problem.text())
+    assert not dialog.save.isEnabled()
+    dialog.sweeps.selectAll()
+    qtbot.keyClicks(dialog.sweeps, "1 2 3")
+    qtbot.waitUntil(dialog.save.isEnabled)
+    assert not dialog.problem.text() and dialog.sides[0].value() > 2 * dialog.sides[1].value()
+    with qtbot.waitSignal(dialog.exported):
+        save(dialog, tmp_path / "a.svg")
+    drawing = (tmp_path / "a.svg").read_text("utf-8")
+    assert all(f">{text}<" in drawing for text in ("Value iteration", "Sweep 3", "0.752"))
 
 
 def test_cancelling_a_long_export_keeps_the_old_file(qtbot, window, save, tmp_path):

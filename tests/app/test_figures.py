@@ -168,7 +168,7 @@ def test_a_gif_of_sweeps_has_a_frame_for_each_on_white(tmp_path):
 @pytest.mark.parametrize(("rows", "moves"), [("S..+", 4), ("S#+", 40)])
 def test_an_episode_is_filmed_to_its_end_or_given_up(rows, moves):
     best = gridlab.solve(gridlab.parse(rows).replace(noise=0), "value-iteration")
-    frames = episode_animation(best).film(lambda: None)
+    frames = episode_animation(best).make_frames(lambda: None)
     assert len(frames) == 2 + moves * min(8, 200 // moves)
 
 

@@ -59,6 +59,9 @@ def test_a_learners_plots_are_of_the_run_that_it_prints():
         ("learn 4x3 --plot residual=a.png", "this run has none"),
         ("solve 4x3 --board visits=a.png", "Only a learner"),
         ("learn 4x3 --plot a.csv --cell 2,2", "is a wall"),
+        ("learn 4x3 --board a.png --strip 1,2", "this run has none"),
+        ("solve 4x3 --method value-iteration --strip 1,2", "Add --board"),
+        ("solve 4x3 --method value-iteration --board a.png --strip 1,-2", "is not a sweep"),
         ("learn 4x3 --plot a.jpg", "End its name with"),
         ("learn 4x3 --plot a.png --size big", "like 1600x1000"),
         ("learn 4x3 --gif a.gif --size 4000x4000", "from 100 to 1,600"),
@@ -67,6 +70,14 @@ def test_a_learners_plots_are_of_the_run_that_it_prints():
 def test_what_cannot_be_drawn_is_refused_before_the_run(capsys, line, message):
     assert run(line.split()) == 2
     assert message in capsys.readouterr().err and not list(Path().iterdir())
+
+
+def test_one_command_makes_a_question_and_its_key():
+    line = "evaluate corners --strip 2,end --caption --board empty=sheet.svg --board key.svg"
+    assert run(line.split()) == 0
+    sheet, key = (Path(name).read_text("utf-8") for name in ("sheet.svg", "key.svg"))
+    assert all(">Sweep 2<" in page and ">Policy evaluation<" in page for page in (sheet, key))
+    assert all(number in key and number not in sheet for number in ("−1.750", "−22.000"))
 
 
 def test_given_episodes_are_plotted_one_by_one():

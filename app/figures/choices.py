@@ -1,0 +1,66 @@
+"""What a user can ask of a picture. Commands read this without loading Qt."""
+
+import math
+import re
+from collections.abc import Iterable
+
+from gridlab.core.support.errors import GridlabError, unknown
+from gridlab.core.support.numbers import checked_integer, parse_whole
+
+OVERLAYS = ("utilities", "q", "visits", "error", "world")
+ANSWERS = {
+    "all": "Everything",
+    "arrows": "Arrows only",
+    "numbers": "Numbers only",
+    "empty": "An empty board",
+}
+GIFS = ("episode", "sweeps")
+
+LEGIBLE_SIDE = 64
+"""A board that is wider or taller has no room for arrows or numbers on a page."""
+MOST_IN_A_STRIP = 12
+"""More boards than this would be too small to read."""
+_LAST_SWEEP = 10**9
+
+
+def check_answers(show: str, shape: tuple[int, ...]) -> None:
+    if show not in ANSWERS:
+        raise unknown("choice of answers", show, ANSWERS)
+    if show in ("arrows", "numbers") and max(shape) > LEGIBLE_SIDE:
+        raise GridlabError(
+            f"A board with more than {LEGIBLE_SIDE} cells a side has no room for its {show}. "
+            "Draw it with its colours, or export the policy as a table."
+        )
+
+
+def check_overlay(overlay: str, method: str, learns: bool, has_q: bool) -> None:
+    if overlay not in OVERLAYS:
+        raise unknown("overlay", overlay, OVERLAYS)
+    if overlay == "visits" and not learns:
+        raise GridlabError("Only a learner visits cells. Run one for that board.")
+    if overlay == "q" and not has_q:
+        raise GridlabError(f"{method} has no Q-values to draw. Draw its utilities.")
+
+
+def parse_strip(sweeps: str | Iterable[int | str]) -> tuple[float, ...]:
+    """Numbers of sweeps in order, from a list or from text like `0, 1, 2, end`. The end is ∞."""
+    if isinstance(sweeps, str):
+        sweeps = re.findall(r"[^\s,;]+", sweeps)
+    if not isinstance(sweeps, Iterable):
+        raise GridlabError(f"List the sweeps, like [0, 1, 2, 'end'], in place of {sweeps!r:.40}.")
+    found: set[float] = set()
+    for sweep in sweeps:
+        found.add(math.inf if str(sweep).lower() in ("end", "inf", "∞") else _number(sweep))
+        if len(found) > MOST_IN_A_STRIP:
+            raise GridlabError(f"A strip has room for {MOST_IN_A_STRIP} sweeps. List fewer.")
+    if not found:
+        raise GridlabError("List the sweeps to show, like 0,1,2,end.")
+    return tuple(sorted(found))
+
+
+def _number(sweep: int | str) -> int:
+    try:
+        number = parse_whole(sweep) if isinstance(sweep, str) else sweep
+        return checked_integer("A sweep", number, 0, _LAST_SWEEP)
+    except GridlabError:
+        raise GridlabError(f"{sweep!r:.40} is not a sweep. List them like 0,1,2,end.") from None
