@@ -20,9 +20,9 @@ from PySide6.QtGui import (
     QPolygonF,
 )
 
-from gridlab.app.board.look import pen
 from gridlab.app.board.picture import paint_picture
 from gridlab.app.board.scene import Scene
+from gridlab.app.board.style import pen
 from gridlab.app.board.viewport import Viewport
 from gridlab.app.figures.sizes import LONGEST_SIDE, Size, scaled
 from gridlab.app.plots.legend import legend_entries
@@ -39,6 +39,8 @@ PAGE = (640, 400)
 """At a report's text width, a page of this many units has type of about ten points."""
 USUAL_SIDE = 1600
 GAP = 7
+MARGINS = (60, 64)
+"""What a board's axes and legend add to its width and height."""
 MIDDLE = Qt.TextElideMode.ElideMiddle
 Q_ROOM = 1.7
 """How much larger a cell must be to hold four numbers."""
@@ -121,7 +123,7 @@ def board_figure(
     room = Q_ROOM if scene.overlay == "q" else 1
     cell = max(CELL_UNITS * room, min(PAGE[0] / world.width, PAGE[1] / world.height, 120) * 0.85)
     cell = min(cell, longest * room / max(world.shape))
-    page = max(world.width * cell + 140, 360), max(world.height * cell + 45, 200)
+    page = max(world.width * cell + MARGINS[0], 360), max(world.height * cell + MARGINS[1], 200)
     return Figure(one_line(world.name), paint, (page[0], page[1] + 24 * bool(caption)))
 
 

@@ -5,7 +5,6 @@ from dataclasses import replace
 
 import numpy as np
 
-from gridlab.app.board.scale import scale_for
 from gridlab.app.board.scene import Scene
 from gridlab.app.figures.choices import LEGIBLE_SIDE, check_answers
 from gridlab.app.figures.figure import (
@@ -17,6 +16,7 @@ from gridlab.app.figures.figure import (
     with_caption,
 )
 from gridlab.app.support.jobs import Check
+from gridlab.core.formats.colour_scale import scale_for
 from gridlab.core.mdp.results import Result
 from gridlab.core.planners.machinery.run import PlannerRun
 from gridlab.core.series.replay import planner_at, step_name
