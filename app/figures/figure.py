@@ -169,8 +169,8 @@ def with_caption(figure: Figure, caption: str) -> Figure:
     if not caption.strip():
         return figure
     growth = max(1.0, figure.page[0] / (1.4 * PAGE[0]))  # or a large board would dwarf it
-    # No font may be asked yet, and letters are about this share of their size wide, or less.
-    letters = int(figure.page[0] / growth / (0.6 * TYPE_PIXELS))
+    # No font may be asked yet, and letters are about this share of their size wide.
+    letters = int(figure.page[0] / growth / (0.52 * TYPE_PIXELS))
     lines = [
         (line, number == 0)
         for number, paragraph in enumerate(caption.strip().splitlines())

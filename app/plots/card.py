@@ -58,7 +58,7 @@ class PlotCard(pg.GraphicsView):  # type: ignore[misc]
             self._fit_corner()
 
     def changeEvent(self, event: QEvent) -> None:
-        if event.type() == QEvent.Type.FontChange:
+        if event.type() in (QEvent.Type.FontChange, QEvent.Type.DevicePixelRatioChange):
             self._fit_corner()
         super().changeEvent(event)
 
@@ -88,7 +88,7 @@ class PlotCard(pg.GraphicsView):  # type: ignore[misc]
 
     def _refresh(self) -> None:
         if self.item and self.isVisible():
-            style = ChartStyle(self._theme, self.font(), live=True)
+            style = ChartStyle(self._theme, self.font(), True, self.devicePixelRatioF())
             size, corner = QSizeF(self.size()), QSizeF(self._corner.sizeHint())
             self.item.show_chart(self.chart, style, size, corner)
             self.viewport().update()

@@ -15,6 +15,9 @@ from gridlab.app.plots.style import ChartStyle
 from gridlab.core.series import Chart
 
 MAX_ZOOM = 1e6
+"""Closer in, the labels of ticks would run out of digits."""
+BEYOND = 10
+"""How many heights of the plot the user can go above or below it, to find wild values."""
 LEGEND_SHARE = 0.4
 """The most of the height that the legend may take."""
 ROOMY = 7.5
@@ -147,7 +150,10 @@ class ChartItem(pg.GraphicsWidget):  # type: ignore[misc]
         if self._changed("range", whole, self._held):
             across, up = ((axis.high - axis.low) / MAX_ZOOM for axis in whole)
             self._box.setLimits(xMin=whole[0].low, xMax=whole[0].high, minXRange=across)
-            self._box.setLimits(minYRange=up, maxYRange=up * MAX_ZOOM * 100)
+            beyond = BEYOND * (whole[1].high - whole[1].low)
+            self._box.setLimits(
+                yMin=whole[1].low - beyond, yMax=whole[1].high + beyond, minYRange=up
+            )
             if not self._held:
                 self._box.setRange(xRange=x[:2], yRange=y[:2], padding=0)
         self._left.setTicks([levels])
@@ -188,7 +194,7 @@ class ChartItem(pg.GraphicsWidget):  # type: ignore[misc]
             axis.setStyle(tickFont=style.font, tickAlpha=255, tickLength=0)
             axis.label.setFont(style.font)
             axis.setLabel("" if style.live else plain(name))
-        self._bottom.setTickPen(spine)
+        self._bottom.setStyle(tickAlpha=0 if style.live else 255)
         self._left.setTickPen(style.pen(style.theme.line, 1 / style.unit if style.live else 0.8))
         self._left.setStyle(tickTextOffset=round(0.45 * em))
         self._bottom.setStyle(tickTextOffset=round((0.4 if style.live else 0.15) * em))

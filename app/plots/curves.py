@@ -34,7 +34,7 @@ class CurveItems:
             brush = series_colour(theme, colour, 0.8)
             self._bars = self._add(pg.BarGraphItem(x=[], height=[], width=1, pen=None, brush=brush))
         elif curve.style == "dots":
-            size = 4.0 if curve.x.size < FEW_DOTS else 2.6
+            size = 4.0 if curve.x.size < FEW_DOTS else 2.2 if style.live else 2.6
             self._dots = self._add(self._scatter(size, dot_colour(curve, style)))
         else:
             pen = style.line_pen(colour, curve.style == "dashed")

@@ -95,7 +95,7 @@ class Legend(pg.LegendItem):  # type: ignore[misc]
 
 
 class _Sample(pg.ItemSample):  # type: ignore[misc]
-    """A part of pyqtgraph's sample, which has one size whatever the type."""
+    """pyqtgraph's sample, fitted to the size of the type."""
 
     upright = False
 
@@ -110,12 +110,10 @@ class _Sample(pg.ItemSample):  # type: ignore[misc]
 
     def paint(self, painter: QPainter, *arguments: object) -> None:
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        painter.setClipRect(self.rect(), Qt.ClipOperation.IntersectClip)
         painter.translate(self.rect().center())
         painter.rotate(90 * self.upright)
-        length = self.height() if self.upright else self.width()
-        if isinstance(self.item, pg.ScatterPlotItem):
-            painter.translate(-SAMPLE_SIDE / 2, -SAMPLE_SIDE / 2)
-        else:  # a line begins at the edge, so that its first dash is whole
-            painter.translate(-length / 2, -SAMPLE_SIDE / 2 - 1)
+        if isinstance(self.item, pg.PlotCurveItem):
+            painter.scale((self.height() if self.upright else self.width()) / SAMPLE_SIDE, 1)
+            painter.translate(0, -1)  # pyqtgraph draws a line just below the middle
+        painter.translate(-SAMPLE_SIDE / 2, -SAMPLE_SIDE / 2)
         super().paint(painter, *arguments)

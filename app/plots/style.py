@@ -30,6 +30,8 @@ class ChartStyle:
     """Everything is sized from this."""
     live: bool = False
     """A card in the window: compact and quick, where a figure has a title on each axis."""
+    pixel_ratio: float = 1.0
+    """Of the screen. A card's pens are measured in the screen's own pixels."""
 
     @cached_property
     def font(self) -> QFont:
@@ -57,7 +59,9 @@ class ChartStyle:
 
     def pen(self, colour: QColor | str, width: float = 1.0, dashes: tuple[int, ...] = ()) -> QPen:
         """A figure's pens are not cosmetic, so that its lines grow with it."""
-        pen = QPen(QColor(colour), width * self.unit, j=Qt.PenJoinStyle.RoundJoin)
+        pen = QPen(
+            QColor(colour), width * self.unit * self.pixel_ratio, j=Qt.PenJoinStyle.RoundJoin
+        )
         pen.setCapStyle(Qt.PenCapStyle.FlatCap)
         pen.setCosmetic(self.live)
         if dashes:

@@ -13,6 +13,7 @@ from gridlab.app.figures.saving import figure_image, pillow_image
 from gridlab.app.plots.axis import Axis, chart_axes
 from gridlab.app.plots.card import PlotCard
 from gridlab.app.plots.marks import place_labels
+from gridlab.app.plots.style import ChartStyle
 from gridlab.app.theme.colours import load_theme
 from gridlab.core.series import Chart, Curve, Milestone
 
@@ -183,6 +184,12 @@ def test_a_setting_on_the_x_axis_has_its_own_ticks_and_every_point_in_view(card)
     (dots,) = (item for item in card.item.plot.items if isinstance(item, pg.ScatterPlotItem))
     assert dots.getData()[1].tolist() == y.tolist() and card.axes[1].high >= 900
     assert [text for _, text in card.axes[0].named(ticks)] == ["1/8", "1/4", "1/2", "1"]
+
+
+def test_lines_are_as_wide_on_a_dense_screen(qapp):
+    theme, font = load_theme("dark"), qapp.font()
+    plain, dense = (ChartStyle(theme, font, True, ratio).line_pen(0) for ratio in (1, 2))
+    assert dense.isCosmetic() and dense.widthF() == 2 * plain.widthF()
 
 
 def test_an_empty_plot_says_what_will_appear(card):
