@@ -1,7 +1,9 @@
 from .core.analysis.bellman import explain
 from .core.analysis.breakpoints import breakpoints
 from .core.analysis.quality import action_cost, largest_error, policy_loss, policy_quality
+from .core.analysis.score import policy_score
 from .core.analysis.sequence import follow_actions, parse_actions
+from .app.figures.api import save_board, save_gif, save_plot
 from .core.api import evaluate, learn, solve
 from .core.experiment.compare import compare
 from .core.experiment.comparison import Comparison
@@ -15,11 +17,13 @@ from .core.gym import make_env
 from .core.gym.lake import frozen_lake
 from .core.learners.agents.agent import AgentError, load_agent
 from .core.learners.machinery.crowd import Crowd
+from .core.mdp.policy import Policy
 from .core.mdp.results import Learned, Result, Solution, Verdict
+from .core.mdp.table import Table
 from .core.support.errors import GridlabError
 from .core.world.cell import Cell
 from .core.world.generators import generate
-from .core.world.legacy_policy import Policy
+from .core.world.situations import State
 from .core.world.world import Slip, World
 
 __all__ = [
@@ -34,6 +38,8 @@ __all__ = [
     "Result",
     "Slip",
     "Solution",
+    "State",
+    "Table",
     "Verdict",
     "World",
     "action_cost",
@@ -56,7 +62,11 @@ __all__ = [
     "parse_actions",
     "policy_loss",
     "policy_quality",
+    "policy_score",
     "read_policy",
     "save",
+    "save_board",
+    "save_gif",
+    "save_plot",
     "solve",
 ]

@@ -99,7 +99,7 @@ def design(
         raise GridlabError("There is nothing to compare. Choose at least one method.")
     known = dict.fromkeys(setting.name for method, _ in pairs for setting in method.settings)
     for name in shared.keys() - known.keys():
-        raise unknown_setting("these methods", name, known)
+        raise unknown_setting("these methods", name, known, World.rules)
     chosen: list[tuple[Method[LearnerRun], Settings]] = []
     for method, own in pairs:
         applicable = {s.name: shared[s.name] for s in method.settings if s.name in shared}

@@ -2,16 +2,18 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-from typing import Literal
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, Generic, Literal, NamedTuple
 
 import numpy as np
 
-from gridlab.core.mdp.snapshot import WHOLE, Snapshot
-from gridlab.core.support.arrays import Bytes, Floats, Ints
+from gridlab.core.mdp.policy import Arrows, Policy, arrows_of
+from gridlab.core.mdp.problem import P_co
+from gridlab.core.mdp.snapshot import Snapshot, View
+from gridlab.core.support.arrays import Floats, Ints
+from gridlab.core.support.printing import printable
 from gridlab.core.support.settings import Settings
-from gridlab.core.world.cell import XY
-from gridlab.core.world.world import World
 
 
 @dataclass(frozen=True)
@@ -19,47 +21,108 @@ class Verdict:
     """How a planner's run ended, in plain words."""
 
     status: Literal["converged", "unbounded", "stopped", "imprecise"]
-    """`unbounded`: some cells are ±∞, and the rest have converged. `stopped`: cut short on
+    """`unbounded`: some states are ±∞, and the rest have converged. `stopped`: cut short on
     request. `imprecise`: floating point cannot deliver the tolerance."""
     text: str
     error: float | None = None
-    """A bound on |error| / max(1, |U|) over the finite cells, where one is known."""
-    cell: XY | None = None
-    """The cell that the text names."""
+    """A bound on |error| / max(1, |U|) over the finite states, where one is known."""
+    cell: Any = None
+    """The name of the state that the text is about."""
+
+
+class StateValues(NamedTuple):
+    """Arrays with an entry for every state."""
+
+    utilities: Floats
+    """nan on walls and cliffs, ±inf where unbounded."""
+    policy: Ints
+    """One action; -1 where there is no choice."""
+    arrows: Arrows
+    """Bit `a` is set for each action that ties with the policy's."""
+    q: Floats | None
+    """(states, actions): nan for an action that cannot be chosen. None if the method has no Q."""
+    chances: Floats | None = None
+    """(states, actions), if the policy is a distribution. `policy` is then its likeliest action."""
+    visits: Ints | None = None
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class Result:
-    world: World
+class Result(Generic[P_co]):
+    """Its arrays are those of `by_state` as the layout arranges them: for a world, the board as an
+    episode begins."""
+
+    world: P_co
     method: str
     settings: Settings
     """Every setting of the method, defaults included."""
-    utilities: Floats
-    """(height, width): nan on walls and cliffs, ±inf where unbounded."""
-    policy: Ints
-    """(height, width): one action a cell; -1 on walls, cliffs and terminals."""
-    arrows: Bytes
-    """(height, width): bit `a` is set for each action that ties with the policy's."""
-    q: Floats | None
-    """(height, width, 4): nan where `policy` is -1. None if the method has no Q."""
+    by_state: StateValues
+    mixed: bool = False
+    """Whether it is about a given policy, which takes all of its `arrows` and not just one."""
 
-    def utility(self, at: XY) -> float:
-        return float(self.utilities.flat[self.world.index(at)])
+    def _arranged(self, values: Any) -> Any:
+        return None if values is None else self.world.layout.arrange(values)
+
+    @cached_property
+    def utilities(self) -> Floats:
+        return self.world.layout.arrange(self.by_state.utilities)
+
+    @cached_property
+    def policy(self) -> Ints:
+        return self.world.layout.arrange(self.by_state.policy)
+
+    @cached_property
+    def arrows(self) -> Arrows:
+        return self.world.layout.arrange(self.by_state.arrows)
+
+    @cached_property
+    def q(self) -> Floats | None:
+        return self._arranged(self.by_state.q)  # type: ignore[no-any-return]
+
+    @cached_property
+    def chances(self) -> Floats | None:
+        return self._arranged(self.by_state.chances)  # type: ignore[no-any-return]
+
+    def utility(self, at: Any) -> float:
+        """That of a cell (x, y), or of a state by its name."""
+        return float(self.by_state.utilities[self.world.layout.state(at)])
+
+    def action(self, at: Any) -> str | None:
+        """The name of the policy's action there, if it has one."""
+        layout = self.world.layout
+        s = layout.state(at)
+        a = self.by_state.policy[s]
+        return layout.action_names(s)[a] if a >= 0 else None
 
     @property
     def start_utility(self) -> float:
-        """The mean utility of the cells where an episode begins; nan if there is none."""
-        at_starts = self.utilities.ravel()[self.world.starts]
+        """The mean utility of the states where an episode begins; nan if there is none."""
+        mdp = self.world.mdp
+        if not len(mdp.starts):
+            return np.nan
         with np.errstate(invalid="ignore"):
-            return float(at_starts.mean()) if at_starts.size else np.nan
+            return float(self.by_state.utilities[mdp.starts] @ mdp.start_chances)
 
-    def snapshot(self) -> Snapshot:
-        return Snapshot(self.world, WHOLE, self.utilities, self.arrows, self.q)
+    def whole_policy(self) -> Policy:
+        """What the result stands for as a policy, in every state."""
+        if self.by_state.chances is not None:
+            return Policy.from_chances(self.by_state.chances)
+        if self.mixed:
+            return Policy(self.by_state.arrows)
+        return Policy(arrows_of(self.by_state.policy, self.world.mdp.n_actions))
+
+    def snapshot(self, situation: int = 0) -> Snapshot[P_co]:
+        layout, (utilities, _, arrows, q, chances, visits) = self.world.layout, self.by_state
+
+        def shown(values: Any) -> Any:
+            return None if values is None else layout.arrange(values[situation * layout.size :])
+
+        view, arrays = View(situation=situation), map(shown, (utilities, arrows, q, visits))
+        return replace(Snapshot(self.world, view, *arrays), chances=shown(chances))
 
     def __repr__(self) -> str:
         from gridlab.core.formats.text import result_text  # the exports import this module
 
-        return result_text(self)
+        return printable(result_text(self))
 
     def _repr_svg_(self) -> str:
         """The picture that a notebook shows."""
@@ -69,29 +132,31 @@ class Result:
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class Solution(Result):
+class Solution(Result[P_co]):
     """The result of a planner, or of evaluating a policy."""
 
-    q: Floats
     verdict: Verdict
     sweeps: int = 0
 
+    @cached_property
+    def q(self) -> Floats:
+        return self._arranged(self.by_state.q)  # type: ignore[no-any-return]
+
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class Learned(Result):
+class Learned(Result[P_co]):
     """The result of a learner. The per-episode arrays cover finished and cut episodes."""
 
     returns: Floats
     """Discounted."""
     undiscounted_returns: Floats
     lengths: Ints
-    visits: Ints
-    """(height, width)"""
     steps: int
     given_steps: int = 0
     """How many of `steps` came from given episodes."""
     notice: str = ""
     """What the user should know, such as that no terminal can be reached."""
 
-    def snapshot(self) -> Snapshot:
-        return Snapshot(self.world, WHOLE, self.utilities, self.arrows, self.q, self.visits)
+    @cached_property
+    def visits(self) -> Ints:
+        return self._arranged(self.by_state.visits)  # type: ignore[no-any-return]

@@ -20,6 +20,9 @@ from numpy.typing import NDArray
 from gridlab.core.support.arrays import Bytes, Floats, Ints, Mask
 from gridlab.core.support.kernels import helper
 
+MAX_STATES = 1 << 22
+MAX_REWARD = 1e12
+
 CHOOSES, EXITS, ENDED, ABSENT, CHANCE = range(5)
 """The roles of nodes. EXITS: a terminal whose one action pays and leads to `end`. ENDED: it has no
 action, and is worth 0. ABSENT: a number that no state has, such as a wall's; nothing leads there.

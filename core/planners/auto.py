@@ -9,7 +9,7 @@ from gridlab.core.exact.sweeper import Sweeper
 from gridlab.core.exact.verdict import verdict_on
 from gridlab.core.exact.work import Answer, Tables, Task
 from gridlab.core.mdp.method import Method
-from gridlab.core.mdp.results import Solution, Verdict
+from gridlab.core.mdp.results import Solution, StateValues, Verdict
 from gridlab.core.planners.machinery.options import TOLERANCE
 from gridlab.core.planners.machinery.run import PlannerRun
 from gridlab.core.support.arrays import Bytes, Floats, Ints
@@ -87,15 +87,13 @@ class ExactRun(PlannerRun):
         return self._read(cells).q.reshape(*np.shape(cells), 4)
 
     def result(self) -> Solution:
-        tables, shape = self._read(), self.world.shape
+        tables = self._read()
         return Solution(
             world=self.world,
             method=self.method,
             settings=self.settings,
-            utilities=tables.utilities.reshape(shape),
-            policy=tables.policy.reshape(shape),
-            arrows=tables.arrows.reshape(shape),
-            q=tables.q.reshape(*shape, 4),
+            by_state=StateValues(tables.utilities, tables.policy, tables.arrows, tables.q),
+            mixed=self._task.policy is not None,
             verdict=self.verdict or Verdict("stopped", "Stopped. The utilities are not final."),
         )
 

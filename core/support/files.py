@@ -27,7 +27,8 @@ def located(place: object) -> Iterator[None]:
     try:
         yield
     except GridlabError as error:
-        raise GridlabError(f"{place}: {error}") from None
+        error.args = (f"{place}: {error}",)
+        raise
 
 
 def _checked_path(path: object) -> Path:

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-from typing import TypeAlias
-
 import numpy as np
 from numpy.typing import ArrayLike
 
+from gridlab.core.mdp.policy import HasPolicy
+from gridlab.core.mdp.policy import Policy as Policy
+from gridlab.core.mdp.policy import PolicyLike as PolicyLike
 from gridlab.core.support.arrays import Bytes, Ints
 from gridlab.core.support.errors import GridlabError, unknown
 from gridlab.core.world.cell import ACTIONS, TERMINAL, show_cell
@@ -17,18 +17,6 @@ ALL_ARROWS = 0b1111
 NAMED_POLICIES = ("best", "random", *ACTIONS)
 
 _FIRST = np.array([(bits & -bits).bit_length() - 1 for bits in range(16)])
-
-
-@dataclass(frozen=True, eq=False)
-class Policy:
-    """Chooses evenly among the arrows of the robot's cell."""
-
-    arrows: Bytes
-    """(height, width)"""
-
-
-PolicyLike: TypeAlias = Policy | str | ArrayLike
-"""A `Policy`, one of `NAMED_POLICIES`, or actions (height, width)."""
 
 
 def first_actions(arrows: Bytes) -> Ints:
@@ -44,10 +32,14 @@ def arrows_of(actions: Ints) -> Bytes:
 def as_arrows(world: World, policy: PolicyLike) -> Bytes:
     """Arrows (height, width): at least one wherever the robot acts, and none elsewhere."""
     acts = world.kinds < TERMINAL
+    if isinstance(policy, HasPolicy):
+        policy = policy.whole_policy()
+    if isinstance(policy, Policy) and policy.arrows.shape == (acts.size,):
+        policy = Policy(policy.arrows.reshape(world.shape))
     if isinstance(policy, str):
         arrows = _named(world, policy)
     else:
-        arrows = policy.arrows if isinstance(policy, Policy) else _from_actions(policy)
+        arrows = policy.arrows if isinstance(policy, Policy) else _from_actions(policy)  # type: ignore[arg-type]
     if arrows.shape != world.shape:
         raise GridlabError(
             f"The policy is for a {arrows.shape[1]}×{arrows.shape[0]} world, "

@@ -1,19 +1,22 @@
 """One step of the robot, told in the terms that people see."""
 
-from dataclasses import dataclass
+from __future__ import annotations
 
-from gridlab.core.world.cell import ACTIONS, DX, DY, STAY, XY
-from gridlab.core.world.legacy_mdp import terrain_of, travel
-from gridlab.core.world.world import World
+from dataclasses import dataclass, replace
+
+from gridlab.core.world.cell import DIRECTION_NAMES, DOWN, DX, DY, LEFT, RIGHT, STAY, UP, XY
+from gridlab.core.world.situations import Situation
+
+_NOTHING_TAKEN = Situation()
 
 
 @dataclass(frozen=True)
 class Move:
     origin: XY
     action: int | None
-    """What the robot meant; None for the exit from a terminal."""
+    """Its number among the world's; None for the exit from a terminal."""
     direction: int
-    """Which way it really went: an action, or STAY."""
+    """Which way the robot really went."""
     bumped: bool
     stepped: XY
     """Where it was after its own move, before the wind or a portal carried it."""
@@ -25,53 +28,61 @@ class Move:
     ended: bool
     teleported: bool = False
     fell: bool = False
+    directions: tuple[int, ...] = (UP, RIGHT, DOWN, LEFT)
+    """Those of the world's actions."""
+    situations: tuple[int, int] = (0, 0)
+    """The numbers of `before` and `after`."""
+    before: Situation = _NOTHING_TAKEN
+    after: Situation = _NOTHING_TAKEN
+
+    def by(
+        self,
+        action: int,
+        direction: int,
+        bumped: bool = False,
+        stepped: XY | None = None,
+        rested: XY | None = None,
+        teleported: bool = False,
+        fell: bool = False,
+    ) -> Move:
+        """The same step, with the way that it took."""
+        return replace(
+            self,
+            action=int(action),
+            direction=direction,
+            bumped=bool(bumped),
+            stepped=stepped or self.origin,
+            rested=rested or self.origin,
+            teleported=bool(teleported),
+            fell=bool(fell),
+        )
+
+    @property
+    def meant(self) -> int | None:
+        """The direction of its action."""
+        return None if self.action is None else self.directions[self.action]
 
     @property
     def slipped(self) -> bool:
-        return self.action is not None and self.direction != self.action
+        return self.meant not in (None, self.direction)
+
+    @property
+    def met(self) -> bool:
+        """Whether it ended by meeting a ghost."""
+        return self.arrived in self.after.ghosts
 
     @property
     def mishap(self) -> str:
         """What went otherwise than meant, or nothing."""
-        if self.action is None or not self.slipped:
+        if self.meant is None or not self.slipped:
             return ""
-        went = "stayed put" if self.direction == STAY else f"slipped {ACTIONS[self.direction]}"
-        return f"meant {ACTIONS[self.action]}, {went}"
-
-
-def describe_move(
-    world: World, s: int, a: int, direction: int, reward: float, s_next: int, ended: bool
-) -> Move:
-    """Turn what `sample_step` returned into a `Move`."""
-    origin = world.xy(s)
-    if world[origin].terminal:
-        return Move(origin, None, STAY, False, origin, origin, origin, reward, ended)
-    bumped, rest = travel(terrain_of(world), s, direction)
-    teleported = world[origin].portal is not None
-    stayed = bumped or teleported
-    stepped = origin if stayed else (origin[0] + DX[direction], origin[1] + DY[direction])
-    rested, arrived = world.xy(rest), world.xy(s_next)
-    fell = world[rested].cliff
-    return Move(
-        origin, a, direction, bumped, stepped, rested, arrived, reward, ended, teleported, fell
-    )
-
-
-def describe_given(world: World, s: int, a: int, reward: float, s_next: int, ended: bool) -> Move:
-    """The `Move` for a step that the user supplied. One that skips cells shows as a jump."""
-    origin = world.xy(s)
-    if s_next >= world.tiles.size:
-        action, direction = (None, STAY) if world[origin].terminal else (a, a)
-        return Move(origin, action, direction, False, origin, origin, origin, reward, ended)
-    to = world.xy(s_next)
-    went = direction_between(origin, to)
-    if went is None:
-        return Move(origin, a, a, False, origin, to, to, reward, ended, teleported=True)
-    return Move(origin, a, a if went == STAY else went, went == STAY, to, to, to, reward, ended)
+        went = DIRECTION_NAMES[self.direction]
+        went = "stayed put" if self.direction == STAY else f"slipped {went}"
+        return f"meant {DIRECTION_NAMES[self.meant]}, {went}"
 
 
 def direction_between(origin: XY, to: XY) -> int | None:
-    """The action that points from one cell to the next, STAY, or None if they are further apart."""
+    """The direction from one cell to the next, STAY, or None if they are further apart."""
     offsets = list(zip(DX, DY, strict=True))
     offset = (to[0] - origin[0], to[1] - origin[1])
     return offsets.index(offset) if offset in offsets else None

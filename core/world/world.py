@@ -6,28 +6,33 @@ import dataclasses
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
-from gridlab.core.support.arrays import Bytes, Ints, Mask, parts
+from gridlab.core.mdp.problem import Problem
+from gridlab.core.mdp.tables import Mdp
+from gridlab.core.support.arrays import Bytes, Ints, Mask
 from gridlab.core.support.errors import GridlabError, unknown
 from gridlab.core.support.numbers import checked_integer, checked_number
+from gridlab.core.support.printing import printable
 from gridlab.core.world.cell import (
+    ACTIONS,
     CLIFF,
+    DIRECTION_NAMES,
+    KING_ACTIONS,
     MAX_REWARD,
     MAX_SIDE,
-    START,
-    TERMINAL,
     XY,
     Cell,
-    checked_pair,
     show_cell,
 )
+from gridlab.core.world.layout import GridLayout
+from gridlab.core.world.terrain import Dynamics
 
 TIMINGS = ("state", "entry")
-RULES = ("discount", "noise", "slip", "living_reward", "bump_reward", "reward_timing")
+RULES = ("discount", "noise", "slip", "living_reward", "bump_reward", "reward_timing", "actions")
 
 
 class Slip(NamedTuple):
@@ -40,7 +45,7 @@ class Slip(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class World:
+class World(Problem):
     """`tiles` holds, top row first, an index into `palette` for every cell.
 
     The engine names a cell by its place `s` in the flattened `tiles`, and people name it (x, y).
@@ -56,6 +61,9 @@ class World:
     living_reward: float = -0.04
     bump_reward: float = 0.0
     reward_timing: str = "state"
+    actions: tuple[str, ...] = ACTIONS
+    """An action's number is its place here."""
+    rules: ClassVar[tuple[str, ...]] = RULES
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "palette", tuple(self.palette))
@@ -71,12 +79,15 @@ class World:
         ):
             object.__setattr__(self, key, checked_number(key, getattr(self, key), low, high))
         object.__setattr__(self, "slip", _checked_slip(self.slip))
+        object.__setattr__(self, "actions", _checked_actions(self.actions))
         if self.reward_timing not in TIMINGS:
             raise unknown("reward_timing", self.reward_timing, TIMINGS)
         for tile in _broken_portals(tiles, self.palette):
             here = show_cell(self.xy(int(np.argmax(tiles == tile))))
             target = self.palette[tile].portal or (0, 0)
-            fault = "a wall" if self.contains(target) else f"off the {self.size_text} grid"
+            fault = f"off the {self.size_text} grid"
+            if self.contains(target):
+                fault = "a wall" if self[target].wall else "a door"
             raise GridlabError(
                 f"The portal at {here} leads to {show_cell(target)}, which is {fault}. "
                 "Give it another target."
@@ -109,44 +120,49 @@ class World:
 
     def index(self, at: XY) -> int:
         """The place of (x, y) in flattened arrays."""
-        x, y = checked_pair("a cell", at, -(10**9), 10**9)
-        if not self.contains((x, y)):
-            raise GridlabError(
-                f"{show_cell((x, y))} is off the {self.size_text} grid. Cells run from (1,1) at "
-                f"the bottom left to {show_cell((self.width, self.height))}."
-            )
-        return (self.height - y) * self.width + x - 1
+        return self.layout.index(at)
 
     def xy(self, s: int) -> XY:
-        row, column = divmod(int(s), self.width)
-        return column + 1, self.height - row
+        """The cell of a flat place, or of the robot in a state."""
+        return self.layout.xy(s)
 
     def __getitem__(self, at: XY) -> Cell:
         return self.palette[int(self.tiles.flat[self.index(at)])]
 
     def layer(self, value: Callable[[Cell], object], dtype: DTypeLike) -> NDArray[Any]:
         """`value` of every cell, as an array (height, width)."""
-        table = np.array([value(cell) for cell in self.palette], dtype)
-        layer = np.empty(self.shape + table.shape[1:], table.dtype)
-        for rows in self._bands():
-            table.take(self.tiles[rows], axis=0, out=layer[rows], mode="clip")
-        return layer
+        return self.layout.layer(value, dtype)
 
-    def _bands(self) -> list[slice]:
-        """A few rows at a time: `take` widens its indices, which is quick only within the cache."""
-        return parts(self.height, 1 + (1 << 15) // self.width)
-
-    @cached_property
+    @property
     def kinds(self) -> Bytes:
-        kinds = self.layer(lambda cell: cell.kind, np.uint8)
-        kinds.flags.writeable = False
-        return kinds
+        return self.layout.kinds
+
+    @property
+    def starts(self) -> NDArray[np.int32]:
+        return self.layout.starts
+
+    @property
+    def directions(self) -> tuple[int, ...]:
+        """The direction of each action."""
+        return tuple(map(DIRECTION_NAMES.index, self.actions))
 
     @cached_property
-    def starts(self) -> NDArray[np.int32]:
-        """Where an episode can begin: the start cells or, with none, wherever the robot acts."""
-        marked = self.kinds == START
-        return np.flatnonzero(marked if marked.any() else self.kinds < TERMINAL).astype(np.int32)
+    def layout(self) -> GridLayout:
+        left, right, back, stay = (weight / sum(self.slip) for weight in self.slip)
+        dynamics = Dynamics(
+            self.directions,
+            self.noise,
+            (left, right, back, stay),
+            self.living_reward,
+            self.bump_reward,
+            self.reward_timing == "state",
+        )
+        return GridLayout(self.tiles, self.palette, dynamics)
+
+    @property
+    def mdp(self) -> Mdp:
+        """Raises if the world has too many states."""
+        return self.layout.tables()._replace(gamma=self.discount)
 
     @cached_property
     def step_limit(self) -> int:
@@ -164,7 +180,7 @@ class World:
         """Put `cell` at one (x, y), at several, or wherever a mask (height, width) is true.
 
         A function in place of `cell` gets each old cell and returns the new one. A portal whose
-        target is walled over becomes floor.
+        target becomes a wall or door turns into floor.
         """
         places = self._places(where)
         tiles = self.tiles.copy()
@@ -224,8 +240,9 @@ class World:
         labels = (self.name, self.description) == (other.name, other.description)
         return labels and self.same_problem(other)
 
-    def same_problem(self, other: World) -> bool:
-        """Whether the cells and rules are equal, whatever the name and description."""
+    def same_problem(self, other: Problem) -> bool:
+        if not isinstance(other, World):
+            return False
         if self.shape != other.shape or any(getattr(self, r) != getattr(other, r) for r in RULES):
             return False
         if self.tiles is other.tiles and self.palette == other.palette:
@@ -234,17 +251,17 @@ class World:
         mine, theirs = (np.array([numbers[cell] for cell in w.palette]) for w in (self, other))
         return all(
             np.array_equal(mine.take(self.tiles[rows]), theirs.take(other.tiles[rows]))
-            for rows in self._bands()
+            for rows in self.layout.bands()
         )
 
     def __repr__(self) -> str:
-        return f"<World {self.name!r}, {self.size_text}, discount {self.discount:g}>"
+        return printable(f"<World {self.name!r}, {self.size_text}, discount {self.discount:g}>")
 
     def __str__(self) -> str:
         """The world as its file."""
         from gridlab.core.formats.worlds.toml_writer import world_text  # which imports this module
 
-        return world_text(self)
+        return printable(world_text(self))
 
     def _repr_svg_(self) -> str:
         """The picture that a notebook shows."""
@@ -291,18 +308,35 @@ def _checked_tiles(given: object, palette: tuple[Cell, ...]) -> NDArray[np.int32
 
 
 def _broken_portals(tiles: NDArray[np.int32], palette: tuple[Cell, ...] | list[Cell]) -> list[int]:
-    """The tiles in use that are portals to a wall or off the grid."""
+    """The tiles in use that are portals to a wall or door, or off the grid."""
     height, width = tiles.shape
     broken = []
     for tile, cell in enumerate(palette):
         if cell.portal:
             x, y = cell.portal
-            if x > width or y > height or palette[tiles[height - y, x - 1]].wall:
+            target = palette[tiles[height - y, x - 1]] if x <= width and y <= height else None
+            if target is None or target.wall or target.door:
                 broken.append(tile)
     if not broken:
         return []
     uses = np.bincount(tiles.ravel(), minlength=len(palette))
     return [tile for tile in broken if uses[tile]]
+
+
+def _checked_actions(actions: object) -> tuple[str, ...]:
+    """A list of names, where "king" stands for eight."""
+    names = [actions] if isinstance(actions, str) else actions
+    if not isinstance(names, list | tuple) or not names:
+        raise GridlabError(f'actions lists moves, like ["left", "right"], not {actions!r:.40}.')
+    checked: list[str] = []
+    for name in names:
+        if name != "king" and name not in DIRECTION_NAMES:
+            raise unknown("action", name, (*KING_ACTIONS, "stay", "king"))
+        for action in KING_ACTIONS if name == "king" else [name]:
+            if action in checked:
+                raise GridlabError(f"actions has {action} twice. List each action once.")
+            checked.append(action)
+    return tuple(checked)
 
 
 def _checked_slip(slip: object) -> Slip:

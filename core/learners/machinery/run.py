@@ -20,7 +20,6 @@ from gridlab.core.learners.machinery.update import Update, show_experience
 from gridlab.core.learners.machinery.walk import LOG_CAPACITY, Episodes, Walk
 from gridlab.core.mdp.results import Learned
 from gridlab.core.mdp.run import Run
-from gridlab.core.mdp.snapshot import WHOLE
 from gridlab.core.support.arrays import Bytes, Floats, Ints
 from gridlab.core.support.errors import GridlabError
 from gridlab.core.support.numbers import checked_integer
@@ -28,7 +27,7 @@ from gridlab.core.support.rng import new_rng
 from gridlab.core.support.settings import Settings
 from gridlab.core.world.cell import CLIFF, TERMINAL, XY, show_cell
 from gridlab.core.world.legacy_mdp import Mdp
-from gridlab.core.world.legacy_policy import Policy, PolicyLike, first_actions
+from gridlab.core.world.legacy_policy import Policy, PolicyLike
 from gridlab.core.world.move import Move
 from gridlab.core.world.world import World
 
@@ -271,20 +270,16 @@ class LearnerRun(Run):
         return self.world.kinds.take(cells)
 
     def result(self) -> Learned:
-        cells = WHOLE.cells(self.world)
-        arrows, episodes = self.arrows_at(cells), self._walk.finished(forget=False)
+        episodes = self._walk.finished(forget=False)
         return Learned(
             world=self.world,
             method=self.method,
             settings=self.settings,
-            utilities=self.utilities_at(cells),
-            policy=first_actions(arrows),
-            arrows=arrows,
-            q=self.q_at(cells),
+            by_state=self.state_values(),
+            mixed=self.followed is not None,
             returns=episodes.returns,
             undiscounted_returns=episodes.undiscounted,
             lengths=episodes.lengths,
-            visits=self.visits_at(cells),
             steps=self.steps,
             given_steps=self._given_steps,
             notice=self.notice,

@@ -8,13 +8,14 @@ from gridlab.core.learners.machinery.checkpoints import NO_ALBUM
 from gridlab.core.learners.machinery.experience import EXIT, UNDECIDED
 from gridlab.core.learners.machinery.loop import WALK, Course
 from gridlab.core.learners.machinery.row import Row
+from gridlab.core.mdp.problem import GIVEN, Step
 from gridlab.core.support.arrays import Floats, Ints
 from gridlab.core.support.errors import GridlabError
 from gridlab.core.support.rng import Rng
 from gridlab.core.support.settings import Settings
 from gridlab.core.world.cell import TERMINAL
 from gridlab.core.world.legacy_mdp import DIRECTIONS, Mdp, build_mdp
-from gridlab.core.world.move import Move, describe_given, describe_move
+from gridlab.core.world.move import Move
 from gridlab.core.world.world import World
 
 LOG_CAPACITY = 1 << 17
@@ -125,9 +126,8 @@ class Walk:
         now, world = self.now, self.world
         s, a, s_next = int(now["from_s"]), int(now["by_a"]), int(now["s_next"])
         reward, ended = float(now["r"]), bool(now["ended"])
-        if now["given"]:
-            return describe_given(world, s, a, reward, s_next, ended)
-        return describe_move(world, s, a, int(now["direction"]), reward, s_next, ended)
+        label = GIVEN if now["given"] else int(now["direction"])
+        return world.layout.move(Step(s, a, label, reward, s_next, ended))
 
     def _break_off(self) -> None:
         """Cut the episode short, if it has begun."""

@@ -12,7 +12,6 @@ import numpy as np
 
 from gridlab.core.exact.work import Work
 from gridlab.core.mdp.results import Solution
-from gridlab.core.mdp.snapshot import WHOLE
 from gridlab.core.planners.auto import start_exact
 from gridlab.core.planners.machinery import verdicts
 from gridlab.core.planners.machinery.convergence_check import Referee
@@ -26,7 +25,7 @@ from gridlab.core.support.numbers import counted
 from gridlab.core.support.settings import Settings
 from gridlab.core.world.legacy_backup import greedy_arrows, q_of, state_values, utilities_of
 from gridlab.core.world.legacy_mdp import build_mdp
-from gridlab.core.world.legacy_policy import Policy, as_arrows, first_actions
+from gridlab.core.world.legacy_policy import Policy, as_arrows
 from gridlab.core.world.world import World
 
 CHECK_SHARE = 0.25
@@ -177,7 +176,9 @@ class TextbookRun(PlannerRun):
             own = self.u[: utilities.size].reshape(utilities.shape)
             utilities = np.where(np.isfinite(utilities), own, utilities)
         # The exact policy replaces ours: at discount 1, a tie in Q can hide a move to nowhere.
-        self._final = dataclasses.replace(exact, utilities=utilities)
+        self._final = dataclasses.replace(
+            exact, by_state=exact.by_state._replace(utilities=utilities.ravel())
+        )
         self.verdict = verdict
 
     def _has_a_safer_start(self) -> bool:
@@ -229,16 +230,12 @@ class TextbookRun(PlannerRun):
         return self.arrows[cells]
 
     def result(self) -> Solution:
-        cells = WHOLE.cells(self.world)
-        arrows = self.arrows_at(cells)
         return Solution(
             world=self.world,
             method=self.method,
             settings=self.settings,
-            utilities=self.utilities_at(cells),
-            policy=self._final.policy.copy() if self._final else first_actions(arrows),
-            arrows=arrows,
-            q=self.q_at(cells),
+            by_state=self._final.by_state if self._final else self.state_values(),
+            mixed=not self.optimises,
             verdict=self.verdict or verdicts.stopped(self.effort()),
             sweeps=self.sweeps,
         )
