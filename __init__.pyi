@@ -1,9 +1,9 @@
+from .app.figures.api import save_board, save_gif, save_plot
 from .core.analysis.bellman import explain
 from .core.analysis.breakpoints import breakpoints
 from .core.analysis.quality import action_cost, largest_error, policy_loss, policy_quality
 from .core.analysis.score import policy_score
 from .core.analysis.sequence import follow_actions, parse_actions
-from .app.figures.api import save_board, save_gif, save_plot
 from .core.api import evaluate, learn, solve
 from .core.experiment.compare import compare
 from .core.experiment.comparison import Comparison

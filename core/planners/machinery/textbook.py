@@ -1,5 +1,6 @@
 """What the textbook planners share: their state, how they are viewed, and how they end."""
 
+import copy
 import dataclasses
 import math
 import weakref
@@ -234,7 +235,7 @@ class TextbookRun(PlannerRun):
             world=self.world,
             method=self.method,
             settings=self.settings,
-            by_state=self._final.by_state if self._final else self.state_values(),
+            by_state=copy.deepcopy(self._final.by_state) if self._final else self.state_values(),
             mixed=not self.optimises,
             verdict=self.verdict or verdicts.stopped(self.effort()),
             sweeps=self.sweeps,
