@@ -1,0 +1,1 @@
+"""Level files, their scoring and saved progress. Nothing here needs Qt."""

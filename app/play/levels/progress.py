@@ -1,0 +1,42 @@
+"""The stars that the player has earned."""
+
+import re
+from contextlib import suppress
+from pathlib import Path
+
+from gridlab.app.play.levels.level import STARS, Level
+from gridlab.core.support.errors import GridlabError
+
+
+class Progress:
+    """A text file with a line for each new best, such as `3 patience`.
+
+    Lines are only ever added. So damage costs just the lines that it touches, and two windows
+    cannot undo each other.
+    """
+
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        self._best: dict[str, int] = {}
+        with suppress(OSError):
+            text = path.read_text("utf-8-sig", errors="replace")
+            for stars, key in re.findall(rf"^([1-{STARS}]) (\S+) *$", text, re.M):
+                self._best[key] = max(int(stars), self._best.get(key, 0))
+
+    def stars(self, level: Level) -> int:
+        return self._best.get(level.key, 0)
+
+    def record(self, level: Level, stars: int) -> None:
+        if stars <= self.stars(level):
+            return
+        self._best[level.key] = stars
+        try:
+            self._path.parent.mkdir(parents=True, exist_ok=True)
+            with self._path.open("a", encoding="utf-8") as file:
+                # The break comes first, in case the last line was cut short.
+                file.write(f"\n{stars} {level.key}")
+        except OSError as error:
+            raise GridlabError(
+                f"Your stars will be gone when Gridlab closes, as {self._path} cannot be written "
+                f"({error.strerror})."
+            ) from None

@@ -1,0 +1,186 @@
+"""The means by which the player changes an attempt. A level has those that it allows."""
+
+from dataclasses import replace
+
+import numpy as np
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QButtonGroup, QGridLayout, QLineEdit, QWidget
+
+from gridlab.app.board.board import Board
+from gridlab.app.board.tools import TOOLS
+from gridlab.app.play.levels.level import STARS, Attempt, Level
+from gridlab.app.play.levels.scoring import Report
+from gridlab.app.widgets.basic import button, column, label, literal, row
+from gridlab.app.widgets.form import SettingsForm
+from gridlab.core.mdp.policy import Policy
+from gridlab.core.registry import METHODS
+from gridlab.core.support.errors import GridlabError
+from gridlab.core.support.numbers import counted, parse_number, show_number
+from gridlab.core.world.cell import DIRECTION_ARROWS, DX, DY
+
+
+class Control(QWidget):
+    edited = Signal(object)
+    """The `Attempt` as the player now wants it. The owner answers with `show_attempt`."""
+    refused = Signal(str)
+
+    def __init__(self, level: Level) -> None:
+        super().__init__()
+        self._level, self._attempt = level, Attempt()
+
+    def show_attempt(self, attempt: Attempt) -> None:
+        self._attempt = attempt
+
+    def show_report(self, report: Report) -> None:
+        """For a control that depends on how the attempt went."""
+
+
+def controls_for(level: Level, board: Board) -> list[Control]:
+    if level.kind == "answer":
+        return [Answer(level)]
+    if level.steers:
+        return [Arrows(level, board) if level.steers == "paint" else Pad(level, board)]
+    return [
+        *([Pieces(level, board)] * bool(level.pieces)),
+        *([Sliders(level)] * bool(level.sliders)),
+    ]
+
+
+class Sliders(Control):
+    def __init__(self, level: Level) -> None:
+        super().__init__(level)
+        self.form = SettingsForm(level.sliders)
+        self.form.changed.connect(
+            lambda: self.edited.emit(replace(self._attempt, sliders=self.form.values()))
+        )
+        self.setLayout(column(self.form))
+
+    def show_attempt(self, attempt: Attempt) -> None:
+        super().show_attempt(attempt)
+        self.form.set_values(self._level.values(attempt))
+
+
+class Pieces(Control):
+    def __init__(self, level: Level, board: Board) -> None:
+        super().__init__(level)
+        self.buttons = [button("", board.setFocus) for _ in level.pieces]
+        self._group = QButtonGroup(self)
+        for number, each in enumerate(self.buttons):
+            each.setCheckable(True)
+            each.setChecked(number == 0)
+            self._group.addButton(each, number)
+        how = label("Click a cell to put one there, and again to take it back.", "muted", wrap=True)
+        self.setLayout(column(*self.buttons, how))
+        board.cell_clicked.connect(self._toggle)
+
+    def show_attempt(self, attempt: Attempt) -> None:
+        super().show_attempt(attempt)
+        for each, piece in zip(self.buttons, self._level.pieces, strict=True):
+            left = self._level.left(piece, attempt)
+            each.setText(literal(f"{piece.name}: {left} of {piece.most} left"))
+
+    def _toggle(self, x: int, y: int) -> None:
+        pieces = dict(self._attempt.pieces)
+        if pieces.pop((x, y), None) is None:
+            pieces[x, y] = self._level.pieces[self._group.checkedId()]
+        self.edited.emit(replace(self._attempt, pieces=pieces))
+
+
+class Arrows(Control):
+    def __init__(self, level: Level, board: Board) -> None:
+        super().__init__(level)
+        how = (
+            "Drag along a path to lay arrows, or click a cell to turn its arrow. "
+            "Where there is none, the robot moves at random."
+        )
+        self.setLayout(column(label(how, "muted", wrap=True)))
+        board.set_tool(TOOLS["policy"])
+        board.policy_painted.connect(self._paint)
+
+    def _paint(self, policy: Policy) -> None:
+        flat, world = policy.arrows.ravel(), self._level.world
+        arrows = {world.xy(s): int(flat[s]) for s in np.flatnonzero(flat).tolist()}
+        self.edited.emit(replace(self._attempt, arrows=arrows))
+
+
+class Pad(Control):
+    """A button for each action, laid out as the actions point."""
+
+    def __init__(self, level: Level, board: Board) -> None:
+        super().__init__(level)
+        self.buttons = []
+        grid = QGridLayout()
+        grid.setSpacing(3)
+        for action, direction in enumerate(level.world.directions):
+            name = level.world.actions[action]
+            key = button(
+                DIRECTION_ARROWS[direction], lambda a=action: self._add(a), tip=name.capitalize()
+            )  # type: ignore[misc]
+            key.setAccessibleName(name)
+            grid.addWidget(key, 1 - DY[direction], 1 + DX[direction])
+            self.buttons.append(key)
+        self.log = label(wrap=True)
+        layout = row(grid, self.log, spacing=14)
+        layout.setStretch(1, 1)
+        self.setLayout(layout)
+        self._over = False
+        board.driving = True
+        board.drove.connect(self._add)
+
+    def show_attempt(self, attempt: Attempt) -> None:
+        super().show_attempt(attempt)
+        self._over = False
+        level, count = self._level, len(attempt.actions)
+        signs = " ".join(
+            DIRECTION_ARROWS[level.world.directions[action]] for action in attempt.actions
+        )
+        if not count:
+            self.log.setText("Use the arrow keys, or these buttons.")
+        elif level.steers == "plan":
+            self.log.setText(f"{signs}\n{count} of {level.moves} moves. Backspace takes one back.")
+
+    def show_report(self, report: Report) -> None:
+        if self._level.steers == "drive" and (moves := report.trial.moves):
+            self._over = report.trial.over
+            count = sum(move.action is not None for move in moves)
+            earned = show_number(report.trial.measures["return"](()), 2)
+            self.log.setText(f"{counted(count, 'move')}\nReturn {earned}")
+
+    def _add(self, action: int) -> None:
+        if not self._over and len(self._attempt.actions) < self._level.moves:
+            self.edited.emit(replace(self._attempt, actions=(*self._attempt.actions, action)))
+
+
+class Answer(Control):
+    """Asks the first question that is still open."""
+
+    def __init__(self, level: Level) -> None:
+        super().__init__(level)
+        self._number = 0
+        self.given = label(role="formula", wrap=True)
+        self.entry = QLineEdit(placeholderText="Your answer, to two decimals")
+        self.entry.setAccessibleName("Your answer")
+        self.entry.returnPressed.connect(self.submit)
+        self.setFocusProxy(self.entry)
+        rule = label(METHODS[level.robot.method].rule, "formula", wrap=True)
+        self.setLayout(column(rule, self.given, self.entry))
+        self.given.hide()
+
+    def submit(self) -> None:
+        try:
+            answers = (*self._attempt.answers[: self._number], parse_number(self.entry.text()))
+        except GridlabError as error:
+            self.refused.emit(str(error) if self.entry.text().strip() else "Type a number first.")
+        else:
+            self.edited.emit(replace(self._attempt, answers=answers))
+
+    def show_report(self, report: Report) -> None:
+        if report.stars != self._number:
+            self.entry.clear()
+        self._number = report.stars
+        question = self._level.stars[report.stars].question if report.stars < STARS else None
+        self.given.setText(question.given if question else "")
+        self.given.setVisible(bool(self.given.text()))
+        self.entry.setEnabled(question is not None)
+        self.entry.selectAll()
+        self.entry.setFocus()

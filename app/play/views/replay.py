@@ -1,0 +1,94 @@
+"""Acts a trial out on the board, for the eye alone: its stars are settled already."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from PySide6.QtCore import QObject, QTimer, Signal
+
+from gridlab.app.board.board import Board
+from gridlab.app.play.levels.scoring import Report
+from gridlab.core.learners.machinery.crowd import Crowd
+from gridlab.core.learners.machinery.follow import follow
+from gridlab.core.support.arrays import Ints
+from gridlab.core.world.move import Move
+
+ROBOTS = 40
+MOST_MOVES = 45
+"""A robot that has not finished by then is going nowhere."""
+MOVE_SECONDS, WALK_SECONDS, LEARNING_SECONDS = 0.3, 3.2, 2.4
+
+
+class Episodes(NamedTuple):
+    """One robot's moves or, where luck matters, the cells of a crowd after each step."""
+
+    moves: tuple[Move, ...] = ()
+    crowd: tuple[Ints, ...] = ()
+
+
+def sample_episodes(report: Report) -> Episodes:
+    """For a background thread."""
+    world, policy = report.world, report.trial.policy
+    if policy is None:
+        return Episodes(report.trial.moves)
+    crowd = Crowd(world, policy, ROBOTS)
+    cells = [crowd.cells]
+    while not crowd.done and crowd.steps < MOST_MOVES:
+        crowd.step()
+        cells.append(crowd.cells)
+    if any(len(set(places)) > 1 for places in cells):
+        return Episodes(crowd=tuple(cells))
+    run, moves = follow(world, policy), []
+    while not run.episodes and len(moves) < MOST_MOVES:
+        moves.append(run.step())
+    return Episodes(tuple(moves))
+
+
+class Replay(QObject):
+    believed = Signal(object)
+    """The `Snapshot` that the board is now to show."""
+    finished = Signal()
+
+    def __init__(self, board: Board) -> None:
+        super().__init__(board)
+        self._board = board
+        self._script: Iterator[float] | None = None
+        self._timer = QTimer(self, singleShot=True)
+        self._timer.timeout.connect(self._go_on)
+
+    @property
+    def playing(self) -> bool:
+        return self._script is not None
+
+    def play(self, report: Report, episodes: Episodes) -> None:
+        self._script = self._act(report, episodes)
+        self._go_on()
+
+    def skip(self) -> None:
+        while self.playing:
+            self._go_on()
+
+    def stop(self) -> None:
+        self._timer.stop()
+        self._script = None
+
+    def _go_on(self) -> None:
+        if self._script and (seconds := next(self._script, None)) is not None:
+            self._timer.start(round(1000 * seconds))
+        else:
+            self.stop()
+            self.finished.emit()
+
+    def _act(self, report: Report, episodes: Episodes) -> Iterator[float]:
+        """Each item is how long to leave on the board what has just been put there."""
+        snapshots = report.trial.snapshots
+        for snapshot in snapshots:
+            self.believed.emit(snapshot)
+            yield min(LEARNING_SECONDS / len(snapshots), MOVE_SECONDS)
+        seconds = min(MOVE_SECONDS, WALK_SECONDS / max(*map(len, episodes), 1))
+        for move in episodes.moves:
+            self._board.show_move(move, seconds)
+            yield seconds
+        for cells in episodes.crowd:
+            self._board.place_robot(None)
+            self._board.show_crowd(cells, 0.9 * seconds)
+            yield seconds

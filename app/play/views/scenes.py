@@ -1,0 +1,36 @@
+"""What a level's board shows. The best policy and its utilities appear only with the last star."""
+
+from dataclasses import replace
+
+from gridlab.app.board.scene import Scene
+from gridlab.app.play.levels.level import STARS, Attempt, Level
+from gridlab.app.play.levels.scoring import Report
+from gridlab.app.play.levels.trials import painted_arrows
+from gridlab.core.mdp.policy import Policy
+from gridlab.core.world.world import World
+
+
+def scene_before(level: Level, attempt: Attempt, world: World) -> Scene:
+    named = (at for star in level.stars if star.measure == "visits" for at in star.cells)
+    return Scene(
+        world,
+        overlay="world",
+        painted=Policy(painted_arrows(world, attempt)) if level.steers == "paint" else None,
+        marked=tuple(dict.fromkeys((*level.sites, *attempt.pieces, *named))),
+    )
+
+
+def scene_after(level: Level, attempt: Attempt, report: Report) -> Scene:
+    trial = report.trial
+    scene = replace(scene_before(level, attempt, report.world), chances=trial.chances)
+    questions = [star.question for star in level.stars[: report.stars + 1] if star.question]
+    overlay = "q" if questions and questions[-1].action is not None else "utilities"
+    if report.stars == STARS and trial.answer:
+        return replace(scene, snapshot=trial.answer.snapshot(), overlay=overlay)
+    scene = replace(scene, flagged=trial.worst.origin if trial.over and trial.worst else None)
+    if trial.snapshots:
+        scene = replace(scene, snapshot=trial.snapshots[-1], overlay=overlay)
+    if questions:
+        # The arrows would give away which action wins the max.
+        scene = replace(scene, selected=questions[-1].cell, show_arrows=False)
+    return scene
