@@ -19,6 +19,8 @@ from gridlab.core.formats.maps.guessing import is_coded
 from gridlab.core.formats.maps.kinds import KINDS, amount_of
 from gridlab.core.formats.maps.reading import SignedMap, UnclearMap
 from gridlab.core.formats.notation import one_line
+from gridlab.core.formats.worlds.files import grid_only
+from gridlab.core.mdp.problem import Problem
 from gridlab.core.support.numbers import counted, show_setting
 from gridlab.core.world.world import World
 
@@ -26,10 +28,12 @@ MOST_SIGNS = 40
 """A file with more is hardly a map. The rest keep their guesses, which the dialog says."""
 
 
-def confirmed(found: World | UnclearMap, parent: QWidget, theme: Theme) -> World | None:
+def confirmed(
+    found: Problem | UnclearMap, parent: QWidget, theme: Theme, source: str = "FILE"
+) -> World | None:
     """The world, once the user has settled any doubts about it. None if they cancel."""
-    if isinstance(found, World):
-        return found
+    if isinstance(found, Problem):
+        return grid_only(found, source)
     dialog = MapPreview(found.map, theme, parent)
     accepted = dialog.exec()
     dialog.queue.close()

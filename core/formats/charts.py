@@ -8,7 +8,7 @@ from typing import Any, Protocol
 
 import numpy as np
 
-from gridlab.core.formats.notation import one_line
+from gridlab.core.formats.sheets import sheet_cell, sheet_encoding
 from gridlab.core.series import Chart
 from gridlab.core.support.files import PathLike, atomic_write
 
@@ -43,18 +43,9 @@ def write_rows(
     recipe: Repeatable | None,
 ) -> None:
     """As in a policy's CSV, the recipe is JSON in the last column of the first row."""
-    table = [[*header, "recipe"], *([*map(_cell, row), ""] for row in rows)]
+    table = [[*header, "recipe"], *([*map(sheet_cell, row), ""] for row in rows)]
     if rows:
         table[1][-1] = recipe_text(recipe)
-    # Labels hold Greek letters, which Excel reads rightly only after a byte order mark.
-    encoding = "utf-8" if all(cell.isascii() for row in table for cell in row) else "utf-8-sig"
+    encoding = sheet_encoding("".join(map("".join, table)))
     with atomic_write(path) as temporary, temporary.open("w", encoding=encoding, newline="") as out:
         csv.writer(out, lineterminator="\n").writerows(table)
-
-
-def _cell(value: str | float) -> str:
-    if not isinstance(value, str):
-        return "" if math.isnan(value) else repr(value).removesuffix(".0")
-    # A spreadsheet would run a name that begins like a formula.
-    text = one_line(value)
-    return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text

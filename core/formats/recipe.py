@@ -188,7 +188,7 @@ def _world_words(world: World, source: PathLike, signs: Mapping[str, str]) -> tu
             f"No command can name this world, since there is no file {name}. Save it."
         )
     saved = try_load(source, signs)
-    if isinstance(saved, GridlabError):
+    if not isinstance(saved, World):
         raise GridlabError(f"No command can name this world, since {name} is unclear. Save it.")
     words = [name if builtin else file_word(name)]
     words += [word for sign, kind in signs.items() for word in ("--sign", f"{sign}={kind}")]

@@ -1,9 +1,10 @@
-"""Opening and saving worlds. A file's content says what format it is in, and its name does not."""
+"""Opening and saving problems. The content of a file says what format it is in, not its name."""
 
 import os
 from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 from gridlab.core.formats.maps.grid import sign_grid
 from gridlab.core.formats.maps.guessing import VOCABULARY
@@ -11,32 +12,42 @@ from gridlab.core.formats.maps.kinds import Signs
 from gridlab.core.formats.maps.pictures import is_picture, split_picture
 from gridlab.core.formats.maps.reading import UnclearMap, read_map
 from gridlab.core.formats.maps.splitting import is_lists, split_rows
+from gridlab.core.formats.sheets import sheet_encoding
+from gridlab.core.formats.shell import shell_command
+from gridlab.core.formats.tables.builtin import BUILTIN_TABLES
+from gridlab.core.formats.tables.reading import is_table, read_table
+from gridlab.core.formats.tables.writing import table_text
 from gridlab.core.formats.worlds.builtin import builtin_names, builtin_world
 from gridlab.core.formats.worlds.moving_ai import is_moving_ai, read_moving_ai
 from gridlab.core.formats.worlds.toml_reader import is_toml, read_toml
 from gridlab.core.formats.worlds.toml_writer import world_text
+from gridlab.core.mdp.problem import Problem, checked_problem
 from gridlab.core.support.errors import GridlabError, unknown
 from gridlab.core.support.files import MEGABYTE, PathLike, atomic_write, located, read_text
-from gridlab.core.world.world import World, checked_world
+from gridlab.core.world.world import World
 
 __all__ = [
+    "BUILTIN_NAMES",
     "MAX_FILE_BYTES",
     "SUFFIXES",
+    "grid_only",
     "load",
     "parse",
+    "problem_text",
     "save",
     "try_load",
     "try_parse",
     "world_text",
 ]
 
+BUILTIN_NAMES = (*builtin_names(), *BUILTIN_TABLES)
 MAX_FILE_BYTES = 64 * MEGABYTE
 SUFFIXES = (".toml", ".txt", ".csv", ".tsv", ".map", ".lay", ".mdp", ".png", ".gif", ".bmp", ".jpg")
 """What the files that `load` reads are usually called."""
 
 
-def load(source: PathLike, signs: Signs | None = None) -> World:
-    """A built-in world by its name, or a world file, a map or a picture of one.
+def load(source: PathLike, signs: Signs | None = None) -> Any:
+    """A `World` or a `Table`, from a built-in name, a world file, a map, a picture or a CSV table.
 
     `signs` says what a map's signs stand for, as in `{"1": "wall"}`. Where that is neither given
     nor plain, `UnclearMap` is raised. A file that has the name of a built-in world is opened as
@@ -45,27 +56,37 @@ def load(source: PathLike, signs: Signs | None = None) -> World:
     return _clear(try_load(source, signs))
 
 
-def parse(text: str, name: str = World.name, signs: Signs | None = None) -> World:
+def parse(text: str, name: str = World.name, signs: Signs | None = None) -> Any:
     """Like `load`, for text. The world is called `name` unless the text names it."""
     return _clear(try_parse(text, name, signs))
 
 
-def _clear(found: World | UnclearMap) -> World:
+def grid_only(problem: Problem, source: PathLike = "FILE") -> World:
+    """For what needs a board."""
+    if not isinstance(problem, World):
+        command = shell_command(["gridlab", "solve", os.fspath(source)])
+        raise GridlabError(
+            f"{problem.name!r:.60} is a table, and has no board to show. Use a command: {command}"
+        )
+    return problem
+
+
+def _clear(found: Problem | UnclearMap) -> Problem:
     if isinstance(found, UnclearMap):
         raise found
     return found
 
 
-def try_load(source: PathLike, signs: Signs | None = None) -> World | UnclearMap:
+def try_load(source: PathLike, signs: Signs | None = None) -> Problem | UnclearMap:
     """Like `load`, for a caller that can ask the user about an unclear map."""
     if not isinstance(source, str | os.PathLike):
         raise GridlabError(f"Name a built-in world or a file, not {source!r:.40}.")
     if isinstance(source, str):
-        if source in builtin_names():
+        if source in BUILTIN_NAMES:
             _refuse_signs(signs)
-            return builtin_world(source)
+            return BUILTIN_TABLES[source]() if source in BUILTIN_TABLES else builtin_world(source)
         if Path(source).name == source and "." not in source and not os.path.lexists(source):
-            raise unknown("world or file", source, builtin_names())
+            raise unknown("world or file", source, BUILTIN_NAMES)
     with located(source):
         content = _picture_in(source) or read_text(source, MAX_FILE_BYTES)
         found = try_parse(content, os.fsencode(Path(source).stem).decode(errors="replace"), signs)
@@ -85,7 +106,7 @@ def _picture_in(path: PathLike) -> bytes:
 
 def try_parse(
     content: str | bytes, name: str = World.name, signs: Signs | None = None
-) -> World | UnclearMap:
+) -> Problem | UnclearMap:
     """Like `parse`, for a caller that can ask the user. `content` may be a picture's bytes."""
     if not isinstance(signs, Mapping | None):
         raise GridlabError(f'signs must be like {{"1": "wall"}}, not {signs!r:.40}.')
@@ -97,6 +118,9 @@ def try_parse(
     if is_moving_ai(text):
         _refuse_signs(signs)
         return read_moving_ai(text).replace(name=name)
+    if is_table(text):
+        _refuse_signs(signs)
+        return read_table(text, name)
     if is_toml(text) and not is_lists(text):
         _refuse_signs(signs)
         return read_toml(text, name)
@@ -108,14 +132,25 @@ def _refuse_signs(signs: Signs | None) -> None:
         raise GridlabError("This world already says what its signs stand for. Give none.")
 
 
-def save(world: World, path: PathLike) -> None:
-    """Write a world file. If that fails, a file already at `path` is left as it was."""
-    data = world_text(checked_world(world)).encode(errors="replace")
-    if len(data) > MAX_FILE_BYTES:
-        raise GridlabError(
-            f"Cannot write {path}. With so many different cells it would take "
-            f"{len(data) / MEGABYTE:,.0f} MB, and Gridlab opens {MAX_FILE_BYTES // MEGABYTE} MB at "
-            "most. Round the rewards, so that more cells are alike."
-        )
+def problem_text(problem: Problem) -> str:
+    """What `parse` reads back: TOML for a world, and CSV for a table."""
+    return world_text(problem) if isinstance(problem, World) else table_text(problem)
+
+
+def save(world: Problem, path: PathLike) -> None:
+    """Write a world file or, to a name that ends in `.csv`, the table of its outcomes.
+
+    If that fails, a file already at `path` is left as it was.
+    """
+    problem = checked_problem(world)
     with atomic_write(path) as temporary:
+        as_table = temporary.suffix.lower() == ".csv" or not isinstance(problem, World)
+        text = table_text(problem) if as_table else problem_text(problem)
+        data = text.encode(sheet_encoding(text) if as_table else "utf-8", "replace")
+        if len(data) > MAX_FILE_BYTES:
+            remedy = "Make it smaller" if as_table else "Round the rewards, so more cells are alike"
+            raise GridlabError(
+                f"Cannot write {path}. It would take {len(data) / MEGABYTE:,.0f} MB, and Gridlab "
+                f"opens {MAX_FILE_BYTES // MEGABYTE} MB at most. {remedy}."
+            )
         temporary.write_bytes(data)

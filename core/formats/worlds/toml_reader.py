@@ -12,7 +12,7 @@ from gridlab.core.support.files import located
 from gridlab.core.world.cell import Cell, checked_pair, show_cell
 from gridlab.core.world.world import RULES, World
 
-FORMAT = 1
+FORMAT = 2
 CELL_KEYS = tuple(field.name for field in dataclasses.fields(Cell))
 
 _SETTINGS = ("name", "description", *RULES)
@@ -100,10 +100,10 @@ def decode_toml(text: str) -> dict[str, Any]:
 
 def _check_format(version: object) -> None:
     if type(version) is not int or version < 1:
-        raise GridlabError(f"format must be {FORMAT}, not {version!r:.40}.")
+        raise GridlabError(f"format must be 1 or {FORMAT}, not {version!r:.40}.")
     if version > FORMAT:
         raise GridlabError(
-            f"This file is in format {version}, from a newer Gridlab. This one reads format "
+            f"This file is in format {version}, from a newer Gridlab. This one reads up to "
             f"{FORMAT}. Update Gridlab to open it."
         )
 

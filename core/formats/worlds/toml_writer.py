@@ -10,7 +10,7 @@ import tomli_w
 
 from gridlab.core.formats.worlds.text_map import STANDARD_SIGNS, draw
 from gridlab.core.formats.worlds.toml_reader import FORMAT
-from gridlab.core.world.cell import CLIFF, PORTAL, TERMINAL, Cell
+from gridlab.core.world.cell import ACTIONS, CLIFF, KING_ACTIONS, PORTAL, TERMINAL, Cell
 from gridlab.core.world.world import RULES, World
 
 # Past the keyboard come Chinese characters: 70,000 signs that no editor
@@ -24,9 +24,17 @@ def world_text(world: World) -> str:
     labels = {"name": world.name} | (
         {"description": world.description} if world.description else {}
     )
+    rules = {rule: getattr(world, rule) for rule in RULES}
+    if world.actions == KING_ACTIONS:
+        rules["actions"] = "king"
+    elif world.actions == ACTIONS:
+        del rules["actions"]
+    # The oldest format that holds the world, so that the most versions of Gridlab can open it.
+    used = (world.palette[tile] for tile in np.flatnonzero(np.bincount(world.tiles.ravel())))
+    newer = "actions" in rules or any(c.has_item or c.barred or len(c.gusts) > 1 for c in used)
     lines = [
-        tomli_w.dumps({"format": FORMAT, **labels}).rstrip("\n"),
-        *(f"{rule} = {_value(getattr(world, rule))}" for rule in RULES),
+        tomli_w.dumps({"format": FORMAT if newer else 1, **labels}).rstrip("\n"),
+        *(f"{rule} = {_value(value)}" for rule, value in rules.items()),
         f"map = '''\n{draw(world.tiles, (signs.get(cell, '.') for cell in world.palette))}'''",
     ]
     legend = [
@@ -66,9 +74,13 @@ def _suggestive_signs(cell: Cell) -> str:
         return "+G" if reward > 0 else "-X" if reward < 0 else "T"
     if cell.kind in (CLIFF, PORTAL):
         return "C" if cell.cliff else "PQR"
-    if any(cell.wind):
-        x, y = cell.wind
+    if cell.has_item:
+        return "kjlm" if cell.key else "DEFH" if cell.door else "g" if cell.coin is None else "c"
+    x, y = map(sum, zip(*cell.gusts, strict=True))
+    if x or y:
         return (">" if x > 0 else "<") if x else "^" if y > 0 else "v"
+    if cell.barred and not cell.start:
+        return "|_" if {"left", "right"} & set(cell.barred) else "_|"
     return "s" if cell.start else "~" if cell.noise is not None else "$" if reward > 0 else "!"
 
 
@@ -87,4 +99,6 @@ def _value(value: object) -> str:
         return f"{{ {', '.join(f'{key} = {w!r}' for key, w in value._asdict().items())} }}"
     if isinstance(value, str):
         return f'"{value}"'
-    return repr(list(value) if isinstance(value, tuple) else value).lower()
+    if isinstance(value, tuple):
+        return f"[{', '.join(map(_value, value))}]"
+    return repr(value).lower()

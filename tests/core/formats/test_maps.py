@@ -60,6 +60,11 @@ def test_spaces_in_a_maze_are_floor(text):
     assert gridlab.parse(text).same_problem(sketch("##### / #S.+# / #.#.#"))
 
 
+def test_dots_in_a_pac_man_layout_are_coins():
+    legend = {"c": Cell(coin=1), "g": Cell(ghost=-1)}
+    assert gridlab.parse("%%%%%\n%P .G").same_problem(sketch("##### / #S.cg", legend))
+
+
 def test_the_commonest_number_is_the_living_reward_and_the_rest_are_asked_about():
     table = "-0.5\t-0.5\t-0.5\t+1\n-0.5\t\t-0.5\t-1\nSTART\t-0.5\t-0.5\t-0.5"
     with pytest.raises(UnclearMap, match=r"--sign \+1=terminal --sign -1=terminal") as caught:

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from sketch import four_by_three, sketch
-from strategies import worlds
+from strategies import rich_worlds, worlds
 
 import gridlab
 from gridlab import Cell, GridlabError, Slip, World
@@ -42,6 +42,37 @@ def test_a_file_of_format_1_opens_with_every_key():
         bump_reward=-2,
         reward_timing="entry",
     )
+
+
+def test_a_spare_copy_of_format_1_opens_and_is_saved_as_it_was():
+    spare = FORMAT_1.with_name("format-1-spare.toml")
+    assert gridlab.load(spare) == gridlab.load(FORMAT_1)
+    assert world_text(gridlab.load(spare)) == spare.read_text("utf-8")
+
+
+NEW_CELLS = {
+    "c": Cell(coin=5),
+    "k": Cell(key="blue"),
+    "D": Cell(door="blue"),
+    "g": Cell(ghost=-2),
+    "|": Cell(barred=("up", "left")),
+    "^": Cell(wind=((0, 0), (0, 1), (0, 2))),
+}
+
+
+def test_a_file_of_format_2_opens_with_every_new_key():
+    world = gridlab.load(FORMAT_1.with_name("format-2.toml"))
+    expected = sketch("ckD+ / Sg|^", NEW_CELLS, discount=0.9, actions=("king", "stay"))
+    assert world.same_problem(expected)
+
+
+@pytest.mark.parametrize("cell", NEW_CELLS.values(), ids=repr)
+def test_a_world_is_of_format_2_only_while_it_uses_something_new(cell):
+    plain = four_by_three()
+    for world in (plain.paint((2, 1), cell), plain.replace(actions=["right", "left"])):
+        assert world_text(world).startswith("format = 2")
+        assert gridlab.parse(world_text(world)) == world
+    assert world_text(plain.paint((2, 1), cell).paint((2, 1), Cell())).startswith("format = 1")
 
 
 @pytest.mark.parametrize("text", [BARE, f"map = '''\n{BARE}'''", ". . . +\n. # . -\nS . . ."])
@@ -121,8 +152,8 @@ FAULTS = [
     ('reward_timing = "enter"\n' + MAP, ["line 1", "'entry'?"]),
     ("map = '''\nS.+", ["TOML", "'''"]),
     ("noise = 0", ["no map"]),
-    ("format = 2\nhexagons = true\n" + MAP, ["format 2", "newer", "Update"]),
-    ("format = 2\n<not toml>", ["format 2", "newer"]),
+    ("format = 3\nhexagons = true\n" + MAP, ["format 3", "newer", "Update"]),
+    ("format = 3\n<not toml>", ["format 3", "newer"]),
     ("a = " + "[" * 5000, ["TOML"]),
     ("", ["empty"]),
     ("." * 2049, ["2,049", "2048"]),
@@ -173,7 +204,13 @@ def test_a_world_too_large_to_open_again_is_not_saved(tmp_path, monkeypatch):
     assert list(tmp_path.iterdir()) == []
 
 
-@given(worlds(max_side=6), st.text(), st.text(), st.floats(-1e12, 1e12), st.floats(0, 1))
+@given(
+    worlds(max_side=6) | rich_worlds(),
+    st.text(),
+    st.text(),
+    st.floats(-1e12, 1e12),
+    st.floats(0, 1),
+)
 def test_every_world_survives_being_written_and_read(world, name, description, reward, noise):
     world = world.replace(name=name, description=description, bump_reward=reward, noise=noise)
     assert gridlab.parse(world_text(world)) == world

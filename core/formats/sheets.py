@@ -1,0 +1,106 @@
+"""CSV with named columns, as spreadsheets save it and as they must find it."""
+
+import csv
+import math
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import islice
+from typing import NamedTuple
+from unicodedata import normalize
+
+from gridlab.core.formats.notation import one_line
+from gridlab.core.support.errors import GridlabError
+
+TITLE_LINES = 50
+"""How far down a header is looked for."""
+
+STEP_TITLES = {
+    "s": "s state cell from fromstate currentstate",
+    "a": "a action",
+    "s_next": "s' s2 sp snext sprime nexts nextstate statenext newstate next to tostate successor",
+    "r": "r reward",
+}
+"""For each column of a step, the titles that it goes by, without case, spaces or underscores."""
+
+MINUS_INFINITY = " -inf"
+"""Without the space, Excel takes it for a formula. Programs that read numbers skip the space."""
+
+
+class Header(NamedTuple):
+    line: int
+    delimiter: str
+    columns: list[str]
+    """What each column holds, or nothing for one that is not needed."""
+
+
+def column_named(title: str, titles: Mapping[str, str]) -> str:
+    """The key of `titles` that `title` stands for, or nothing. `P(s'|s,a)` is taken as `P`."""
+    plain = re.sub(r"(?<=\w) *\(.*\)|[^\w']|_", "", re.sub("[′’]", "'", normalize("NFKC", title)))
+    return next((key for key, known in titles.items() if plain.lower() in known.split()), "")
+
+
+def find_header(lines: Iterable[str], titles: Mapping[str, str], *needs: set[str]) -> Header | None:
+    """The first line that has all the columns of one of `needs`. It is the last to be consumed."""
+    for number, line in enumerate(islice(lines, TITLE_LINES), 1):
+        for delimiter in ",;\t| ":
+            cells = next(_reader([re.sub(r"[\r\n]", "", line[:2000])], delimiter), [])
+            columns = [column_named(cell, titles) for cell in cells]
+            if any(needed <= set(columns) for needed in needs):
+                for column in filter(None, columns):
+                    if columns.count(column) > 1:
+                        raise GridlabError(
+                            f"line {number}: Two columns stand for {column}. Keep one."
+                        )
+                return Header(number, delimiter, columns)
+    return None
+
+
+def records(lines: Iterable[str], header: Header, *wanted: str) -> Iterator[tuple[int, list[str]]]:
+    """The line number and `wanted` columns of each row that follows the header.
+
+    Left out are rows with none of those, comments, rulings and repeats of the header.
+    """
+    width = len(header.columns)
+    places = [header.columns.index(c) if c in header.columns else width for c in wanted]
+    rows, padding = _reader(lines, header.delimiter), [""] * (width + 1)
+    try:
+        for row in rows:
+            line = header.line + rows.line_num
+            if len(row) != width or not row[0][:1].isalnum():
+                if re.fullmatch(r"\s*(#\s.*|[-:\s]*-{3}[-:\s]*)", "".join(row)):
+                    continue
+                if any(cell.strip() for cell in row[width:]):
+                    raise GridlabError(
+                        f"line {line}: It has more columns than the header. Put quotes around a "
+                        f"name or a number that holds {header.delimiter!r}."
+                    )
+            row += padding
+            cells = [row[place].strip() for place in places]
+            if any(cells):
+                yield line, cells
+    except csv.Error as error:
+        raise GridlabError(f"This is not valid CSV ({error}). Look for a stray quote.") from None
+
+
+def _reader(lines: Iterable[str], delimiter: str) -> "csv._reader.Reader":
+    return csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
+
+
+def sheet_cell(value: str | float) -> str:
+    """A number with every digit, or text that a spreadsheet will not run as a formula."""
+    if not isinstance(value, str):
+        if math.isnan(value):
+            return ""
+        return MINUS_INFINITY if value == -math.inf else repr(value).removesuffix(".0")
+    text = one_line(value)
+    return f"'{text}" if re.match(r"'*\s*[-=+@]", text) and not text[1:].isdigit() else text
+
+
+def sheet_encoding(text: str) -> str:
+    """Excel reads letters beyond ASCII rightly only after a byte order mark."""
+    return "utf-8" if text.isascii() else "utf-8-sig"
+
+
+def sheet_text(cell: str) -> str:
+    """The text that `sheet_cell` was given."""
+    return cell[1:] if re.match(r"'+\s*[-=+@]", cell) else cell

@@ -1,0 +1,126 @@
+"""Reading an MDP from CSV, with a row for each outcome."""
+
+import io
+import re
+from collections.abc import Hashable, Iterable
+from functools import lru_cache
+from itertools import chain
+from unicodedata import normalize
+
+from gridlab.core.formats.sheets import (
+    STEP_TITLES,
+    column_named,
+    find_header,
+    records,
+    sheet_text,
+)
+from gridlab.core.mdp.table import OutcomeError, Table
+from gridlab.core.support.errors import GridlabError
+from gridlab.core.support.files import located
+from gridlab.core.support.numbers import parse_number
+
+COLUMNS = ("s", "a", "s_next", "p", "r")
+
+_TITLES = STEP_TITLES | {
+    "p": "p prob probability chance t transitionprobability",
+    "start": "start",
+    "discount": "discount gamma γ",
+}
+_HEAD = 20_000
+"""So many characters hold any title and the header."""
+
+
+def is_table(text: str) -> bool:
+    """Three of the five titles are enough, so that a missing column is reported as such."""
+    lines = text[:_HEAD].split("\n")
+    return find_header(lines, _TITLES, {"s", "a", "s_next"}, {"s", "a", "p", "r"}) is not None
+
+
+def read_table(text: str, name: str) -> Table:
+    lines = io.StringIO(text)
+    header = find_header(lines, _TITLES, set(COLUMNS))
+    if header is None:
+        raise GridlabError(
+            "A table of an MDP needs all of the columns s, a, s_next, p and r. "
+            "If these are episodes to learn from, give them with a world, as in --given."
+        )
+    rows, starts, discounts = [], {}, set()
+    for line, cells in records(lines, header, *COLUMNS, "start", "discount"):
+        s, a, s_next, p, r, start, discount = cells
+        try:
+            if start:
+                starts[_name(s)] = _number(start)
+            if discount:
+                discounts.add(_number(discount))
+            if a or s_next or p or r or not (start or discount):
+                rows.append((line, _name(s), _name(a), _name(s_next), _number(p), _number(r)))
+        except GridlabError as error:
+            if tuple(column_named(cell, _TITLES) for cell in cells[:5]) == COLUMNS:
+                continue  # the header again
+            empty = [column for column, cell in zip(COLUMNS, cells, strict=False) if not cell]
+            fault = f"Its {empty[0]} is empty. Fill in every column." if empty else error
+            raise GridlabError(f"line {line}: {fault}") from None
+    if len(discounts) > 1:
+        raise GridlabError("The discount column has several values. Give it in one row.")
+    settings: dict[str, object] = {"name": name, "discount": min(discounts, default=Table.discount)}
+    if starts:
+        settings["starts"] = starts
+    return _table(rows, settings)
+
+
+def _table(
+    rows: list[tuple[int, str, str, str, float, float]], settings: dict[str, object]
+) -> Table:
+    if not rows:
+        raise GridlabError("The table has no rows below its header.")
+    lines, s, a, s_next, p, r = zip(*rows, strict=True)
+    states, actions = _numbered(chain(s, s_next)), _numbered(a)
+    acting = {_blurred(name): name for name in set(s)}
+    for terminal in states.keys() - set(s):
+        if twin := acting.get(_blurred(terminal)):
+            with located(f"line {lines[s_next.index(terminal)]}"):
+                raise GridlabError(
+                    f"{terminal!r:.40} has no rows, and so would end the episode. "
+                    f"If it is {twin!r:.40}, spell it so. If not, give it another name."
+                )
+    places = (
+        [*map(known.__getitem__, column)]
+        for known, column in ((states, s), (actions, a), (states, s_next))
+    )
+    try:
+        return Table.from_outcomes(_values(states), _values(actions), *places, p, r, **settings)
+    except OutcomeError as error:
+        raise GridlabError(f"line {lines[error.index]}: {error}") from None
+
+
+@lru_cache(maxsize=1 << 16)
+def _name(cell: str) -> str:
+    if not cell:
+        raise GridlabError("A name is missing.")
+    # A program that takes a column for numbers writes 3 as 3.0.
+    return re.sub(r"^(-?\d+)\.0+$", r"\1", normalize("NFC", sheet_text(cell)))
+
+
+@lru_cache(maxsize=1 << 16)
+def _number(cell: str) -> float:
+    return parse_number(cell[:-1]) / 100 if cell.endswith("%") else parse_number(cell)
+
+
+def _blurred(name: str) -> str:
+    return "".join(normalize("NFKC", name).casefold().split())
+
+
+def _are_whole(names: Iterable[str]) -> bool:
+    return all(re.fullmatch(r"0|-?[1-9][0-9]{0,17}", name) for name in names)
+
+
+def _numbered(names: Iterable[str]) -> dict[str, int]:
+    """In the order of their first rows, or of their size if all are whole numbers."""
+    distinct = list(dict.fromkeys(names))
+    if _are_whole(distinct):
+        distinct.sort(key=int)
+    return {name: n for n, name in enumerate(distinct)}
+
+
+def _values(names: dict[str, int]) -> list[Hashable]:
+    return [*map(int, names)] if _are_whole(names) else [*names]
