@@ -1,7 +1,7 @@
 """From an attempt to its stars."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import takewhile
 
 from gridlab.app.play.levels.level import STARS, Attempt, Level, Star
@@ -44,5 +44,7 @@ def _score_answers(level: Level, attempt: Attempt) -> Report:
         assert star.question
         before, after = estimates_around(level, number)
         if not star.met_by(abs(typed[number] - right_answer(level, star.question, before, after))):
-            return Report(level.world, Trial({}, snapshots=(before.snapshot(),)), (), number)
+            # Without its visits, or the board would hide the first guesses that the sum needs.
+            known = replace(before.snapshot(), visits=None)
+            return Report(level.world, Trial({}, snapshots=(known,)), (), number)
     return Report(level.world, Trial({}, answer=after), (), STARS)

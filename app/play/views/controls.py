@@ -3,20 +3,24 @@
 from dataclasses import replace
 
 import numpy as np
-from PySide6.QtCore import Signal
+from PySide6.QtCore import QRectF, QSize, Signal
+from PySide6.QtGui import QPainter, QPixmap
 from PySide6.QtWidgets import QButtonGroup, QGridLayout, QLineEdit, QWidget
 
 from gridlab.app.board.board import Board
+from gridlab.app.board.thumbnail import Thumbnail
 from gridlab.app.board.tools import TOOLS
 from gridlab.app.play.levels.level import STARS, Attempt, Level
 from gridlab.app.play.levels.scoring import Report
+from gridlab.app.theme.colours import Theme
 from gridlab.app.widgets.basic import button, column, label, literal, row
 from gridlab.app.widgets.form import SettingsForm
 from gridlab.core.mdp.policy import Policy
 from gridlab.core.registry import METHODS
 from gridlab.core.support.errors import GridlabError
 from gridlab.core.support.numbers import counted, parse_number, show_number
-from gridlab.core.world.cell import DIRECTION_ARROWS, DX, DY
+from gridlab.core.world.cell import DIRECTION_ARROWS, DX, DY, Cell
+from gridlab.core.world.world import World
 
 
 class Control(QWidget):
@@ -35,15 +39,13 @@ class Control(QWidget):
         """For a control that depends on how the attempt went."""
 
 
-def controls_for(level: Level, board: Board) -> list[Control]:
+def controls_for(level: Level, board: Board, theme: Theme) -> list[Control]:
     if level.kind == "answer":
         return [Answer(level)]
     if level.steers:
         return [Arrows(level, board) if level.steers == "paint" else Pad(level, board)]
-    return [
-        *([Pieces(level, board)] * bool(level.pieces)),
-        *([Sliders(level)] * bool(level.sliders)),
-    ]
+    pieces: list[Control] = [Pieces(level, board, theme)] if level.pieces else []
+    return [*pieces, Sliders(level)] if level.sliders else pieces
 
 
 class Sliders(Control):
@@ -61,11 +63,13 @@ class Sliders(Control):
 
 
 class Pieces(Control):
-    def __init__(self, level: Level, board: Board) -> None:
+    def __init__(self, level: Level, board: Board, theme: Theme) -> None:
         super().__init__(level)
         self.buttons = [button("", board.setFocus) for _ in level.pieces]
-        self._group = QButtonGroup(self)
+        self._group, side = QButtonGroup(self), 2 * self.fontMetrics().height()
         for number, each in enumerate(self.buttons):
+            each.setIconSize(QSize(side, side))
+            each.setIcon(_picture(level.pieces[number].cell, 2 * side, theme))
             each.setCheckable(True)
             each.setChecked(number == 0)
             self._group.addButton(each, number)
@@ -84,6 +88,14 @@ class Pieces(Control):
         if pieces.pop((x, y), None) is None:
             pieces[x, y] = self._level.pieces[self._group.checkedId()]
         self.edited.emit(replace(self._attempt, pieces=pieces))
+
+
+def _picture(cell: Cell, side: int, theme: Theme) -> QPixmap:
+    alone = World.blank(1, 1).paint((1, 1), replace(cell, portal=cell.portal and (1, 1)))
+    pixmap = QPixmap(side, side)
+    with QPainter(pixmap) as painter:
+        Thumbnail(alone, theme).paint(painter, QRectF(pixmap.rect()))
+    return pixmap
 
 
 class Arrows(Control):

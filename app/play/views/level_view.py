@@ -33,9 +33,10 @@ class LevelView(QWidget):
         self.level, self._queue, self._theme = level, queue, theme
         self._history = [attempt]
         self.report: Report | None = None
+        self._episodes = Episodes()
         self.board = Board()
         self.board.set_theme(theme)
-        self.controls = controls_for(level, self.board)
+        self.controls = controls_for(level, self.board, theme)
         self.panel, self.card = TaskPanel(level, self.controls), WinCard(level)
         rules = label("   ·   ".join(fixed_rules(level)), "muted", wrap=True)
         rules.setAlignment(Qt.AlignmentFlag.AlignCenter)
@@ -143,7 +144,7 @@ class LevelView(QWidget):
         self._queue.start(work, lambda done: self._take(*done))
 
     def _take(self, report: Report, episodes: Episodes) -> None:
-        self.report = report
+        self.report, self._episodes = report, episodes
         self.scored.emit(report.stars)
         if self._live:
             self._show_result()
@@ -159,7 +160,8 @@ class LevelView(QWidget):
         if (report := self.report) is None:
             return
         self._name_go()
-        self.board.set_scene(scene_after(self.level, self.attempt, report))
+        scene = scene_after(self.level, self.attempt, report)
+        self.board.set_scene(replace(scene, route=self._episodes.route))
         if report.trial.moves:
             self._show_drive(report.trial.moves)
         self.panel.goals.show_report(report)
@@ -194,6 +196,4 @@ def _advice(level: Level, attempt: Attempt, report: Report) -> str:
     if (worst := report.trial.worst) and worst.action is not None:
         choice = f"“{level.world.actions[worst.action]}” at {show_cell(worst.origin)}"
         return f"Your costliest choice was {choice}. Press Space to drive again."
-    return (
-        "There is another star to be had." if report.stars else "Not yet. Stars count from the top."
-    )
+    return "" if report.stars else "Not yet. Stars count from the top."

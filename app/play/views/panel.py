@@ -20,7 +20,7 @@ KINDS = {
     "tune": "Tune",
     "answer": "Work it out",
 }
-CHEERS = ("That will do!", "Nicely done!", "Perfect!")
+CHEERS = ("A first star!", "Nicely done!", "Perfect!")
 WIDTH_IN_LETTERS = 48
 
 
@@ -102,7 +102,8 @@ class WinCard(QWidget):
         super().__init__()
         styled(self, "banner")
         self.stars = Stars(3 * self.fontMetrics().height())
-        self.cheer, self.why = enlarged(label(role="title"), 4), label(level.why, wrap=True)
+        self.cheer, self.why = enlarged(label(role="title"), 4), label(wrap=True)
+        self._level = level
         self.next = button("Next level", self.next_wanted.emit, "primary", "Go on (N)")
         tip = "Take this world out of the challenge, where every method and tool can work on it"
         self.explore = button("Open as a world", self.explore_wanted.emit, tip=tip)
@@ -120,6 +121,9 @@ class WinCard(QWidget):
 
     def celebrate(self, stars: int) -> None:
         self.cheer.setText(CHEERS[stars - 1])
+        # The reason gives most of the game away, so one star is not enough to be told it.
+        wanted = f"Earn the second to win the level, and see why. {self._level.stars[1].text}."
+        self.why.setText(self._level.why if stars > 1 else wanted)
         self.explore.setVisible(stars == STARS)
         self.stars.show_stars(stars, pop=True)
         self.show()

@@ -7,9 +7,11 @@ from PySide6.QtCore import QObject, QTimer, Signal
 
 from gridlab.app.board.board import Board
 from gridlab.app.play.levels.scoring import Report
+from gridlab.core.analysis.occupancy import Route, route
 from gridlab.core.learners.machinery.crowd import Crowd
 from gridlab.core.learners.machinery.follow import follow
 from gridlab.core.support.arrays import Ints
+from gridlab.core.support.work import complete
 from gridlab.core.world.move import Move
 
 ROBOTS = 40
@@ -23,24 +25,27 @@ class Episodes(NamedTuple):
 
     moves: tuple[Move, ...] = ()
     crowd: tuple[Ints, ...] = ()
+    route: Route | None = None
+    """Where they go on average."""
 
 
 def sample_episodes(report: Report) -> Episodes:
     """For a background thread."""
     world, policy = report.world, report.trial.policy
     if policy is None:
-        return Episodes(report.trial.moves)
-    crowd = Crowd(world, policy, ROBOTS)
+        return Episodes()
+    usual, crowd = complete(route(world, policy)), Crowd(world, policy, ROBOTS)
     cells = [crowd.cells]
     while not crowd.done and crowd.steps < MOST_MOVES:
         crowd.step()
         cells.append(crowd.cells)
     if any(len(set(places)) > 1 for places in cells):
-        return Episodes(crowd=tuple(cells))
-    run, moves = follow(world, policy), []
+        return Episodes(crowd=tuple(cells), route=usual)
+    run = follow(world, policy)
+    moves: list[Move] = []
     while not run.episodes and len(moves) < MOST_MOVES:
         moves.append(run.step())
-    return Episodes(tuple(moves))
+    return Episodes(tuple(moves), route=usual)
 
 
 class Replay(QObject):
@@ -84,7 +89,7 @@ class Replay(QObject):
         for snapshot in snapshots:
             self.believed.emit(snapshot)
             yield min(LEARNING_SECONDS / len(snapshots), MOVE_SECONDS)
-        seconds = min(MOVE_SECONDS, WALK_SECONDS / max(*map(len, episodes), 1))
+        seconds = min(MOVE_SECONDS, WALK_SECONDS / max(len(episodes.moves), len(episodes.crowd), 1))
         for move in episodes.moves:
             self._board.show_move(move, seconds)
             yield seconds

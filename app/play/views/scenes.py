@@ -22,7 +22,9 @@ def scene_before(level: Level, attempt: Attempt, world: World) -> Scene:
 
 def scene_after(level: Level, attempt: Attempt, report: Report) -> Scene:
     trial = report.trial
-    scene = replace(scene_before(level, attempt, report.world), chances=trial.chances)
+    scene = scene_before(level, attempt, report.world)
+    if trial.chances is not None:
+        return replace(scene, chances=trial.chances, overlay="utilities")
     questions = [star.question for star in level.stars[: report.stars + 1] if star.question]
     overlay = "q" if questions and questions[-1].action is not None else "utilities"
     if report.stars == STARS and trial.answer:
