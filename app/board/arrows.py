@@ -10,8 +10,10 @@ from gridlab.app.board.sectors import heading
 from gridlab.app.board.style import pen
 from gridlab.core.world.cell import STAY
 
-Arrows: TypeAlias = tuple[tuple[int, float], ...]
+CellArrows: TypeAlias = tuple[tuple[int, float], ...]
 """The direction and length of each: 1 for the best and for ties, or else its chance."""
+ARROW_HEIGHT = 0.44
+"""How far down a cell its arrows are, when it has a number under them."""
 
 
 def paint_arrow(painter: QPainter, tail: QPointF, tip: QPointF, head: float) -> None:
@@ -25,7 +27,7 @@ def paint_arrow(painter: QPainter, tail: QPointF, tip: QPointF, head: float) -> 
 
 
 def paint_arrows(
-    painter: QPainter, centre: QPointF, reach: float, arrows: Arrows, ink: QColor
+    painter: QPainter, centre: QPointF, reach: float, arrows: CellArrows, ink: QColor
 ) -> None:
     """One arrow lies across `centre`, and several share a tail. To stay is a ring."""
     painter.setPen(pen(ink, max(1.2, reach * 0.18)))
@@ -50,7 +52,7 @@ def paint_arrows(
 
 
 def paint_darts(
-    painter: QPainter, centre: QPointF, reach: float, arrows: Arrows, ink: QColor
+    painter: QPainter, centre: QPointF, reach: float, arrows: CellArrows, ink: QColor
 ) -> None:
     """For small cells, where whole arrows would make a thicket: one dart along their mean."""
     way = sum((unit(direction) * length for direction, length in arrows), QPointF())

@@ -13,10 +13,12 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QApplication, QWidget
 
+from gridlab.app.board.driving import action_for
 from gridlab.app.board.editor import Editor
 from gridlab.app.board.preview import paint_preview
 from gridlab.app.board.rings import ring
 from gridlab.app.board.scene import Scene
+from gridlab.app.board.sectors import heading
 from gridlab.app.board.stage import Stage
 from gridlab.app.board.tools import Tool
 from gridlab.app.board.viewport import clamped, inset
@@ -45,13 +47,16 @@ class Board(Stage):
     cell_clicked = Signal(int, int)
     cell_hovered = Signal(int, int)
     drove = Signal(int)
+    """The number of an action."""
+    ghost_dragged = Signal(int, int, int)
+    """Which ghost, and the (x, y) to which the user would like it moved."""
     hint = Signal(str)
     """What to do next; empty when that no longer holds."""
 
     def __init__(self, parent: QWidget | None = None) -> None:
         super().__init__(parent)
         self.driving = False
-        """Whether the arrow keys emit `drove`, instead of moving the cursor."""
+        """Whether the keys of the world's actions emit `drove`, instead of what they usually do."""
         self._editor = Editor(self, self.scene)
         self._editor.world_painted.connect(self.world_painted)
         self._editor.policy_painted.connect(self.policy_painted)
@@ -64,6 +69,8 @@ class Board(Stage):
         self._grip: QPointF | None = None
         """Where the pointer last was in a drag that pans."""
         self._panned = False
+        self._ghost: int | None = None
+        """The one that is being dragged."""
         self._strayed = False
         """Whether the user has looked away from the robot, so that following it would be rude."""
         self.setMouseTracking(True)
@@ -93,7 +100,10 @@ class Board(Stage):
         left = event.button() == _Button.LeftButton
         # On a Mac, Cmd arrives as Control; Ctrl arrives as Meta, and turns the button to the right.
         held = event.modifiers() & (_Modifier.ControlModifier | _Modifier.MetaModifier)
-        if event.button() == _Button.MiddleButton or self._inspecting or held:
+        ghosts = self.situation().ghosts
+        if left and self._inspecting and not held and at in ghosts:
+            self._ghost = ghosts.index(at)
+        elif event.button() == _Button.MiddleButton or self._inspecting or held:
             self._grip = event.position()
         elif (left or event.button() == _Button.RightButton) and self._over_grid(event.position()):
             self._editor.press(at, erasing=not left, adding=_shifted(event))
@@ -101,7 +111,14 @@ class Board(Stage):
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         if self._grip is None:
-            self._editor.drag(self._point_at(event.position()))
+            at = self._point_at(event.position())
+            off_centre = (event.position() - self._frame.centre(*at)).manhattanLength()
+            if self._ghost is not None:
+                self.ghost_dragged.emit(self._ghost, *at)
+            # On its way to a diagonal neighbour, the pointer clips the corner of a third cell.
+            elif not (self._editor.cuts_corners and off_centre > 0.55 * self._frame.cell):
+                self._editor.drag(at)
+            self._show_cursor()
             return
         moved = event.position() - self._grip
         if self._panned or moved.manhattanLength() >= QApplication.startDragDistance():
@@ -113,7 +130,7 @@ class Board(Stage):
         if event.button() != self._button:
             return
         clicked = self._grip is not None and not self._panned and self._button == _Button.LeftButton
-        self._button, self._grip = _Button.NoButton, None
+        self._button, self._grip, self._ghost = _Button.NoButton, None, None
         at = self._point_at(event.position())
         if clicked and self._pointer:
             self.cell_clicked.emit(*at)
@@ -143,7 +160,15 @@ class Board(Stage):
             self._strayed = True
             self.zoom(1 + event.value(), event.position())
             return True
+        if event.type() == QEvent.Type.ShortcutOverride and self._action(event) is not None:
+            event.accept()
+            return True
         return super().event(event)
+
+    def _action(self, event: QEvent) -> int | None:
+        if isinstance(event, QKeyEvent) and self.driving:
+            return action_for(event, self.scene.world)
+        return None
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         # A message that comes up in the middle of a stroke must not move the cells under the brush.
@@ -170,10 +195,10 @@ class Board(Stage):
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         key, editor = event.key(), self._editor
-        if key in _ARROW_KEYS and self.driving:
+        if (action := self._action(event)) is not None:
             self._strayed = False
-            self.drove.emit(_ARROW_KEYS[key])
-        elif key in _ARROW_KEYS:
+            self.drove.emit(action)
+        elif key in _ARROW_KEYS and not self.driving:
             self._arrow_key(_ARROW_KEYS[key], event)
         elif key in (_Key.Key_Return, _Key.Key_Enter):
             self._enter_key(event)
@@ -189,14 +214,14 @@ class Board(Stage):
             return
         self.update()
 
-    def _arrow_key(self, action: int, event: QKeyEvent) -> None:
+    def _arrow_key(self, direction: int, event: QKeyEvent) -> None:
         (x, y), world, editor = self._cursor(), self.scene.world, self._editor
         leap = 10 if event.modifiers() & _Modifier.ControlModifier else 1
         to = (
-            min(max(x + DX[action] * leap, 1), world.width),
-            min(max(y + DY[action] * leap, 1), world.height),
+            min(max(x + DX[direction] * leap, 1), world.width),
+            min(max(y + DY[direction] * leap, 1), world.height),
         )
-        paints = editor.tool.name not in ("inspect", "portal") and editor.tool.shape == "brush"
+        editor.side, paints = direction, editor.tool.shape in ("brush", "path")
         dab = paints and _shifted(event) and to != (x, y) and not editor.stroke
         self._move_cursor(to)
         if dab:
@@ -246,6 +271,11 @@ class Board(Stage):
             # A drag that leaves the view must not paint cells that the user cannot see.
             point = clamped(point, area.adjusted(0, 0, -1, -1))
         at = self._frame.cell_at(point)
+        offset = point - self._frame.centre(*at)
+        side = max(_ARROW_KEYS.values(), key=lambda way: QPointF.dotProduct(offset, heading(way)))
+        if side != self._editor.side and self._editor.tool.shape == "edge":
+            self.update()
+        self._editor.side = side
         self._hover(at if self.scene.world.contains(at) else None)
         return at
 
@@ -258,7 +288,12 @@ class Board(Stage):
 
     def _show_cursor(self) -> None:
         shapes = Qt.CursorShape
-        self.setCursor(shapes.ArrowCursor if self._inspecting else shapes.CrossCursor)
+        idle = (
+            shapes.OpenHandCursor
+            if self._pointer in self.situation().ghosts
+            else shapes.ArrowCursor
+        )
+        self.setCursor(idle if self._inspecting else shapes.CrossCursor)
 
     def _may_follow(self) -> bool:
         """Not from under the brush, nor once the user has looked elsewhere."""

@@ -23,6 +23,8 @@ COLOURS = colour_scale.COLOURS | {
     "thorns": "#b58aa6",
     "reward": "#5fdcb0",
     "coin": "#ffc928",
+    "key": "#f0483e",
+    "door": "#9a6234",
     "route": "#ff5e3a",
 }
 _SHADES = 256

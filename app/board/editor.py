@@ -7,15 +7,34 @@ from itertools import pairwise
 import numpy as np
 from PySide6.QtCore import QObject, Signal
 
+from gridlab.app.board.edges import open_edges, set_edges
 from gridlab.app.board.scene import Scene
 from gridlab.app.board.tools import TOOLS, Tool
-from gridlab.core.support.arrays import Bytes, Mask
+from gridlab.core.mdp.policy import Arrows, Policy, arrow_type
+from gridlab.core.support.arrays import Mask
 from gridlab.core.world import shapes
-from gridlab.core.world.cell import DX, DY, START, TERMINAL, XY, Cell, show_cell
-from gridlab.core.world.legacy_policy import Policy
+from gridlab.core.world.cell import (
+    DOWN,
+    DOWN_LEFT,
+    DOWN_RIGHT,
+    DX,
+    LEFT,
+    RIGHT,
+    START,
+    STAY,
+    TERMINAL,
+    UP,
+    UP_LEFT,
+    UP_RIGHT,
+    XY,
+    Cell,
+    show_cell,
+)
+from gridlab.core.world.move import direction_between
 from gridlab.core.world.world import World, carry_over
 
-_ACTION_OF = {(DX[a], DY[a]): a for a in range(4)}
+_TURNS = (UP, UP_RIGHT, RIGHT, DOWN_RIGHT, DOWN, DOWN_LEFT, LEFT, UP_LEFT, STAY)
+"""The order in which clicks turn an arrow."""
 
 
 @dataclass
@@ -26,7 +45,8 @@ class Stroke:
     first: XY
     last: XY
     covered: Mask
-    arrows: Bytes
+    arrows: Arrows
+    side: int
     moved: bool = False
 
 
@@ -45,6 +65,8 @@ class Editor(QObject):
         self.stroke: Stroke | None = None
         self.entrance: XY | None = None
         """Of a portal that awaits its target."""
+        self.side = UP
+        """The side of the cell under the pointer on which a thin wall or gate would go."""
 
     def set_tool(self, tool: Tool) -> None:
         self.cancel()
@@ -63,14 +85,15 @@ class Editor(QObject):
         if tool.name == "portal" and not erasing:
             self._place_portal(at)
             return
-        if erasing and tool.name != "policy":
+        if erasing and tool.shape not in ("path", "edge"):
             # A slip of the right button should not flood the world with floor.
-            shape = "brush" if tool.shape == "fill" else tool.shape
+            shape = tool.shape if tool.shape in ("line", "rectangle") else "brush"
             tool = replace(TOOLS["erase"], shape=shape, size=tool.size)
-        arrows = np.zeros(world.shape, np.uint8)
+        arrows = np.zeros(world.shape, arrow_type(len(world.actions)))
         if self.scene.painted:
             carry_over(self.scene.painted.arrows, arrows)
-        self.stroke = Stroke(tool, erasing, adding, at, at, np.zeros(world.shape, bool), arrows)
+        covered = np.zeros(world.shape, bool)
+        self.stroke = Stroke(tool, erasing, adding, at, at, covered, arrows, self.side)
         if tool.shape == "fill":
             if world.contains(at):
                 self._cover(self.stroke, shapes.fill(world, at))
@@ -78,10 +101,22 @@ class Editor(QObject):
             self._extend(self.stroke, [at])
 
     def drag(self, at: XY) -> None:
-        if (stroke := self.stroke) and at != stroke.last:
+        if not (stroke := self.stroke) or stroke.tool.shape == "point":
+            return
+        if stroke.tool.shape == "edge":
+            # It keeps to the line on which it began.
+            at = (stroke.first[0], at[1]) if DX[stroke.side] else (at[0], stroke.first[1])
+        if at != stroke.last:
             path = shapes.line(stroke.last, at)
+            if self.cuts_corners and direction_between(stroke.last, at) is not None:
+                path = [stroke.last, at]
             stroke.last, stroke.moved = at, True
             self._extend(stroke, path)
+
+    @property
+    def cuts_corners(self) -> bool:
+        """Whether a drag may go from a cell straight to one at its corner."""
+        return self.tool.shape == "path" and max(self.scene.world.directions) > STAY
 
     def release(self) -> None:
         if not (stroke := self.stroke):
@@ -89,8 +124,11 @@ class Editor(QObject):
         world, tool = self.scene.world, stroke.tool
         if tool.name == "policy":
             if not stroke.moved and not stroke.erasing and world.contains(stroke.first):
-                turned = int(stroke.arrows.flat[world.index(stroke.first)]).bit_length() % 4
-                self._point(stroke, {stroke.first: 1 << turned})
+                ways = world.directions
+                turns = [1 << ways.index(way) for way in _TURNS if way in ways]
+                now = int(stroke.arrows.flat[world.index(stroke.first)])
+                turn = (turns.index(now) + 1) % len(turns) if now in turns else 0
+                self._point(stroke, {stroke.first: turns[turn]})
         elif tool.shape == "line":
             path = shapes.line(stroke.first, stroke.last)
             self._cover(stroke, shapes.brush(world, path, tool.size))
@@ -115,9 +153,12 @@ class Editor(QObject):
             if stroke.erasing:
                 self._point(stroke, dict.fromkeys(path, 0))
             else:
-                steps = {a: _ACTION_OF[b[0] - a[0], b[1] - a[1]] for a, b in pairwise(path)}
-                self._point(stroke, {at: 1 << action for at, action in steps.items()})
-        elif stroke.tool.shape == "brush":
+                ways = self.scene.world.directions
+                steps = {at: direction_between(at, to) for at, to in pairwise(path)}
+                self._point(
+                    stroke, {at: 1 << ways.index(way) for at, way in steps.items() if way in ways}
+                )
+        elif stroke.tool.shape in ("brush", "point", "edge"):
             self._cover(stroke, shapes.brush(self.scene.world, path, stroke.tool.size))
 
     def _cover(self, stroke: Stroke, cells: Mask) -> None:
@@ -125,8 +166,14 @@ class Editor(QObject):
             return
         # The whole stroke is painted each time, so none of it is lost if the owner answers late.
         stroke.covered |= cells
-        world = self.scene.world
-        if stroke.tool.name == "start" and not stroke.adding:
+        world, name = self.scene.world, stroke.tool.name
+        if stroke.tool.shape == "edge":
+            leaving = stroke.erasing or name == "gate"
+            self._offer(set_edges(world, stroke.covered, stroke.side, leaving, stroke.erasing))
+            return
+        if name in ("erase", "wall"):
+            world = open_edges(world, stroke.covered)
+        if name == "start" and not stroke.adding:
             world = world.paint(world.kinds == START, lambda cell: replace(cell, start=False))
         self._offer(world.paint(stroke.covered, stroke.tool.apply))
 
@@ -153,11 +200,14 @@ class Editor(QObject):
             self.hint.emit(f"Now click where the portal at {show_cell(at)} leads. Esc cancels.")
         elif at == entrance:
             self.cancel()
-        elif world[at].wall:
-            self.hint.emit(f"A portal cannot lead into the wall at {show_cell(at)}. Pick another.")
+        elif world[at].wall or world[at].door:
+            what = "wall" if world[at].wall else "door"
+            self.hint.emit(
+                f"A portal cannot lead into the {what} at {show_cell(at)}. Pick another."
+            )
         else:
             self.cancel()
             old = world[entrance]
             reward = old.reward if old.kind < TERMINAL else None
-            self._offer(world.paint(entrance, Cell(portal=at, reward=reward)))
+            self._offer(world.paint(entrance, Cell(portal=at, reward=reward, barred=old.barred)))
             self._finish()

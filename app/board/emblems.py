@@ -1,7 +1,10 @@
 """Which art stands for a cell. That depends on the rest of its world."""
 
+import math
+
 import numpy as np
 
+from gridlab.core.support.numbers import show_setting
 from gridlab.core.world.cell import Cell
 from gridlab.core.world.world import World
 
@@ -11,6 +14,10 @@ _FROZEN = 0.5
 
 def pay(world: World, cell: Cell) -> float:
     return world.living_reward if cell.reward is None else cell.reward
+
+
+def amount(reward: float) -> str:
+    return show_setting(reward, signed=True, digits=5)
 
 
 def ending(world: World, cell: Cell) -> str:
@@ -47,6 +54,12 @@ def ground(world: World, cell: Cell) -> str:
     if noise > world.noise or noise >= _FROZEN:
         return "ice"
     return "road" if cell.noise is not None or emblem(world, cell) == "road" else ""
+
+
+def wind_angle(cell: Cell) -> float | None:
+    """The way that its wind blows on average, in degrees clockwise from up; None for no way."""
+    x, y = map(sum, zip(*cell.gusts, strict=True))
+    return math.degrees(math.atan2(x, y)) if x or y else None
 
 
 def _bettered(world: World, reward: float) -> bool:

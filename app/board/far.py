@@ -6,30 +6,23 @@ from PySide6.QtGui import QColor, QImage, QPainter
 
 from gridlab.app.board.colours import COLOURS, Pixels, pixel
 from gridlab.app.board.emblems import emblem, ending, ground
+from gridlab.app.board.items import item_art
 from gridlab.app.board.style import INK, BoardStyle, fill_round, outline, pen
 from gridlab.app.board.surface import as_image
 from gridlab.app.board.terrain import floor_of
 from gridlab.app.board.viewport import Viewport, inset, square
-from gridlab.core.support.arrays import Mask
 from gridlab.core.world.cell import CLIFF, START, TERMINAL, XY, Cell
 from gridlab.core.world.world import World
 
 _LANDMARKS = ("pit", "hole", "portal", "start", "home", "goal")
+_BARRED = 0x60101420
+"""A shade over a cell that has a thin wall or gate, premultiplied."""
 _MOST_LANDMARKS = 24
 """Of a kind. More would bury the map, and so many are easy to find without."""
 
 
 def landmark(world: World, cell: Cell) -> str:
     return ending(world, cell) or ("start" if cell.start else "portal" if cell.portal else "")
-
-
-def spread(colours: Pixels, holes: Mask) -> None:
-    """A sample that fell on a wall stands for open cells too, so it borrows from a neighbour."""
-    holes = holes.copy()
-    for hole, colour in ((holes, colours), (holes.T, colours.T)):
-        for to, source in ((slice(1, None), slice(-1)), (slice(-1), slice(1, None))):
-            np.copyto(colour[to], colour[source], where=hole[to] & ~hole[source])
-            hole[to] &= hole[source]
 
 
 class FarView:
@@ -117,6 +110,10 @@ def _colour(world: World, scenic: bool, cell: Cell) -> int:
     land, art = ground(world, cell), emblem(world, cell)
     if name := landmark(world, cell) or land * (cell.kind >= CLIFF):
         return pixel(COLOURS[name])
+    if item := item_art(cell).partition("-")[0] * (cell.ghost is None):
+        return pixel(COLOURS[item])
+    if cell.barred:
+        return _BARRED
     colour = COLOURS.get(art) or COLOURS.get(land)
     if scenic:
         return pixel(colour or COLOURS[floor_of(world)])

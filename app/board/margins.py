@@ -1,6 +1,7 @@
 """Around the grid: the numbers of the axes, and the legend."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -8,14 +9,15 @@ from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QColor, QLinearGradient, QPainter
 
 from gridlab.app.board.colours import COLOURS, value_pixels
-from gridlab.app.board.faces import BADGED, Face
-from gridlab.app.board.readings import CHANGED, ENDLESS, MISTAKE, UNSEEN, Readings
+from gridlab.app.board.items import paint_art, settled
+from gridlab.app.board.readings import CHANGED, ENDLESS, MISTAKE, QUEUED, UNSEEN, Readings
 from gridlab.app.board.scene import Scene
+from gridlab.app.board.signs import Signs
 from gridlab.app.board.style import BoardStyle, fill_round, pen
-from gridlab.app.board.viewport import Viewport
+from gridlab.app.board.viewport import BADGED, Viewport, square
 from gridlab.core.formats.colour_scale import Scale
 from gridlab.core.support.numbers import show_setting
-from gridlab.core.world.cell import TERMINAL, UP, Cell
+from gridlab.core.world.cell import TERMINAL, UP
 
 _TITLES = {
     "utilities": "Utility",
@@ -24,7 +26,14 @@ _TITLES = {
     "error": "Error",
     "chances": "Chance",
 }
-_KEYS = {UNSEEN: "unvisited", CHANGED: "changed", MISTAKE: "not best", ENDLESS: "infinite"}
+_KEY_EMS = 2
+_KEYS = {
+    UNSEEN: "unvisited",
+    CHANGED: "changed",
+    MISTAKE: "not best",
+    ENDLESS: "infinite",
+    QUEUED: "in the queue",
+}
 
 
 def grid_area(rect: QRectF, em: float, shape: tuple[int, int]) -> QRectF:
@@ -74,7 +83,10 @@ def paint_legend(
 ) -> None:
     """One line over the grid. Where it is too long, the last entries are left out."""
     em, size = style.em, style.em * 0.88
-    entries = _scale_entry(painter, readings, scale if scene.revealed is None else None)
+    entries = _inventory(painter, style, scene)
+    entries += _scale_entry(painter, readings, scale if scene.revealed is None else None)
+    if scene.show_states or scene.world.layout.situations.count > 1:
+        entries.append(_Entry(f"{scene.world.layout.states_text} states"))
     if scene.route:
         entries.append(_Entry("", 1.5, lambda box: _paint_route_key(painter, box), "route"))
     present = int(np.bitwise_or.reduce(readings.marks, axis=None))
@@ -94,6 +106,32 @@ def paint_legend(
         at = QPointF(box.right() + em * 0.4, y)
         style.write(painter, at, entry.after, size, style.theme.muted, anchor=0)
         x += width
+
+
+def _inventory(painter: QPainter, style: BoardStyle, scene: Scene) -> list[_Entry]:
+    """The world's keys, faint until the robot has them, and how many of its coins it has."""
+    situations, (coins, keys, _) = (
+        scene.world.layout.situations,
+        settled(scene.world, scene.situation),
+    )
+
+    def paint_keys(box: QRectF) -> None:
+        for n, colour in enumerate(situations.keys):
+            place = square(
+                QPointF(box.left() + (n + 0.5) * _KEY_EMS * style.em, box.center().y()),
+                style.em * 1.8,
+            )
+            painter.setOpacity(1 if colour in keys else 0.33)
+            paint_art(painter, style, f"key-{colour}", place)
+        painter.setOpacity(1)
+
+    entries = [_Entry("Carrying", _KEY_EMS * len(situations.keys), paint_keys)] * bool(
+        situations.keys
+    )
+    if len(situations.coins):
+        count = f"{len(coins)} of {len(situations.coins):,}"
+        entries.append(_Entry("", 1.2, partial(style.draw, painter, "coin"), count))
+    return entries
 
 
 def _scale_entry(painter: QPainter, readings: Readings, scale: Scale | None) -> list[_Entry]:
@@ -134,6 +172,6 @@ def _key(painter: QPainter, style: BoardStyle, frame: Viewport, mark: int) -> _E
             return
         fill_round(painter, box, 2, COLOURS["unvisited" if mark == UNSEEN else "floor"])
         arrows = ((UP, 1.0),) * (mark in (CHANGED, MISTAKE))
-        Face(Cell(), arrows=arrows, marks=mark).paint(painter, style, box)
+        Signs(arrows, mark).paint(painter, style, box)
 
     return _Entry("", 1.2, paint, _KEYS[mark])

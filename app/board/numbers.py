@@ -5,13 +5,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gridlab.app.board.faces import LABELLED
+from gridlab.app.board.emblems import pay
 from gridlab.app.board.readings import UNSEEN, Readings
 from gridlab.app.board.sectors import number_place, number_width
 from gridlab.app.board.style import BoardStyle
+from gridlab.app.board.viewport import LABELLED, Viewport
 from gridlab.core.support.arrays import Floats, Ints, Mask
 from gridlab.core.support.numbers import show_number
 from gridlab.core.world.cell import PORTAL, TERMINAL
+from gridlab.core.world.world import World
 
 _Q_ROOM = 23
 """The fewest pixels that hold a Q-value."""
@@ -29,38 +31,35 @@ class Numbers(NamedTuple):
     """The middle of each, in cells from the corner of the view."""
 
 
-def shared(readings: Readings) -> Mask:
-    """The cells that show a value for each action."""
-    if readings.q is None:
-        return np.zeros(readings.kinds.shape, bool)
-    mask: Mask = (readings.kinds < PORTAL) & ~np.isnan(readings.q[..., 0])
-    mask &= readings.marks & UNSEEN == 0
-    return mask
-
-
 def q_numbered(readings: Readings, cell: float) -> bool:
     return cell * number_width(readings.directions) >= _Q_ROOM
 
 
-def numbered(readings: Readings, rewards: Floats, cell: float) -> Mask:
+def numbered(readings: Readings, world: World, frame: Viewport) -> Mask:
     """The cells that show one number. A terminal that is worth its reward, or 0, has none."""
     values, overlay = readings.values, readings.overlay
-    if cell < LABELLED or readings.rough:
+    if frame.cell < LABELLED or readings.rough:
         return np.zeros(values.shape, bool)
-    shown: Mask = ~np.isnan(values) & ~shared(readings)
+    shown: Mask = ~np.isnan(values) & ~readings.shared
     if overlay == "chances":
         return shown & (values > 0)
     if overlay in ("utilities", "q"):
-        shown &= (readings.kinds != TERMINAL) | (np.abs(values - rewards) >= 5e-4)
-        shown &= (readings.kinds != TERMINAL) | (values != 0)
+        rewards = np.array([pay(world, cell) for cell in world.palette])
+        news = np.abs(values - rewards[world.tiles[frame.view.slices]]) >= 5e-4
+        shown &= (readings.kinds != TERMINAL) | news & (values != 0)
     return shown
 
 
-def cell_numbers(readings: Readings, shown: Mask, cell: float, style: BoardStyle) -> list[Numbers]:
-    return [*_single(readings, shown, cell, style), *_by_action(readings, cell, style)]
+def cell_numbers(
+    readings: Readings, shown: Mask, cell: float, style: BoardStyle, centred: bool
+) -> list[Numbers]:
+    """A cell's one number is at its foot, unless it is `centred` for want of arrows."""
+    return [*_single(readings, shown, cell, style, centred), *_by_action(readings, cell, style)]
 
 
-def _single(readings: Readings, shown: Mask, cell: float, style: BoardStyle) -> Iterator[Numbers]:
+def _single(
+    readings: Readings, shown: Mask, cell: float, style: BoardStyle, centred: bool
+) -> Iterator[Numbers]:
     if not shown.any():
         return
     size, room = style.type_size(cell, 0.14, 0.28), cell * 0.9
@@ -78,17 +77,18 @@ def _single(readings: Readings, shown: Mask, cell: float, style: BoardStyle) -> 
             texts[n] = "?"
         for n in np.flatnonzero(terminal).tolist():
             texts[n] = f"U = {_fitted(values[n : n + 1], 3, max(letters - 3, 4))[0]}"
+    middle = centred & (readings.kinds[shown] < PORTAL)
     rows, columns = np.argwhere(shown).T.astype(float)
     sizes = _shrunk(
         texts, np.where(np.isinf(values), size * 1.35, size), room - terminal * cell / 9
     )
-    yield from _by_size(sizes, texts, columns + 0.5, rows + np.where(terminal, 0.8, 0.82))
+    yield from _by_size(sizes, texts, columns + 0.5, rows + np.where(middle, 0.52, 0.82))
 
 
 def _by_action(readings: Readings, cell: float, style: BoardStyle) -> Iterator[Numbers]:
     if readings.q is None or not q_numbered(readings, cell):
         return
-    directions, shown = readings.directions, shared(readings)
+    directions, shown = readings.directions, readings.shared
     size, room = style.type_size(cell, 0.11, 0.18), cell * number_width(directions) * 0.92
     texts = _fitted(readings.q[shown].ravel(), 3, max(int(room / (size * _DIGIT)), 4))
     within = [number_place(direction, directions).toTuple() for direction in directions]

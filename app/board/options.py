@@ -17,12 +17,13 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from gridlab.app.board.style import INK
 from gridlab.app.board.tools import SHAPES, TOOLS, Tool
 from gridlab.app.theme.art import icon
 from gridlab.app.theme.colours import Theme, load_theme
 from gridlab.core.support.errors import GridlabError
 from gridlab.core.support.numbers import checked_integer, checked_number, parse_number, show_setting
-from gridlab.core.world.cell import ACTIONS, ARROWS
+from gridlab.core.world.cell import ACTIONS, ARROWS, KEY_COLOURS
 
 _LARGEST_BRUSH = 99
 
@@ -40,6 +41,7 @@ class ToolOptions(QWidget):
         self._theme = load_theme("dark")
         self._value_label, self._size_label, self.hint = QLabel(), QLabel("Size"), QLabel()
         self.value, self.direction, self.brush_size = QLineEdit(), QComboBox(), QSpinBox()
+        self.colour = QComboBox()
         self.shapes = {shape: QToolButton() for shape in SHAPES}
 
         self.value.setMaximumWidth(self.fontMetrics().horizontalAdvance("−0.0000") + 14)
@@ -50,6 +52,9 @@ class ToolOptions(QWidget):
             [f"{arrow} {action}" for arrow, action in zip(ARROWS, ACTIONS, strict=True)]
         )
         self.direction.activated.connect(self._turned)
+        for colour in KEY_COLOURS:
+            self.colour.addItem(icon(f"sign-{colour}", INK), colour)
+        self.colour.activated.connect(self._recoloured)
         self.brush_size.setRange(1, _LARGEST_BRUSH)
         self.brush_size.setMaximumWidth(self.fontMetrics().horizontalAdvance("000") + 14)
         self.brush_size.valueChanged.connect(self._resized)
@@ -68,6 +73,7 @@ class ToolOptions(QWidget):
         group.idClicked.connect(self._reshaped)
         for name, widget in (
             ("Direction of the wind", self.direction),
+            ("Colour of the key and its doors", self.colour),
             ("Width of the brush, in cells", self.brush_size),
             *((shape.capitalize(), button) for shape, button in self.shapes.items()),
         ):
@@ -77,7 +83,13 @@ class ToolOptions(QWidget):
         layout = QHBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
         layout.setSpacing(4)
-        self._controls = (self._value_label, self.value, self.direction, *self.shapes.values())
+        self._controls = (
+            self._value_label,
+            self.value,
+            self.direction,
+            self.colour,
+            *self.shapes.values(),
+        )
         for control in (*self._controls, self._size_label, self.brush_size):
             layout.addWidget(control)
         layout.addSpacing(6)
@@ -128,12 +140,15 @@ class ToolOptions(QWidget):
         self.direction.setCurrentIndex(tool.direction)
         with QSignalBlocker(self.brush_size):
             self.brush_size.setValue(tool.size)
-        self.shapes[tool.shape].setChecked(True)
-        sized = tool.shaped and tool.shape in ("brush", "line")
+        self.colour.setCurrentText(tool.colour)
+        if shaped := tool.shape in SHAPES:
+            self.shapes[tool.shape].setChecked(True)
+        sized = tool.shape in ("brush", "line")
         for visible, widgets in (
             (bool(label), (self._value_label, self.value)),
-            (tool.name == "wind", (self.direction,)),
-            (tool.shaped, self.shapes.values()),
+            (tool.name in ("wind", "gusts"), (self.direction,)),
+            (tool.name in ("key", "door"), (self.colour,)),
+            (shaped, self.shapes.values()),
             (sized, (self._size_label, self.brush_size)),
         ):
             for widget in widgets:
@@ -163,6 +178,12 @@ class ToolOptions(QWidget):
 
     def _turned(self, direction: int) -> None:
         self._change(direction=direction)
+
+    def _recoloured(self, number: int) -> None:
+        """Of both, since a door is usually painted for the key before it."""
+        for name in ("key", "door"):
+            self._tools[name] = replace(self._tools[name], colour=KEY_COLOURS[number])
+        self._change(colour=KEY_COLOURS[number])
 
     def _resized(self, size: int) -> None:
         self._change(size=size)

@@ -14,6 +14,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from gridlab.app.board.items import paint_art
 from gridlab.app.board.style import BoardStyle, fill_round, outline, pen
 from gridlab.app.board.tools import TOOLS, Tool
 from gridlab.app.board.viewport import inset, square
@@ -47,7 +48,7 @@ class ToolPalette(QWidget):
             layout.addWidget(slot, 100)
         layout.addStretch(1)
         self.slots["inspect"].setChecked(True)
-        exclusive.buttonToggled.connect(lambda slot, on: on and self.select(slot.tool.name))
+        exclusive.buttonToggled.connect(self._toggled)
 
     def select(self, name: str) -> None:
         changed, self.tool = name != self.tool.name, TOOLS[name]
@@ -71,12 +72,17 @@ class ToolPalette(QWidget):
             drawer = self._drawers[group] = _Drawer(self)
             for tool in tools:
                 button = self.buttons[tool.name] = _ToolButton(tool, self)
+                button.setMinimumWidth(self.fontMetrics().horizontalAdvance(tool.title))
                 button.clicked.connect(partial(self._choose, tool.name))
                 button.entered.connect(self._closer.stop)
                 button.left.connect(self._closer.start)
                 drawer.row.addWidget(button)
             slot.clicked.connect(partial(self._open, group))
         return slot
+
+    def _toggled(self, slot: "_ToolButton", checked: bool) -> None:
+        if checked:
+            self.select(slot.tool.name)
 
     def _choose(self, name: str) -> None:
         self.select(name)
@@ -160,7 +166,7 @@ class _ToolButton(QAbstractButton):
             if chosen or self.hasFocus():
                 outline(painter, box, 8, pen(theme.accent, 2 if self.hasFocus() else 1.2))
             tint = tints.get(self.tool.name, theme.text)
-            style.draw(painter, self.tool.art, square(centre, side), tint)
+            paint_art(painter, style, self.tool.art, square(centre, side), tint)
             if label:
                 at, colour = centre + QPointF(0, (side + label) / 2 + 1), theme.muted
                 colour = theme.text if chosen else colour

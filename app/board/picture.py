@@ -1,12 +1,15 @@
 """The whole board as a picture, for exports, thumbnails and films."""
 
+from dataclasses import replace
+
 from PySide6.QtCore import QRect, QRectF
 from PySide6.QtGui import QPaintEngine, QPainter
 
 from gridlab.app.board.artist import Artist
+from gridlab.app.board.ghosts import situation_during
 from gridlab.app.board.margins import grid_area
 from gridlab.app.board.pose import Pose, pose_in
-from gridlab.app.board.robot import paint_move
+from gridlab.app.board.robot import paint_actors
 from gridlab.app.board.scene import Scene
 from gridlab.app.board.style import BoardStyle
 from gridlab.app.board.viewport import Viewport
@@ -46,8 +49,10 @@ def paint_picture(
     style = BoardStyle(theme, painter.font(), em)
     painter.save()
     artist = Artist(style, vector=world.tiles.size <= (_QUICK_SHAPES if raster else _MOST_SHAPES))
+    situation = situation_during(move, progress) if move else scene.valued_situation
+    scene = replace(scene, situation=scene.situation or situation)
     artist.paint(painter, frame, scene, margins)
-    if pose := pose_in(world, move, progress) if move else Pose(*robot) if robot else None:
-        paint_move(painter, style, frame, pose, move, progress, artist.shows_q)
+    pose = pose_in(world, move, progress) if move else Pose(*robot) if robot else None
+    paint_actors(painter, style, frame, scene, pose, move, progress, small=artist.shows_q)
     painter.restore()
     return frame

@@ -48,18 +48,23 @@ def ease(t: float) -> float:
 
 
 def _acts(world: World, move: Move) -> list[Act]:
-    if move.action is None:
-        return [_ending(world, move.origin)]
+    if move.meant is None:
+        return [_ending(_outcome(world, move.origin), move.origin)]
     if move.teleported:
         acts = [_vanish(move.origin, "calm"), _appear(move.rested, "calm")]
     else:
-        acts = [_bump(move) if move.bumped else _walk(move, move.action)]
+        acts = [_bump(move) if move.bumped else _walk(move, move.meant)]
         if move.rested != move.stepped:
-            acts.append(_blown(move, move.action))
+            acts.append(_blown(move, move.meant))
     if move.fell:
         acts += [_vanish(move.rested, "fall"), _appear(move.arrived, "fall")]
-    elif world.contains(move.arrived) and world[move.arrived].terminal:
-        acts.append(_ending(world, move.arrived))
+    if move.met:
+        ghosts = zip(world.layout.situations.ghosts, move.after.ghosts, strict=False)
+        reward = sum(ghost.reward for ghost, at in ghosts if at == move.arrived)
+        # It waits while the ghosts take their turn.
+        acts += [_ending("", move.arrived), _ending("goal" if reward > 0 else "pit", move.arrived)]
+    elif outcome := _outcome(world, move.arrived):
+        acts.append(_ending(outcome, move.arrived))
     return acts
 
 
@@ -115,9 +120,13 @@ def _appear(at: XY, mood: str) -> Act:
     return lambda t: Pose(*at, mood=mood, size=ease(t), hop=0.3 * (1 - t) ** 2)
 
 
-def _ending(world: World, at: XY) -> Act:
-    match ending(world, world[at]) if world.contains(at) else "":
-        case "goal":
+def _outcome(world: World, at: XY) -> str:
+    return ending(world, world[at]) if world.contains(at) else ""
+
+
+def _ending(outcome: str, at: XY) -> Act:
+    match outcome:
+        case "goal" | "home":
             return lambda t: Pose(
                 *at, mood="goal", hop=0.14 * abs(math.sin(2 * math.pi * t)), arms=1, confetti=t
             )

@@ -5,7 +5,10 @@ from PySide6.QtGui import QPainter, QPainterPath
 
 from gridlab.app.board.arrows import paint_arrow
 from gridlab.app.board.editor import Editor
+from gridlab.app.board.items import paint_art
+from gridlab.app.board.sectors import heading
 from gridlab.app.board.style import INK, PORTAL_INK, BoardStyle, faint, fill_round, outline, pen
+from gridlab.app.board.terrain import edge_of
 from gridlab.app.board.viewport import Viewport, square, tile
 from gridlab.core.world import shapes
 from gridlab.core.world.cell import XY
@@ -37,7 +40,16 @@ def paint_preview(
         painter.fillPath(path, faint(accent, 0.4))
     box |= square(box.center(), 8)
     painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-    if tool.name == "inspect":
+    if tool.shape == "edge":
+        side = stroke.side if stroke else editor.side
+        line = edge_of(frame.rect(at), side, 0)
+        painter.setPen(pen(accent, max(frame.cell * 0.12, 3)))
+        painter.drawLine(line.topLeft(), line.bottomRight())
+        if tool.name == "gate":
+            reach = heading(side) * frame.cell * 0.3
+            painter.setPen(pen(accent, max(frame.cell * 0.05, 2)))
+            paint_arrow(painter, line.center() - reach, line.center() + reach, frame.cell * 0.18)
+    elif tool.name == "inspect":
         fill_round(painter, *tile(box), faint(INK, 0.1))
     else:
         fill_round(painter, box, radius, faint(accent, 0.22))
@@ -45,7 +57,7 @@ def paint_preview(
         if frame.cell >= 16 and not stroke and not editor.entrance and tool.name != "policy":
             badge = square(frame.centre(*at), frame.cell * 0.5)
             fill_round(painter, badge, radius, faint("#ffffff", 0.75))
-            style.draw(painter, tool.art, square(badge.center(), frame.cell * 0.38))
+            paint_art(painter, style, tool.art, square(badge.center(), frame.cell * 0.38))
     if editor.entrance:
         start = frame.centre(*editor.entrance)
         style.draw(painter, "portal", square(start, max(frame.cell * 0.5, style.em)))

@@ -6,33 +6,48 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from gridlab.app.board.items import occupied
 from gridlab.app.board.scene import Scene
+from gridlab.core.mdp.policy import Arrows, arrow_type
 from gridlab.core.mdp.snapshot import Snapshot, View
 from gridlab.core.support.arrays import Bytes, Floats, Mask
-from gridlab.core.world.cell import CLIFF, TERMINAL
-from gridlab.core.world.legacy_policy import ALL_ARROWS
+from gridlab.core.world.cell import CLIFF, PORTAL, TERMINAL
 
-UNSEEN, CHANGED, MISTAKE, ENDLESS = (1 << bit for bit in range(4))
+UNSEEN, CHANGED, MISTAKE, ENDLESS, QUEUED = (1 << bit for bit in range(5))
 """The marks that a cell can have."""
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class Readings:
     """Arrays over the cells of a view."""
 
-    overlay: str
-    """One of a scene's overlays, `chances`, or nothing if there are no values to show."""
     kinds: Bytes
-    values: Floats
-    """nan where there is none."""
-    arrows: Bytes
-    marks: Bytes
     directions: tuple[int, ...]
     """Of the actions, to which the bits of `arrows` and the columns of `q` belong."""
+    values: Floats
+    """nan where there is none."""
+    arrows: Arrows
+    marks: Bytes
+    occupied: Mask
+    """Where a coin, key, shut door or ghost is, so that the robot is not."""
+    overlay: str = ""
+    """One of a scene's overlays, `chances`, or nothing if there are no values to show."""
     q: Floats | None = None
+    chances: Floats | None = None
+    """Of each action, if the policy is a distribution."""
+    priorities: Floats | None = None
     stale: bool = False
     rough: bool = False
     """Whether values were borrowed from neighbours: good for a colour, but not for a number."""
+
+    @property
+    def shared(self) -> Mask:
+        """The cells that show a value for each action."""
+        if self.q is None:
+            return np.zeros(self.kinds.shape, bool)
+        shared: Mask = (self.kinds < PORTAL) & ~np.isnan(self.q[..., 0])
+        shared &= self.marks & UNSEEN == 0
+        return shared
 
     def conceal(self, cells: Mask) -> None:
         self.values[cells], self.arrows[cells], self.marks[cells] = np.nan, 0, 0
@@ -42,50 +57,80 @@ class Readings:
 
 def read(scene: Scene, view: View) -> Readings:
     world, snapshot = scene.world, scene.snapshot
-    kinds = world.kinds[view.slices]
-    values = np.full(kinds.shape, np.nan)
-    arrows, marks = np.zeros_like(kinds), np.zeros_like(kinds)
-    exact = scene.exact if scene.exact and scene.exact.world is world else None
-    overlay, q, stale, rough = "", None, False, False
+    kinds, arrows = world.kinds[view.slices], arrow_type(len(world.actions))
+    found = Readings(
+        kinds,
+        world.directions,
+        np.full(kinds.shape, np.nan),
+        np.zeros(kinds.shape, arrows),
+        np.zeros_like(kinds),
+        np.zeros(kinds.shape, bool),
+    )
+    current = snapshot is not None and snapshot.world is world
+    exact = None
+    if scene.exact and scene.exact.world is world:
+        exact = scene.exact.snapshot(snapshot.view.situation if snapshot and current else 0)
 
     if scene.chances is not None and scene.chances.shape == world.shape:
-        overlay, values = "chances", scene.chances[view.slices].astype(float)
+        found.overlay, found.values = "chances", scene.chances[view.slices].astype(float)
     elif snapshot and snapshot.world.shape == world.shape and snapshot.utilities.size:
-        sample = _Sampler(snapshot, view)
-        stale, rough = snapshot.world is not world, sample.rough
-        overlay, values = "utilities", sample(snapshot.utilities, np.nan)
-        if snapshot.visits is not None:
-            visits = sample(snapshot.visits, -1)
-            marks[(visits == 0) & (kinds < TERMINAL)] = UNSEEN
-            if scene.overlay == "visits":
-                overlay, values = "visits", np.where(visits < 0, np.nan, visits)
-        if scene.overlay == "error":
-            overlay = "error"
-            values = _error(values, exact.utilities[view.slices] if exact and not rough else np.nan)
-        if view.detail and not rough:
-            if scene.overlay == "q" and snapshot.q is not None:
-                overlay, q = "q", sample(snapshot.q, np.nan)
-                q[kinds >= TERMINAL] = np.nan
-            if snapshot.arrows is not None:
-                # Where all four tie for want of a visit, arrows would claim a choice.
-                arrows = sample(snapshot.arrows, 0)
-                arrows[(marks == UNSEEN) & (arrows == ALL_ARROWS)] = 0
-            if snapshot.changed is not None:
-                marks[sample(snapshot.changed, False)] |= CHANGED
+        found.stale = not current
+        _read_snapshot(found, scene, snapshot, view, exact)
+        found.occupied = occupied(world, view, scene.valued_situation)
+        found.conceal(found.occupied)
+        if not (scene.show_numbers or scene.show_colours):
+            found.overlay, found.q, found.values[:] = "", None, np.nan
+            found.marks &= CHANGED | QUEUED
+        if not scene.show_arrows:
+            found.arrows[:], found.chances = 0, None
+            found.marks &= UNSEEN
 
-    if overlay != "chances" and not (scene.show_numbers or scene.show_colours):
-        overlay, q, values[:], marks[:] = "", None, np.nan, marks & CHANGED
-    if not scene.show_arrows:
-        arrows[:], marks[:] = 0, marks & UNSEEN
-    values[kinds >= CLIFF] = np.nan
-    marks[np.isinf(values)] |= ENDLESS
+    found.values[kinds >= CLIFF] = np.nan
+    found.marks[np.isinf(found.values)] |= ENDLESS
     painted = scene.painted if scene.painted and scene.painted.arrows.shape == world.shape else None
     if painted:
-        arrows = painted.arrows[view.slices].copy()
-    arrows[kinds >= TERMINAL] = 0
-    if scene.mark_mistakes and exact and view.detail and (painted or not stale):
-        marks[arrows & ~exact.arrows[view.slices] != 0] |= MISTAKE
-    return Readings(overlay, kinds, values, arrows, marks, (0, 1, 2, 3), q, stale, rough)
+        found.arrows, found.chances = painted.arrows[view.slices].astype(arrows), None
+    found.arrows[kinds >= TERMINAL] = 0
+    comparable = painted or not found.stale
+    if scene.mark_mistakes and exact and exact.arrows is not None and view.detail and comparable:
+        wrong = found.arrows & ~exact.arrows[view.slices] != 0
+        found.marks[wrong & ~found.occupied] |= MISTAKE
+    return found
+
+
+def _read_snapshot(
+    found: Readings, scene: Scene, snapshot: Snapshot, view: View, exact: Snapshot | None
+) -> None:
+    sample, acts = _Sampler(snapshot, view), found.kinds < TERMINAL
+    found.rough = sample.rough
+    found.overlay, found.values = "utilities", sample(snapshot.utilities, np.nan)
+    if snapshot.visits is not None:
+        visits = sample(snapshot.visits, -1)
+        # Features give a value to a cell that was never visited.
+        if snapshot.weights is None or scene.overlay == "visits":
+            found.marks[(visits == 0) & acts] = UNSEEN
+        if scene.overlay == "visits":
+            found.overlay, found.values = "visits", np.where(visits < 0, np.nan, visits)
+    if scene.overlay == "error":
+        truth = exact.utilities[view.slices] if exact and not found.rough else np.nan
+        found.overlay, found.values = "error", _error(found.values, truth)
+    if not view.detail or found.rough or snapshot.world.actions != scene.world.actions:
+        return
+    if scene.overlay == "q" and snapshot.q is not None:
+        found.overlay, found.q = "q", sample(snapshot.q, np.nan)
+        found.q[~acts] = np.nan
+    if snapshot.arrows is not None:
+        found.arrows = sample(snapshot.arrows, 0)
+        # Where all tie for want of a visit, arrows would claim a choice.
+        every = (1 << len(found.directions)) - 1
+        found.arrows[(found.marks == UNSEEN) & (found.arrows == every)] = 0
+    if snapshot.chances is not None:
+        found.chances = sample(snapshot.chances, np.nan)
+    if snapshot.changed is not None:
+        found.marks[sample(snapshot.changed, False)] |= CHANGED
+    if snapshot.priorities is not None:
+        found.priorities = sample(snapshot.priorities, 0)
+        found.marks[found.priorities > 0] |= QUEUED
 
 
 def _error(values: Floats, exact: Floats | float) -> Floats:

@@ -6,8 +6,10 @@ from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QPainter
 
 from gridlab.app.board.arrows import paint_arrow
-from gridlab.app.board.faces import LABELLED
+from gridlab.app.board.ghosts import paint_ghosts, paint_pick_up
+from gridlab.app.board.items import paint_art, settled
 from gridlab.app.board.pose import Pose, ease
+from gridlab.app.board.scene import Scene
 from gridlab.app.board.style import (
     AMBER,
     INK,
@@ -20,7 +22,7 @@ from gridlab.app.board.style import (
     outline,
     pen,
 )
-from gridlab.app.board.viewport import OVERHANG, Viewport, clamped, inset, square
+from gridlab.app.board.viewport import LABELLED, OVERHANG, Viewport, clamped, inset, square
 from gridlab.core.support.numbers import show_setting
 from gridlab.core.world.cell import DX, DY
 from gridlab.core.world.move import Move
@@ -46,7 +48,12 @@ def reach_of(style: BoardStyle, frame: Viewport, told: Move | None) -> tuple[flo
 
 
 def _paint_robot(
-    painter: QPainter, style: BoardStyle, frame: Viewport, pose: Pose, small: bool
+    painter: QPainter,
+    style: BoardStyle,
+    frame: Viewport,
+    pose: Pose,
+    small: bool,
+    keys: tuple[str, ...],
 ) -> None:
     side, centre = robot_size(style, frame), frame.centre(pose.x, pose.y)
     if frame.cell < LABELLED:
@@ -79,6 +86,11 @@ def _paint_robot(
     style.draw(painter, "robot", body)
     style.draw(painter, "visor", body.translated(glance))
     style.draw(painter, f"face-{pose.mood}", body.translated(glance * 1.8))
+    for n, colour in enumerate(keys):
+        # Two in each hand.
+        hand, row = (-1, 1)[n % 2], n // 2
+        held = square(QPointF(hand * 0.5, 0.27 - 0.3 * row) * side, side * 0.5)
+        paint_art(painter, style, f"key-{colour}", held)
     painter.restore()
 
 
@@ -112,6 +124,8 @@ def story(move: Move) -> str:
         ("blown by the wind", blown),
         ("through the portal", move.teleported),
         ("fell off the cliff", move.fell),
+        *((f"took the {key} key", key not in move.before.keys) for key in move.after.keys),
+        ("caught!", move.met),
     )
     return ", ".join(text for text, happened in events if text and happened)
 
@@ -120,7 +134,7 @@ def _paint_trail(
     painter: QPainter, style: BoardStyle, frame: Viewport, move: Move, pose: Pose
 ) -> None:
     """Under the robot: the way it meant to go, and the way it was carried."""
-    if move.action is None or not frame.near:
+    if move.meant is None or not frame.near:
         return
     cell, width = frame.cell, max(1.5, frame.cell * 0.02)
     if move.teleported:
@@ -132,7 +146,7 @@ def _paint_trail(
         painter.drawLine(frame.centre(*move.stepped), frame.centre(*move.rested))
     if move.slipped:
         # The way it meant is an arrow beside the cell's own, on the side to which it slipped.
-        way = QPointF(DX[move.action], -DY[move.action]) * cell
+        way = QPointF(DX[move.meant], -DY[move.meant]) * cell
         went = QPointF(DX[move.direction], -DY[move.direction]) * cell
         sideways = QPointF.dotProduct(way, went) == 0 and not went.isNull() and not move.bumped
         tail = frame.centre(*move.origin) - QPointF(0, cell * 0.05)
@@ -176,7 +190,10 @@ def _paint_labels(
         side = -1 if there.x() + 2 * clear > frame.shown.right() + style.em else 1
         at = there + QPointF(side * clear, size - reach * 0.9 + rise)
         _pill(painter, style, frame, at, paid, size, _PLATE, ink)
-    if text := story(move):
+    # What is yet to happen is not told before its time.
+    if (text := story(move)) and (
+        progress > 0.5 or not (move.met or move.before.keys != move.after.keys)
+    ):
         # Clear of the whole step: above it if there is room, and else below.
         heights = [there.y()]
         if not move.teleported:
@@ -207,28 +224,33 @@ def _pill(
         style.write(painter, pill.center(), text, size, ink, bold=True)
 
 
-def paint_move(
+def paint_actors(
     painter: QPainter,
     style: BoardStyle,
     frame: Viewport,
-    pose: Pose,
-    told: Move | None,
+    scene: Scene,
+    pose: Pose | None,
+    move: Move | None,
     progress: float,
+    told: bool = True,
     small: bool = False,
 ) -> None:
-    """The robot in `pose`, with the story of the move `told` if there is one.
+    """The ghosts, and the robot in `pose`, so far through `move`, whose story may be `told`.
 
-    A `small` robot stands between the four Q-values of its cell.
+    A `small` robot stands between the Q-values of its cell.
     """
+    situation = settled(scene.world, scene.situation)
     painter.save()
     painter.setRenderHint(QPainter.RenderHint.Antialiasing)
     painter.setClipRect(inset(frame.area, -OVERHANG * style.em), Qt.ClipOperation.IntersectClip)
-    if inset(frame.area, -frame.cell * 0.3).contains(frame.centre(pose.x, pose.y)):
-        if told:
-            _paint_trail(painter, style, frame, told, pose)
-        _paint_robot(painter, style, frame, pose, small)
-        if told:
-            _paint_labels(painter, style, frame, told, progress)
-    else:
+    paint_ghosts(painter, style, frame, scene.world, situation, move, progress)
+    if pose and inset(frame.area, -frame.cell * 0.3).contains(frame.centre(pose.x, pose.y)):
+        if move and told:
+            _paint_trail(painter, style, frame, move, pose)
+        _paint_robot(painter, style, frame, pose, small, situation.keys)
+        if move and told:
+            _paint_labels(painter, style, frame, move, progress)
+            paint_pick_up(painter, style, frame, move, progress)
+    elif pose:
         _paint_beacon(painter, style, frame, pose)
     painter.restore()

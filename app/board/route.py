@@ -4,8 +4,8 @@ import numpy as np
 from PySide6.QtCore import QLineF, Qt
 from PySide6.QtGui import QPainter, QPainterPath
 
+from gridlab.app.board.arrows import ARROW_HEIGHT
 from gridlab.app.board.colours import COLOURS
-from gridlab.app.board.faces import ARROW_HEIGHT
 from gridlab.app.board.scene import Route
 from gridlab.app.board.style import faint, mix, pen
 from gridlab.app.board.viewport import Viewport

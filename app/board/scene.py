@@ -3,16 +3,17 @@
 from dataclasses import dataclass
 from typing import TypeAlias
 
+from gridlab.core.mdp.policy import Policy
 from gridlab.core.mdp.results import Result
 from gridlab.core.mdp.snapshot import Snapshot
 from gridlab.core.support.arrays import Floats, Ints
 from gridlab.core.world.cell import XY
-from gridlab.core.world.legacy_policy import Policy
+from gridlab.core.world.situations import Situation
 from gridlab.core.world.world import World
 
 Route: TypeAlias = tuple[Ints, Ints, Floats]
 """Flat cells of origin and of destination, and how often an episode goes from one to the other."""
-_BY_VALUE = ("overlay", "picks", "selected", "flagged", "marked", "span", "revealed")
+_BY_VALUE = ("overlay", "picks", "selected", "flagged", "situation", "marked", "span", "revealed")
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,6 +37,10 @@ class Scene:
     flagged: XY | None = None
     """A cell that a message names."""
     route: Route | None = None
+    situation: Situation | None = None
+    """What has been taken, and where the ghosts are, if not as a move or the snapshot has it."""
+    show_states: bool = False
+    """Whether to say how many states there are even if they are just the cells."""
     marked: tuple[XY, ...] = ()
     """Outlined with dashes."""
     span: tuple[float, float] | None = None
@@ -45,6 +50,19 @@ class Scene:
     show_arrows: bool = True
     revealed: frozenset[XY] | None = None
     """If given, only these cells show their values and arrows, and there is no route."""
+
+    @property
+    def scenic(self) -> bool:
+        """Whether the world is drawn as a landscape, in place of a chart of values."""
+        return self.overlay == "world" and self.chances is None
+
+    @property
+    def valued_situation(self) -> Situation:
+        """The one to which the snapshot's values belong."""
+        if self.snapshot is None:
+            return self.world.layout.situation(0)
+        situation: Situation = self.snapshot.world.layout.situation(self.snapshot.view.situation)
+        return situation
 
     def same_as(self, other: "Scene") -> bool:
         """Quick, as worlds and arrays count as the same only if they are the same objects."""

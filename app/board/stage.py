@@ -1,6 +1,7 @@
 """The part of the board that shows: the scene, the robots, and zoom. `Board` adds the input."""
 
 import math
+from dataclasses import replace
 
 from PySide6.QtCore import (
     QEvent,
@@ -19,19 +20,21 @@ from PySide6.QtWidgets import QSizePolicy, QWidget
 from gridlab.app.board.arrows import paint_arrows
 from gridlab.app.board.artist import Artist
 from gridlab.app.board.crowd import crowd_places, paint_crowd
-from gridlab.app.board.faces import LABELLED
 from gridlab.app.board.footprints import Footprints
+from gridlab.app.board.ghosts import situation_during
+from gridlab.app.board.items import settled
 from gridlab.app.board.margins import grid_area
 from gridlab.app.board.pose import Pose, pose_in
-from gridlab.app.board.robot import paint_move, reach_of
+from gridlab.app.board.robot import paint_actors, reach_of
 from gridlab.app.board.scene import Scene
 from gridlab.app.board.style import INK, BoardStyle
-from gridlab.app.board.viewport import Viewport, clamped, inset
+from gridlab.app.board.viewport import LABELLED, Viewport, clamped, inset, square
 from gridlab.app.theme.colours import Theme, load_theme
 from gridlab.core.mdp.snapshot import View
 from gridlab.core.support.arrays import Floats, Ints
 from gridlab.core.world.cell import XY
 from gridlab.core.world.move import Move
+from gridlab.core.world.situations import Situation
 from gridlab.core.world.world import World
 
 _LARGEST_CELL = 20
@@ -55,6 +58,7 @@ class Stage(QWidget):
         """The size of a cell that the user chose; None while the world is fitted."""
         self._layer = QImage()
         self._layer_is_current = False
+        self._shown = Situation()
         self._robot: XY | None = None
         self._move: Move | None = None
         self._told = False
@@ -78,6 +82,8 @@ class Stage(QWidget):
         if scene.same_as(self.scene):
             return
         resized = scene.world.shape != self.scene.world.shape
+        if scene.situation and scene.situation != self.scene.situation and not _running(self._walk):
+            self._move = None
         self.scene = scene
         if resized:
             self._crowd = self._move = None
@@ -161,6 +167,12 @@ class Stage(QWidget):
         self._refresh_layer()
         return self._artist.texts(self._frame, at)
 
+    def situation(self) -> Situation:
+        """What is shown as taken at this moment, and where the ghosts are."""
+        scene = self.scene
+        acted = situation_during(self._move, _progress(self._walk)) if self._move else None
+        return settled(scene.world, scene.situation or acted or scene.valued_situation)
+
     def robot_pose(self) -> Pose | None:
         if self._robot is None or not self.scene.world.contains(self._robot):
             return None
@@ -176,16 +188,18 @@ class Stage(QWidget):
             self._paint_pointer(painter)
             if self._crowd:
                 paint_crowd(painter, self._frame, *self._crowd, _progress(self._march))
-            if pose := self.robot_pose():
-                told = self._move if self._told else None
-                style, small = self._artist.style, self._artist.shows_q
-                paint_move(painter, style, self._frame, pose, told, _progress(self._walk), small)
-                if self._robot and not small and pose[:2] == self._robot:
-                    self._paint_covered_arrows(painter, self._robot)
+            pose, style, small = self.robot_pose(), self._artist.style, self._artist.shows_q
+            acted = self._move if pose else None, _progress(self._walk), self._told
+            paint_actors(painter, style, self._frame, self._staged(), pose, *acted, small)
+            if self._robot and pose and not small and pose[:2] == self._robot:
+                self._paint_covered_arrows(painter, self._robot)
+
+    def _staged(self) -> Scene:
+        return replace(self.scene, situation=self.situation())
 
     def _paint_covered_arrows(self, painter: QPainter, at: XY) -> None:
         """A cell's arrows again, small, beside the robot that stands on them."""
-        cell, arrows = self._frame.cell, self._artist.face(self._frame, at).arrows
+        cell, arrows = self._frame.cell, self._artist.signs(self._frame, at).arrows
         if arrows and cell >= LABELLED:
             centre = self._frame.rect(at).topLeft() + QPointF(0.865, 0.6) * cell
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
@@ -245,7 +259,7 @@ class Stage(QWidget):
         self._layer.setDevicePixelRatio(ratio)
         self._layer.fill(QColor(self._theme.canvas))
         with QPainter(self._layer) as painter:
-            self._artist.paint(painter, self._frame, self.scene)
+            self._artist.paint(painter, self._frame, self._staged())
         self._layer_is_current = True
 
     def _keep_in_view(self, x: float, y: float) -> None:
@@ -260,6 +274,9 @@ class Stage(QWidget):
 
     def _robot_moved(self) -> None:
         pose, area = self.robot_pose(), QRectF()
+        before, self._shown = self._shown, self.situation()
+        if before[:2] != self._shown[:2]:
+            self._redraw()
         if pose and self._zoom and self._may_follow():
             self._keep_in_view(pose.x, pose.y)
         if pose and self._robot:
@@ -272,6 +289,10 @@ class Stage(QWidget):
                 spot = clamped(frame.centre(*at), frame.area)
                 area |= QRectF(spot, spot).adjusted(-across, -down, across, down)
             area = inset(area, -style.em * 1.5)
+        # Ghosts may be far from the robot, and a box around them all would be most of the board.
+        reach = max(self._frame.cell, self._artist.style.em) * 3.4
+        for at in {*before.ghosts, *self._shown.ghosts}:
+            self.update(square(self._frame.centre(*at), reach).toAlignedRect())
         self.update(self._robot_area)
         self.update(area.toAlignedRect())
         self._robot_area = area.toAlignedRect()
@@ -288,5 +309,8 @@ def _play(animation: QVariantAnimation, seconds: float) -> None:
 
 
 def _progress(animation: QVariantAnimation) -> float:
-    running = animation.state() == QVariantAnimation.State.Running
-    return animation.currentTime() / animation.duration() if running else 1.0
+    return animation.currentTime() / animation.duration() if _running(animation) else 1.0
+
+
+def _running(animation: QVariantAnimation) -> bool:
+    return animation.state() == QVariantAnimation.State.Running

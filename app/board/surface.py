@@ -1,8 +1,9 @@
 """Two ways to put a grid of colours and art on a painter: as shapes, or quickly as pixels."""
 
 from collections.abc import Callable, Hashable, Sequence
+from dataclasses import dataclass
 from functools import lru_cache
-from typing import Any, NamedTuple, Protocol
+from typing import Any, Generic, Protocol, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -27,14 +28,23 @@ class Stamp(Hashable, Protocol):
     def paint(self, painter: QPainter, style: BoardStyle, rect: QRectF) -> None: ...
 
 
-class Stamps(NamedTuple):
+S = TypeVar("S", bound=Stamp, covariant=True)
+
+
+@dataclass(frozen=True)
+class Stamps(Generic[S]):
     """Cell (r, c) of the view has `kinds[which[r, c]]`."""
 
-    kinds: Sequence[Stamp]
+    kinds: Sequence[S]
     which: Ints
 
+    def at(self, row: int, column: int) -> S | None:
+        rows, columns = self.which.shape
+        within = 0 <= row < rows and 0 <= column < columns
+        return self.kinds[int(self.which[row, column])] if within else None
 
-def stamps_of(make: Callable[..., Stamp], *parts: NDArray[Any]) -> Stamps:
+
+def stamps_of(make: Callable[..., S], *parts: NDArray[Any]) -> Stamps[S]:
     """Calls `make` once for each combination of `parts`: grids of whole numbers from 0."""
     grids = [grid.astype(np.intp) for grid in np.broadcast_arrays(*parts)]
     sizes = [int(grid.max()) + 1 for grid in grids]
@@ -81,7 +91,7 @@ class Shapes:
                     painter.setBrush(colour)
                     painter.drawPolygon(place.map(sector))
 
-    def stamp(self, painter: QPainter, frame: Viewport, stamps: Stamps) -> None:
+    def stamp(self, painter: QPainter, frame: Viewport, stamps: Stamps[Stamp]) -> None:
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         for (row, column), number in np.ndenumerate(stamps.which):
             rect = frame.block(frame.view.top + row, frame.view.left + column)
@@ -105,7 +115,7 @@ class Mosaic(Shapes):
             fills = fills.reshape(rows, -1).take(picks.ravel(), axis=1).reshape(rows * side, -1)
         _spread(painter, frame, np.ascontiguousarray(fills))
 
-    def stamp(self, painter: QPainter, frame: Viewport, stamps: Stamps) -> None:
+    def stamp(self, painter: QPainter, frame: Viewport, stamps: Stamps[Stamp]) -> None:
         side, view, which = round(frame.cell * frame.ratio), frame.view, stamps.which
         if self._size != (frame.cell, side) or len(self._sprites) * side**2 > _MOST_CACHED_PIXELS:
             self._sprites, self._size = {}, (frame.cell, side)

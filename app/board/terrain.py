@@ -1,6 +1,5 @@
 """The lie of the land: walls, cliffs, ice and roads, each of which joins up with its like."""
 
-import math
 from typing import NamedTuple
 
 import numpy as np
@@ -8,19 +7,22 @@ from PySide6.QtCore import QRectF
 from PySide6.QtGui import QColor, QPainter
 
 from gridlab.app.board.colours import COLOURS, Pixels, pixel
-from gridlab.app.board.emblems import ground
+from gridlab.app.board.emblems import ground, wind_angle
 from gridlab.app.board.style import INK, BoardStyle, faint, mix
 from gridlab.app.board.surface import Stamps, distinct, stamps_of
 from gridlab.core.mdp.snapshot import View
 from gridlab.core.support.arrays import Ints
-from gridlab.core.world.cell import DOWN, DX, DY, TERMINAL, UP
+from gridlab.core.world.cell import ACTIONS, DOWN, DX, DY, TERMINAL, UP
 from gridlab.core.world.world import World
 
 GROUNDS = ("", "road", "ice", "cliff", "wall")
 _ICE, _WALL = GROUNDS.index("ice"), GROUNDS.index("wall")
 _TEXTURED = 14
 """The size in pixels from which a cell has room for bricks and blades of grass."""
-_DECORATIONS = {"grass": ("tuft", "", "", "flowers", "", "tuft", "", "", "", "", "")}
+_DECORATIONS = {
+    "grass": ("tuft", "", "", "flowers", "", "tuft", "", "", "", "", ""),
+    "stone": ("crack", *[""] * 8),
+}
 
 
 class Tile(NamedTuple):
@@ -32,6 +34,9 @@ class Tile(NamedTuple):
     decoration: str
     wind: float | None
     """The way that it blows, in degrees clockwise from up."""
+    barred: int
+    gates: int
+    """A bit for each side that cannot be left by, and for those of them that can be entered by."""
     ruled: bool
     scenic: bool
 
@@ -55,11 +60,19 @@ class Tile(NamedTuple):
             if self.borders >> edge & 1:
                 style.draw(painter, "snow", rect, turn=90 * edge)
         if self.wind is not None:
+            painter.setOpacity(1 if self.scenic else 0.55)
             style.draw(painter, "gust", rect, turn=self.wind)
+            painter.setOpacity(1)
         if self.shaded:
             painter.fillRect(edge_of(rect, UP, min(side * 0.12, 9)), faint(INK, 0.16))
         for edge in range(4 * self.ruled):
             painter.fillRect(edge_of(rect, edge, 0.5), faint(INK, min(side / 160, 0.4)))
+        for edge in range(4):
+            if self.gates >> edge & 1:
+                style.draw(painter, "gate", rect, turn=90 * edge)
+            elif self.barred >> edge & 1:
+                depth = max(round(side * 0.065), 1.5)
+                painter.fillRect(edge_of(rect, edge, depth), QColor(COLOURS["wall"]))
 
     def _wall(self, painter: QPainter, style: BoardStyle, rect: QRectF) -> None:
         side = rect.width()
@@ -80,14 +93,15 @@ def edge_of(rect: QRectF, edge: int, depth: float) -> QRectF:
 
 def floor_of(world: World) -> str:
     """What plain floor is made of in the World view."""
-    return "grass"
+    return "stone" if world.layout.situations.keys else "grass"
 
 
 def surroundings(world: World, view: View) -> Ints:
     """The tiles in view with a border of one cell, in which the world's edge repeats."""
     rows = np.arange(view.top - 1, view.bottom + 1).clip(0, world.height - 1)
     columns = np.arange(view.left - 1, view.right + 1).clip(0, world.width - 1)
-    return world.tiles[rows[:, None], columns]
+    tiles: Ints = world.tiles[np.ix_(rows, columns)]
+    return tiles
 
 
 def neighbours(bordered: Ints) -> list[Ints]:
@@ -101,10 +115,10 @@ class Terrain(NamedTuple):
     grounds: Ints
     """Indices into `GROUNDS`."""
     colours: Pixels
-    tiles: Stamps
+    tiles: Stamps[Tile]
 
 
-def terrain_in(world: World, view: View, scenic: bool, ruled: bool) -> Terrain:
+def terrain_in(world: World, view: View, scenic: bool, large: bool) -> Terrain:
     """If it is not `scenic`, floor is plain, and the art leaves room for colours and numbers."""
     used, bordered = distinct(surroundings(world, view))
     cells = [world.palette[tile] for tile in used]
@@ -119,20 +133,35 @@ def terrain_in(world: World, view: View, scenic: bool, ruled: bool) -> Terrain:
         borders = _outer_edges(world, view)
 
     rows, columns = np.ogrid[view.slices]
+    ruled = large or not scenic
     floor = floor_of(world) if scenic else "floor"
     decorations = _DECORATIONS.get(floor, ("",))
     # Any scramble will do that shows no pattern and holds still as the view pans.
-    scramble = (rows * rows * 7 + rows * columns * 3 + columns * 5) % len(decorations)
-    winds = [math.degrees(math.atan2(*c.wind)) if any(c.wind) else None for c in cells]
+    scramble = ((rows * 7919 + columns * 104_729) ** 2 >> 7) % len(decorations)
+    winds = [*map(wind_angle, cells)]
+    bars = np.array([sum(1 << ACTIONS.index(side) for side in c.barred) for c in cells])[bordered]
+    exits = np.where(np.array([c.kind < TERMINAL for c in cells])[bordered], ~bars, 0)
+    entries = sum((way >> (edge + 2) % 4 & 1) << edge for edge, way in enumerate(neighbours(exits)))
+    gates = bars[1:-1, 1:-1] & entries & ~_outer_edges(world, view)
     tiles = stamps_of(
-        lambda sort, edges, shaded, n, cell: Tile(
-            GROUNDS[sort], edges, bool(shaded), decorations[n], winds[cell], ruled, scenic
+        lambda sort, edges, shaded, n, cell, barred, gate: Tile(
+            GROUNDS[sort],
+            edges,
+            bool(shaded),
+            decorations[n],
+            winds[cell],
+            barred,
+            gate,
+            ruled,
+            scenic,
         ),
         own,
         borders * (own >= _ICE),
         beside[UP] == _WALL,
         scramble * (own == 0),
         bordered[1:-1, 1:-1],
+        bars[1:-1, 1:-1],
+        gates,
     )
     shades = [COLOURS[name or floor] for name in GROUNDS]
     chequered = [mix(shade, INK, 0.035 * scenic) for shade in shades[:_ICE]] + shades[_ICE:]

@@ -13,6 +13,10 @@ from gridlab.core.world.cell import XY
 
 NEAR = 9
 """The size in pixels from which cells are drawn one by one, with their art and arrows."""
+BADGED = 27
+"""The size from which a cell has room for whole arrows, and for a badge beside them."""
+LABELLED = 36
+"""The size from which it has room for text."""
 OVERHANG = 1.25
 """How far, in ems, the robot can stand out beyond the edge of the grid."""
 MOST_SAMPLES = 60_000
@@ -96,6 +100,10 @@ class Viewport:
 
     def rect(self, at: XY) -> QRectF:
         return self.block(self.shape[0] - at[1], at[0] - 1)
+
+    def place_in_view(self, at: XY) -> tuple[int, int]:
+        """A cell's row and column among those in view."""
+        return self.shape[0] - at[1] - self.view.top, at[0] - 1 - self.view.left
 
     def centre(self, x: float, y: float) -> QPointF:
         row = self.shape[0] - y

@@ -2,12 +2,14 @@
 
 import math
 from collections.abc import Mapping
+from contextlib import suppress
 from typing import Any
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QButtonGroup, QWidget
 
 from gridlab.app.board.board import Board
+from gridlab.app.board.items import toggled
 from gridlab.app.board.options import ToolOptions
 from gridlab.app.board.palette import ToolPalette
 from gridlab.app.board.scene import Scene
@@ -18,7 +20,9 @@ from gridlab.app.widgets.basic import button, column, row
 from gridlab.app.window.move_player import MovePlayer
 from gridlab.app.worker.messages import RobotPath
 from gridlab.core.mdp.snapshot import Snapshot
+from gridlab.core.support.errors import GridlabError
 from gridlab.core.world.cell import XY
+from gridlab.core.world.situations import Situation
 from gridlab.core.world.world import World
 
 OVERLAYS = {
@@ -45,6 +49,10 @@ class Centre(QWidget):
         """While the answers are hidden, the cells that a click has revealed."""
         self._player = MovePlayer(self.board)
         self._snapshot: Snapshot | None = None
+        self._chosen: Situation | None = None
+        """The situation that the user is looking at in place of the robot's."""
+        self.back = button("Back to the robot", self._follow_robot, "link")
+        self.back.hide()
         self._opened, self._lacking = 0, ""
         self.pills = {
             name: button(title, self.refresh, "pill", f"{about} ({number})")
@@ -55,7 +63,7 @@ class Centre(QWidget):
             pill.setCheckable(True)
             group.addButton(pill)
         self.pills["utilities"].setChecked(True)
-        top = row(self.options, *self.pills.values(), spacing=3, margins=(4, 0, 0, 0))
+        top = row(self.options, self.back, *self.pills.values(), spacing=3, margins=(4, 0, 0, 0))
         top.setStretch(0, 1)
         self.header = QWidget()
         self.header.setLayout(top)
@@ -73,6 +81,8 @@ class Centre(QWidget):
         board.policy_painted.connect(app_state.arrows.preview)
         board.stroke_finished.connect(self._finish_stroke)
         board.cell_clicked.connect(self._click)
+        board.ghost_dragged.connect(self._move_ghost)
+        self._player.situation_wanted.connect(self._pass_through)
         board.view_changed.connect(self._watch_view)
         app_state.simulation.changed.connect(self.refresh)
         app_state.picks.changed.connect(self.refresh)
@@ -123,6 +133,9 @@ class Centre(QWidget):
             self._opened, self._snapshot = document.opened, None
             self._player.play(NO_ROBOT)
             self.revealed = None if self.revealed is None else frozenset()
+        edited = document.world is not self.board.scene.world
+        if self._chosen and (edited or self._app_state.simulation.playing or self._robot_moves()):
+            self._choose(None)
         if frame and (frame.snapshot or frame.failure):
             self._snapshot = frame.snapshot
         elif self._snapshot and self._snapshot.world is document.world:
@@ -137,6 +150,8 @@ class Centre(QWidget):
             self.mark_mistakes,
             flagged=frame.verdict.cell if frame and frame.verdict else None,
             route=frame.route if frame else None,
+            situation=self._chosen,
+            show_states=True,
             revealed=self.revealed,
         )
         self.board.set_scene(self.lab.dress(scene) if self.lab else scene)
@@ -156,8 +171,44 @@ class Centre(QWidget):
         if self.revealed is not None and (x, y) not in self.revealed:
             self.revealed |= {(x, y)}
             self.refresh()
-        else:
-            self._app_state.picks.click(x, y)
+            return
+        world, shown = self._app_state.document.world, self.board.situation()
+        self._suppose(toggled(world, shown, (x, y)))
+        self._app_state.picks.click(x, y)
+
+    def _move_ghost(self, ghost: int, x: int, y: int) -> None:
+        shown = self.board.situation()
+        ghosts = (*shown.ghosts[:ghost], (x, y), *shown.ghosts[ghost + 1 :])
+        self._suppose(shown._replace(ghosts=ghosts))
+
+    def _suppose(self, situation: Situation) -> None:
+        """Stop, and show the values of `situation`, if it is another and can come about."""
+        layout, simulation = self._app_state.document.world.layout, self._app_state.simulation
+        if situation == self.board.situation() or layout.refusal:
+            return
+        with suppress(GridlabError):  # a ghost stops at the edge of where it can wander
+            situation = layout.situation(layout.situation_number(situation))
+            simulation.pause()
+            self._choose(situation)
+            self.refresh()
+
+    def _robot_moves(self) -> bool:
+        frame = self._app_state.simulation.frame
+        return bool(frame and frame.robot.moves and frame.robot is not self._player.path)
+
+    def _follow_robot(self) -> None:
+        self._choose(None)
+        self.refresh()
+
+    def _choose(self, situation: Situation | None) -> None:
+        self._chosen = situation
+        self.back.setVisible(situation is not None)
+        self._pass_through(None)
+
+    def _pass_through(self, number: int | None) -> None:
+        if self._chosen:
+            number = self._app_state.document.world.layout.situation_number(self._chosen)
+        self._app_state.simulation.look(situation=number)
 
     def _paint(self, world: World) -> None:
         tiles = zip(self._app_state.document.world.palette, world.palette, strict=False)

@@ -19,6 +19,12 @@ def walls(easel):
     ("tool", "typed", "cell"),
     [
         ("wall", None, Cell(wall=True)),
+        ("coin", "5", Cell(coin=5)),
+        ("key", None, Cell(key="red")),
+        ("door", None, Cell(door="red")),
+        ("ghost", None, Cell(ghost=-1)),
+        ("moving-goal", "3", Cell(ghost=3)),
+        ("gusts", "2", Cell(wind=[(0, 1), (0, 2), (0, 3)])),
         ("reward", "2/3", Cell(reward=2 / 3)),
         ("reward", "0", Cell(reward=0)),
         ("goal", "10", Cell(terminal=True, reward=10)),
@@ -150,6 +156,68 @@ def test_arrows_follow_a_drag_turn_on_a_click_and_erase(easel):
     assert easel.world == four_by_three()
 
 
+def test_arrows_keep_to_the_actions_of_the_world(easel):
+    easel.open(World.blank(3, 3, actions=["stay", "up-right", "left"]))
+    easel.pick("policy")
+    easel.drag((1, 1), (2, 2), (2, 3), (1, 3))
+    for _ in range(3):
+        easel.drag((3, 1))
+    assert easel.board.scene.painted.arrows.tolist() == [[0, 4, 0], [0, 0, 0], [2, 0, 1]]
+
+
+def barred(easel):
+    return {at: easel.world[at].barred for at in easel.cells(lambda cell: cell.barred)}
+
+
+def test_a_thin_wall_keeps_to_its_line_and_is_barred_from_both_sides(easel):
+    easel.open(World.blank(4, 4))
+    easel.pick("thin-wall")
+    easel.drag((2.4, 1), (3.2, 2))
+    wall = {(2, 1): ("right",), (2, 2): ("right",), (3, 1): ("left",), (3, 2): ("left",)}
+    assert barred(easel) == wall
+    easel.pick("coin")
+    easel.drag((2, 1))
+    assert barred(easel) == wall
+    easel.pick("thin-wall")
+    easel.drag((2.6, 1), button=RIGHT_BUTTON)
+    assert (set(barred(easel)), easel.world[2, 1].coin) == ({(2, 2), (3, 2)}, 1)
+    easel.pick("erase")
+    easel.drag((3, 2))
+    assert not barred(easel)
+
+
+def test_a_gate_leads_out_of_the_cell_that_was_clicked(easel):
+    easel.open(World.blank(3, 3))
+    easel.pick("gate")
+    easel.drag((2, 2.4))
+    assert barred(easel) == {(2, 3): ("down",)}
+    easel.drag((2, 2.6))
+    assert barred(easel) == {(2, 2): ("up",)}
+
+
+def test_a_drag_leaves_one_ghost_and_a_door_has_the_colour_of_the_key(easel, qtbot):
+    easel.open(sketch("S..."))
+    easel.pick("ghost")
+    easel.drag((2, 1), (4, 1))
+    assert easel.cells(lambda cell: cell.ghost) == {(2, 1)}
+    easel.pick("key")
+    qtbot.keyClick(easel.options.colour, Qt.Key.Key_Down)
+    easel.drag((1, 1))
+    easel.pick("door")
+    easel.drag((2, 1))
+    assert (easel.world[1, 1], easel.world[2, 1]) == (Cell(key="green"), Cell(door="green"))
+
+
+def test_a_group_slides_out_and_its_place_shows_the_tool_last_used(easel, qtbot):
+    slot, ghost = easel.tools.slots["pit"], easel.tools.buttons["ghost"]
+    assert not ghost.isVisible()
+    qtbot.mouseClick(slot, Qt.MouseButton.LeftButton)
+    assert ghost.isVisible()
+    assert easel.options.tool.name == "pit"
+    easel.pick("ghost")
+    assert (ghost.isVisible(), slot.text(), easel.options.tool.name) == (False, "Ghost", "ghost")
+
+
 def test_the_reward_tool_says_that_it_pays_on_every_visit(easel):
     easel.pick("reward")
     assert "every visit" in easel.options.hint.text()
@@ -227,6 +295,16 @@ def test_arrow_keys_drive_when_asked_to(easel):
     easel.board.driving = True
     easel.keys("Up Right Down Left")
     assert driven == [0, 1, 2, 3]
+
+
+def test_keys_drive_by_the_numbers_of_the_actions_that_the_world_has(easel):
+    driven = []
+    easel.open(World.blank(3, 3, actions=["stay", "left", "up-right", "down-left"]))
+    easel.board.drove.connect(driven.append)
+    easel.board.driving = True
+    easel.keys("Up Left E Z Q S 9")
+    easel.keys("9 5", Qt.KeyboardModifier.KeypadModifier)
+    assert driven == [1, 2, 3, 0, 2, 0]
 
 
 def test_every_control_has_a_name_and_a_tooltip(easel):

@@ -32,10 +32,10 @@ from gridlab.app.board.surface import as_pixels
 from gridlab.app.theme.art import clear_image
 from gridlab.app.theme.colours import load_theme
 from gridlab.core.formats.worlds.builtin import builtin_names
-from gridlab.core.mdp.results import Result
+from gridlab.core.mdp.policy import Policy
+from gridlab.core.mdp.results import Result, StateValues
 from gridlab.core.mdp.snapshot import WHOLE, Snapshot
 from gridlab.core.world.cell import FLOOR, WALL
-from gridlab.core.world.legacy_policy import Policy
 
 DARK = load_theme("dark")
 WORLD = four_by_three()
@@ -45,9 +45,8 @@ UTILITIES = np.array(
 )
 ARROWS = np.array([[2, 2, 2, 0], [1, 0, 1, 0], [1, 8, 8, 8]], np.uint8)
 SOLVED = Snapshot(WORLD, WHOLE, UTILITIES, ARROWS)
-EXACT = Result(
-    world=WORLD, method="", settings={}, utilities=UTILITIES, policy=None, arrows=ARROWS, q=None
-)
+BY_STATE = StateValues(UTILITIES.ravel(), None, ARROWS.ravel(), None)
+EXACT = Result(world=WORLD, method="", settings={}, by_state=BY_STATE)
 
 
 def flat(world, value, **parts):

@@ -1,0 +1,67 @@
+"""The colour that each cell in view gets for its value."""
+
+import numpy as np
+
+from gridlab.app.board.colours import COLOURS, Pixels, pixel, value_pixels
+from gridlab.app.board.readings import UNSEEN, Readings
+from gridlab.app.board.viewport import Viewport
+from gridlab.core.formats.colour_scale import Scale, scale_for
+from gridlab.core.support.arrays import Floats, Mask
+from gridlab.core.world.cell import CLIFF, TERMINAL
+
+
+def scale_of(readings: Readings, previous: Scale | None) -> Scale | None:
+    values = _measures(readings)[_valued(readings) & ~_unvisited(readings)]
+    values = values[np.isfinite(values)]
+    if readings.overlay not in ("utilities", "q"):
+        return scale_for(np.append(values, 0 if values.any() else [0, 1]), previous)
+    if readings.q is None or not values.size:
+        return scale_for(values, previous)
+    q = readings.q[readings.shared].ravel()
+    q = np.append(q[np.isfinite(q)], values)
+    # A few dreadful actions, such as steps off a cliff, must not take the colour from the rest.
+    lowest = min(values.min() - (np.ptp(values) / 2 or np.inf), np.quantile(q, 0.2))
+    return scale_for(np.maximum(q, lowest), previous)
+
+
+def shade(readings: Readings, scale: Scale | None, frame: Viewport) -> Pixels:
+    """For each cell, or for each of its actions. The less error, the lighter."""
+    valued = _valued(readings)
+    values = np.where(valued, _measures(readings), np.nan)
+    if readings.q is not None:
+        values = np.where(readings.shared[..., None], readings.q, values[..., None])
+    shares = (scale or Scale(0, 1)).shares(values)
+    if readings.overlay == "error":
+        shares = 1 - shares
+    colours = value_pixels(shares, banded=not frame.near, faded=readings.stale)
+    colours[_unvisited(readings)] = pixel(COLOURS["unvisited"])
+    if readings.q is None and (frame.near or frame.view.stride > 1):
+        _spread(colours, ~valued | readings.occupied)
+    return colours
+
+
+def _measures(readings: Readings) -> Floats:
+    values = readings.values
+    return np.log10(np.maximum(values, 1)) if readings.overlay == "visits" else values
+
+
+def _valued(readings: Readings) -> Mask:
+    """A terminal's worth is on its plate, and would only stretch the scale."""
+    return readings.kinds < (TERMINAL if readings.overlay in ("utilities", "q") else CLIFF)
+
+
+def _unvisited(readings: Readings) -> Mask:
+    """A guess about such a cell means nothing, though its error does."""
+    never: Mask = (
+        readings.values == 0 if readings.overlay == "chances" else readings.marks & UNSEEN != 0
+    )
+    return never & (readings.overlay != "error")
+
+
+def _spread(colours: Pixels, holes: Mask) -> None:
+    """Cells with no value borrow a neighbour's colour. A sample of a wall stands for floor too."""
+    holes = holes.copy()
+    for hole, colour in ((holes, colours), (holes.T, colours.T)):
+        for to, source in ((slice(1, None), slice(-1)), (slice(-1), slice(1, None))):
+            np.copyto(colour[to], colour[source], where=hole[to] & ~hole[source])
+            hole[to] &= hole[source]
