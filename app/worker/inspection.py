@@ -33,7 +33,9 @@ class CellReport:
     transitions: tuple[Transition, ...] | None
 
 
-def report_on(at: XY | None, run: Run, exact: Solution | None) -> CellReport | None:
+def report_on(
+    at: XY | None, run: Run, exact: Solution | None, situation: int = 0
+) -> CellReport | None:
     world = run.world
     if at is None or not world.contains(at):
         return None
