@@ -1,4 +1,4 @@
-"""The board: the mouse and the keys, over a `Stage`."""
+"""The board: the mouse and the keys, over a `BoardView`."""
 
 from PySide6.QtCore import QEvent, QPointF, Qt, Signal
 from PySide6.QtGui import (
@@ -13,13 +13,13 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QApplication, QWidget
 
+from gridlab.app.board.board_view import BoardView
 from gridlab.app.board.driving import action_for
 from gridlab.app.board.editor import Editor
 from gridlab.app.board.preview import paint_preview
 from gridlab.app.board.rings import ring
 from gridlab.app.board.scene import Scene
 from gridlab.app.board.sectors import heading
-from gridlab.app.board.stage import Stage
 from gridlab.app.board.tools import Tool
 from gridlab.app.board.viewport import clamped, inset
 from gridlab.core.world.cell import DOWN, DX, DY, LEFT, RIGHT, UP, XY, show_cell
@@ -38,7 +38,7 @@ _KEYS_HELP = (
 )
 
 
-class Board(Stage):
+class Board(BoardView):
     world_painted = Signal(object)
     """A `World`, each time a stroke changes it. The owner answers with `set_scene`."""
     policy_painted = Signal(object)
@@ -112,11 +112,11 @@ class Board(Stage):
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         if self._grip is None:
             at = self._point_at(event.position())
-            off_centre = (event.position() - self._frame.centre(*at)).manhattanLength()
+            off_centre = (event.position() - self._viewport.centre(*at)).manhattanLength()
             if self._ghost is not None:
                 self.ghost_dragged.emit(self._ghost, *at)
             # On its way to a diagonal neighbour, the pointer clips the corner of a third cell.
-            elif not (self._editor.cuts_corners and off_centre > 0.55 * self._frame.cell):
+            elif not (self._editor.cuts_corners and off_centre > 0.55 * self._viewport.cell):
                 self._editor.drag(at)
             self._show_cursor()
             return
@@ -251,7 +251,7 @@ class Board(Stage):
 
     def _cursor(self) -> XY:
         known = (at for at in (self._pointer, self.scene.selected) if at)
-        view, world = self._frame.view, self.scene.world
+        view, world = self._viewport.view, self.scene.world
         corner = view.left + 1, world.height - view.bottom + 1
         return next((at for at in known if world.contains(at)), corner)
 
@@ -262,16 +262,16 @@ class Board(Stage):
         self.setAccessibleName(f"Board, cell {show_cell(at)}")
 
     def _over_grid(self, point: QPointF) -> bool:
-        return self._frame.area.contains(point)
+        return self._viewport.area.contains(point)
 
     def _point_at(self, point: QPointF) -> XY:
         self._by_keys = False
-        area = self._frame.area
+        area = self._viewport.area
         if self._zoom:
             # A drag that leaves the view must not paint cells that the user cannot see.
             point = clamped(point, area.adjusted(0, 0, -1, -1))
-        at = self._frame.cell_at(point)
-        offset = point - self._frame.centre(*at)
+        at = self._viewport.cell_at(point)
+        offset = point - self._viewport.centre(*at)
         side = max(_ARROW_KEYS.values(), key=lambda way: QPointF.dotProduct(offset, heading(way)))
         if side != self._editor.side and self._editor.tool.shape == "edge":
             self.update()
@@ -299,20 +299,20 @@ class Board(Stage):
         """Not from under the brush, nor once the user has looked elsewhere."""
         busy = self._editor.stroke or self._editor.entrance or self._grip is not None
         if self._strayed and (pose := self.robot_pose()):
-            area = self._frame.area
+            area = self._viewport.area
             middle = inset(area, min(area.width(), area.height()) / 4)
-            self._strayed = not middle.contains(self._frame.centre(pose.x, pose.y))
+            self._strayed = not middle.contains(self._viewport.centre(pose.x, pose.y))
         return not busy and not self._strayed
 
     def _paint_pointer(self, painter: QPainter) -> None:
-        stroke, style = self._editor.stroke, self._artist.style
+        stroke, style = self._editor.stroke, self._scene_painter.style
         at = stroke.last if stroke else self._pointer or self._editor.entrance
         if at is None or (self._by_keys and (self.driving or not self.hasFocus())):
             return
-        paint_preview(painter, style, self._frame, self._editor, at)
+        paint_preview(painter, style, self._viewport, self._editor, at)
         if self._by_keys:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            ring(painter, style, self._frame, at, style.theme.text, dashed=True)
+            ring(painter, style, self._viewport, at, style.theme.text, dashed=True)
 
 
 def _shifted(event: QMouseEvent | QKeyEvent) -> bool:

@@ -24,16 +24,19 @@ def crowd_places(cells: Ints, shape: tuple[int, int]) -> Floats:
 
 
 def paint_crowd(
-    painter: QPainter, frame: Viewport, before: Floats, after: Floats, progress: float
+    painter: QPainter, viewport: Viewport, before: Floats, after: Floats, progress: float
 ) -> None:
     share = min(max(2.4 / max(len(after), 1) ** 0.5, 0.1), 0.3)
-    side = round(min(max(frame.cell * share, 9), 40) * frame.ratio)
+    side = round(min(max(viewport.cell * share, 9), 40) * viewport.ratio)
     sprite = QPixmap.fromImage(_sprite(side))
-    places = (before + (after - before) * ease(progress)) * frame.cell + (frame.left, frame.top)
-    corners = (places * frame.ratio - side / 2).round().astype(int)
+    places = (before + (after - before) * ease(progress)) * viewport.cell + (
+        viewport.left,
+        viewport.top,
+    )
+    corners = (places * viewport.ratio - side / 2).round().astype(int)
     painter.save()
-    painter.setClipRect(inset(frame.shown, -side / 2), Qt.ClipOperation.IntersectClip)
-    painter.scale(1 / frame.ratio, 1 / frame.ratio)
+    painter.setClipRect(inset(viewport.shown, -side / 2), Qt.ClipOperation.IntersectClip)
+    painter.scale(1 / viewport.ratio, 1 / viewport.ratio)
     # Those further down stand in front.
     for x, y in corners[np.argsort(corners[:, 1], kind="stable")].tolist():
         painter.drawPixmap(x, y, sprite)

@@ -140,10 +140,10 @@ class Fixture(NamedTuple):
 
 
 def fixtures_in(
-    scene: Scene, frame: Viewport, readings: Readings, numbered: Mask, icy: Mask
+    scene: Scene, viewport: Viewport, readings: Readings, numbered: Mask, icy: Mask
 ) -> Stamps[Fixture]:
-    world, labelled = scene.world, frame.cell >= LABELLED
-    used, tiles = distinct(world.tiles[frame.view.slices])
+    world, labelled = scene.world, viewport.cell >= LABELLED
+    used, tiles = distinct(world.tiles[viewport.view.slices])
     cells = [_as_drawn(world.palette[tile], world, labelled) for tile in used]
     emblems = [emblem(world, world.palette[tile]) for tile in used]
     signed = (readings.arrows != 0) | (readings.marks & ENDLESS != 0) | readings.shared
@@ -151,7 +151,7 @@ def fixtures_in(
     # In small cells, what a cell is matters more than its arrow, which goes on top. On a
     # worksheet, the middle of a start is for the student's.
     starts = np.array([cell.start and labelled and not scene.scenic for cell in cells])[tiles]
-    busy = signed & (frame.cell >= BADGED) | starts
+    busy = signed & (viewport.cell >= BADGED) | starts
 
     def fixture(n: int, on_ice: int, *flags: int) -> Fixture:
         has_number, is_busy, shared, landing, taken = map(bool, flags)
@@ -160,8 +160,8 @@ def fixtures_in(
         sectors = readings.directions * shared
         return Fixture(cells[n], art, words, has_number, is_busy, sectors, landing, taken)
 
-    taken = gone(world, frame.view, settled(world, scene.situation))
-    landings = _landings(world, frame.view)
+    taken = gone(world, viewport.view, settled(world, scene.situation))
+    landings = _landings(world, viewport.view)
     return stamps_of(fixture, tiles, icy, numbered, busy, readings.shared, landings, taken)
 
 

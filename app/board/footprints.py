@@ -35,14 +35,14 @@ class Footprints:
         self._last, self._ended = move.arrived, move.ended or move.fell
         return dropped
 
-    def paint(self, painter: QPainter, frame: Viewport) -> None:
-        if frame.near:
+    def paint(self, painter: QPainter, viewport: Viewport) -> None:
+        if viewport.near:
             return
-        zero = frame.centre(0, 0)
-        place = QTransform(frame.cell, 0, 0, -frame.cell, zero.x(), zero.y())
+        zero = viewport.centre(0, 0)
+        place = QTransform(viewport.cell, 0, 0, -viewport.cell, zero.x(), zero.y())
         painter.save()
-        painter.setClipRect(frame.shown, Qt.ClipOperation.IntersectClip)
+        painter.setClipRect(viewport.shown, Qt.ClipOperation.IntersectClip)
         painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
-        painter.setPen(QPen(QColor(INK), max(2, round(frame.cell * 0.4))))
+        painter.setPen(QPen(QColor(INK), max(2, round(viewport.cell * 0.4))))
         painter.drawPoints(place.map(self._points))
         painter.restore()

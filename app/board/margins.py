@@ -43,23 +43,23 @@ def grid_area(rect: QRectF, em: float, shape: tuple[int, int]) -> QRectF:
     return area
 
 
-def paint_axes(painter: QPainter, style: BoardStyle, frame: Viewport) -> None:
-    shown, view, height = frame.shown, frame.view, frame.shape[0]
+def paint_axes(painter: QPainter, style: BoardStyle, viewport: Viewport) -> None:
+    shown, view, height = viewport.shown, viewport.view, viewport.shape[0]
     size, colour = style.em * 0.92, style.theme.muted
-    for x in _ticks(view.left + 1, view.right, size * (0.7 * len(str(view.right)) + 0.8), frame):
-        across = frame.centre(x, 1).x()
+    for x in _ticks(view.left + 1, view.right, size * (0.7 * len(str(view.right)) + 0.8), viewport):
+        across = viewport.centre(x, 1).x()
         if shown.left() <= across <= shown.right():
             style.write(painter, QPointF(across, shown.bottom() + style.em), str(x), size, colour)
-    for y in _ticks(height - view.bottom + 1, height - view.top, size * 1.7, frame):
-        at = QPointF(shown.left() - style.em * 0.6, frame.centre(1, y).y())
+    for y in _ticks(height - view.bottom + 1, height - view.top, size * 1.7, viewport):
+        at = QPointF(shown.left() - style.em * 0.6, viewport.centre(1, y).y())
         if shown.top() <= at.y() <= shown.bottom():
             style.write(painter, at, str(y), size, colour, anchor=1)
 
 
-def _ticks(first: int, last: int, spacing: float, frame: Viewport) -> list[int]:
-    spacing *= 1 if frame.near else 2
+def _ticks(first: int, last: int, spacing: float, viewport: Viewport) -> list[int]:
+    spacing *= 1 if viewport.near else 2
     steps = (1, 2, 5, 10, 20, 50, 100, 200, 500, 1000)
-    step = next((step for step in steps if step * frame.cell >= spacing), 2000)
+    step = next((step for step in steps if step * viewport.cell >= spacing), 2000)
     ticks = list(range(first + -first % step, last + 1, step))
     return [1, *ticks] if first == 1 and step > 2 else ticks
 
@@ -76,7 +76,7 @@ class _Entry(NamedTuple):
 def paint_legend(
     painter: QPainter,
     style: BoardStyle,
-    frame: Viewport,
+    viewport: Viewport,
     scene: Scene,
     readings: Readings,
     scale: Scale | None,
@@ -90,13 +90,16 @@ def paint_legend(
     if scene.route:
         entries.append(_Entry("", 1.5, lambda box: _paint_route_key(painter, box), "route"))
     present = int(np.bitwise_or.reduce(readings.marks, axis=None))
-    entries += [_key(painter, style, frame, mark) for mark in _KEYS if present & mark]
+    entries += [_key(painter, style, viewport, mark) for mark in _KEYS if present & mark]
 
     widths = [style.width(e.before + e.after, size) + (e.width + 2) * em for e in entries]
-    while sum(widths) - em > frame.area.width():
+    while sum(widths) - em > viewport.area.width():
         del entries[-1], widths[-1]
-    x = max(min(frame.shown.left(), frame.shown.center().x() - sum(widths) / 2), frame.area.left())
-    y = frame.shown.top() - em * 1.05
+    x = max(
+        min(viewport.shown.left(), viewport.shown.center().x() - sum(widths) / 2),
+        viewport.area.left(),
+    )
+    y = viewport.shown.top() - em * 1.05
     for entry, width in zip(entries, widths, strict=True):
         style.write(painter, QPointF(x, y), entry.before, size, style.theme.muted, anchor=0)
         left = x + style.width(entry.before, size) + em * 0.4 * bool(entry.before)
@@ -165,9 +168,9 @@ def _paint_route_key(painter: QPainter, box: QRectF) -> None:
     fill_round(painter, line, line.height() / 2, COLOURS["route"])
 
 
-def _key(painter: QPainter, style: BoardStyle, frame: Viewport, mark: int) -> _Entry:
+def _key(painter: QPainter, style: BoardStyle, viewport: Viewport, mark: int) -> _Entry:
     def paint(box: QRectF) -> None:
-        if mark == MISTAKE and frame.cell >= BADGED:
+        if mark == MISTAKE and viewport.cell >= BADGED:
             style.draw(painter, "mistake", box)
             return
         fill_round(painter, box, 2, COLOURS["unvisited" if mark == UNSEEN else "floor"])

@@ -35,17 +35,17 @@ def q_numbered(readings: Readings, cell: float) -> bool:
     return cell * number_width(readings.directions) >= _Q_ROOM
 
 
-def numbered(readings: Readings, world: World, frame: Viewport) -> Mask:
+def numbered(readings: Readings, world: World, viewport: Viewport) -> Mask:
     """The cells that show one number. A terminal that is worth its reward, or 0, has none."""
     values, overlay = readings.values, readings.overlay
-    if frame.cell < LABELLED or readings.rough:
+    if viewport.cell < LABELLED or readings.rough:
         return np.zeros(values.shape, bool)
     shown: Mask = ~np.isnan(values) & ~readings.shared
     if overlay == "chances":
         return shown & (values > 0)
     if overlay in ("utilities", "q"):
         rewards = np.array([pay(world, cell) for cell in world.palette])
-        news = np.abs(values - rewards[world.tiles[frame.view.slices]]) >= 5e-4
+        news = np.abs(values - rewards[world.tiles[viewport.view.slices]]) >= 5e-4
         shown &= (readings.kinds != TERMINAL) | news & (values != 0)
     return shown
 

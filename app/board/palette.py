@@ -165,8 +165,9 @@ class _ToolButton(QAbstractButton):
                 fill_round(painter, box, 8, theme.control)
             if chosen or self.hasFocus():
                 outline(painter, box, 8, pen(theme.accent, 2 if self.hasFocus() else 1.2))
+            wide = 1.25 if self.tool.name == "key" else 1
             tint = tints.get(self.tool.name, theme.text)
-            paint_art(painter, style, self.tool.art, square(centre, side), tint)
+            paint_art(painter, style, self.tool.art, square(centre, side * wide), tint)
             if label:
                 at, colour = centre + QPointF(0, (side + label) / 2 + 1), theme.muted
                 colour = theme.text if chosen else colour

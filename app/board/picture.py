@@ -5,14 +5,14 @@ from dataclasses import replace
 from PySide6.QtCore import QRect, QRectF
 from PySide6.QtGui import QPaintEngine, QPainter
 
-from gridlab.app.board.artist import Artist
 from gridlab.app.board.ghosts import situation_during
 from gridlab.app.board.margins import grid_area
 from gridlab.app.board.pose import Pose, pose_in
 from gridlab.app.board.robot import paint_actors
 from gridlab.app.board.scene import Scene
+from gridlab.app.board.scene_painter import ScenePainter
 from gridlab.app.board.style import BoardStyle
-from gridlab.app.board.viewport import Viewport
+from gridlab.app.board.viewport import RIM, Viewport, inset
 from gridlab.app.theme.colours import Theme
 from gridlab.core.world.cell import XY
 from gridlab.core.world.move import Move
@@ -41,18 +41,20 @@ def paint_picture(
     rect, world = QRectF(rect), scene.world
     em = max(painter.fontMetrics().height() / 1.2, min(rect.width(), rect.height()) / 45)
     margins &= rect.width() >= em * 22 and rect.height() >= em * 9
-    area = grid_area(rect, em, world.shape) if margins else rect
+    area = grid_area(rect, em, world.shape) if margins else inset(rect, RIM)
     raster = painter.paintEngine().type() == QPaintEngine.Type.Raster
-    frame = Viewport.fitted(
+    viewport = Viewport.fitted(
         world.shape, area, abs(painter.deviceTransform().m11()) if raster else 2
     )
     style = BoardStyle(theme, painter.font(), em)
     painter.save()
-    artist = Artist(style, vector=world.tiles.size <= (_QUICK_SHAPES if raster else _MOST_SHAPES))
+    scene_painter = ScenePainter(
+        style, vector=world.tiles.size <= (_QUICK_SHAPES if raster else _MOST_SHAPES)
+    )
     situation = situation_during(move, progress) if move else scene.valued_situation
     scene = replace(scene, situation=scene.situation or situation)
-    artist.paint(painter, frame, scene, margins)
+    scene_painter.paint(painter, viewport, scene, margins)
     pose = pose_in(world, move, progress) if move else Pose(*robot) if robot else None
-    paint_actors(painter, style, frame, scene, pose, move, progress, small=artist.shows_q)
+    paint_actors(painter, style, viewport, scene, pose, move, progress, small=scene_painter.shows_q)
     painter.restore()
-    return frame
+    return viewport

@@ -17,51 +17,51 @@ _BRUSH = "#1f6fe0"
 
 
 def paint_preview(
-    painter: QPainter, style: BoardStyle, frame: Viewport, editor: Editor, at: XY
+    painter: QPainter, style: BoardStyle, viewport: Viewport, editor: Editor, at: XY
 ) -> None:
     stroke = editor.stroke
     tool = stroke.tool if stroke else editor.tool
-    accent, radius = _BRUSH, tile(frame.rect(at))[1]
+    accent, radius = _BRUSH, tile(viewport.rect(at))[1]
     painter.save()
-    painter.setClipRect(frame.shown, Qt.ClipOperation.IntersectClip)
+    painter.setClipRect(viewport.shown, Qt.ClipOperation.IntersectClip)
     size = tool.size if tool.shape in ("brush", "line") else 1
     corners = shapes.brush_corners(at, size)
     if stroke and tool.shape == "rectangle":
         corners = stroke.first, at
-    box = frame.rect(corners[0]) | frame.rect(corners[1])
-    if stroke and tool.shape == "line" and not frame.near:
+    box = viewport.rect(corners[0]) | viewport.rect(corners[1])
+    if stroke and tool.shape == "line" and not viewport.near:
         painter.setPen(pen(faint(accent, 0.6), max(box.width(), 2)))
-        painter.drawLine(frame.centre(*stroke.first), frame.centre(*at))
+        painter.drawLine(viewport.centre(*stroke.first), viewport.centre(*at))
     elif stroke and tool.shape == "line":
         path = QPainterPath()
         path.setFillRule(Qt.FillRule.WindingFill)
         for cell in shapes.line(stroke.first, at):
-            path.addRect(box.translated(frame.centre(*cell) - frame.centre(*at)))
+            path.addRect(box.translated(viewport.centre(*cell) - viewport.centre(*at)))
         painter.fillPath(path, faint(accent, 0.4))
     box |= square(box.center(), 8)
     painter.setRenderHint(QPainter.RenderHint.Antialiasing)
     if tool.shape == "edge":
         side = stroke.side if stroke else editor.side
-        line = edge_of(frame.rect(at), side, 0)
-        painter.setPen(pen(accent, max(frame.cell * 0.12, 3)))
+        line = edge_of(viewport.rect(at), side, 0)
+        painter.setPen(pen(accent, max(viewport.cell * 0.12, 3)))
         painter.drawLine(line.topLeft(), line.bottomRight())
         if tool.name == "gate":
-            reach = heading(side) * frame.cell * 0.3
-            painter.setPen(pen(accent, max(frame.cell * 0.05, 2)))
-            paint_arrow(painter, line.center() - reach, line.center() + reach, frame.cell * 0.18)
+            reach = heading(side) * viewport.cell * 0.3
+            painter.setPen(pen(accent, max(viewport.cell * 0.05, 2)))
+            paint_arrow(painter, line.center() - reach, line.center() + reach, viewport.cell * 0.18)
     elif tool.name == "inspect":
         fill_round(painter, *tile(box), faint(INK, 0.1))
     else:
         fill_round(painter, box, radius, faint(accent, 0.22))
         outline(painter, box.adjusted(1, 1, -1, -1), radius, pen(accent, 2))
-        if frame.cell >= 16 and not stroke and not editor.entrance and tool.name != "policy":
-            badge = square(frame.centre(*at), frame.cell * 0.5)
+        if viewport.cell >= 16 and not stroke and not editor.entrance and tool.name != "policy":
+            badge = square(viewport.centre(*at), viewport.cell * 0.5)
             fill_round(painter, badge, radius, faint("#ffffff", 0.75))
-            paint_art(painter, style, tool.art, square(badge.center(), frame.cell * 0.38))
+            paint_art(painter, style, tool.art, square(badge.center(), viewport.cell * 0.38))
     if editor.entrance:
-        start = frame.centre(*editor.entrance)
-        style.draw(painter, "portal", square(start, max(frame.cell * 0.5, style.em)))
+        start = viewport.centre(*editor.entrance)
+        style.draw(painter, "portal", square(start, max(viewport.cell * 0.5, style.em)))
         if at != editor.entrance:
             painter.setPen(pen(PORTAL_INK, 2.5, dashed=True))
-            paint_arrow(painter, start, frame.centre(*at), style.em)
+            paint_arrow(painter, start, viewport.centre(*at), style.em)
     painter.restore()

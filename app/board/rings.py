@@ -8,40 +8,40 @@ from gridlab.app.board.viewport import Viewport, inset, square, tile
 from gridlab.core.world.cell import XY
 
 
-def paint_rings(painter: QPainter, style: BoardStyle, frame: Viewport, scene: Scene) -> None:
+def paint_rings(painter: QPainter, style: BoardStyle, viewport: Viewport, scene: Scene) -> None:
     series = style.theme.series
     for at in scene.marked:
-        ring(painter, style, frame, at, style.theme.highlight, depth=1, dashed=True)
+        ring(painter, style, viewport, at, style.theme.highlight, depth=1, dashed=True)
     for n, at in enumerate(scene.picks):
-        ring(painter, style, frame, at, series[n % len(series)])
+        ring(painter, style, viewport, at, series[n % len(series)])
     if scene.selected:
         ring(
             painter,
             style,
-            frame,
+            viewport,
             scene.selected,
             style.theme.text,
             depth=scene.selected in scene.picks,
         )
     if scene.flagged:
-        ring(painter, style, frame, scene.flagged, style.theme.danger, depth=-1)
+        ring(painter, style, viewport, scene.flagged, style.theme.danger, depth=-1)
 
 
 def ring(
     painter: QPainter,
     style: BoardStyle,
-    frame: Viewport,
+    viewport: Viewport,
     at: XY,
     colour: str,
     depth: int = 0,
     dashed: bool = False,
 ) -> None:
     """Never too small to find. Rings of different `depth` lie one inside another."""
-    if not frame.shown.intersects(frame.rect(at)):
+    if not viewport.shown.intersects(viewport.rect(at)):
         return
-    box, radius = tile(frame.rect(at))
-    width = min(max(frame.cell * 0.02, 1.8), 3.5)
-    if not frame.near:
+    box, radius = tile(viewport.rect(at))
+    width = min(max(viewport.cell * 0.02, 1.8), 3.5)
+    if not viewport.near:
         box, radius = square(box.center(), style.em * 1.3), style.em
     box = inset(box, width * (0.3 + depth * 1.2))
     radius = max(radius - width * depth, 0)

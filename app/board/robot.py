@@ -31,17 +31,21 @@ _PLATE = "#16202f"
 """Dark in both themes, behind the white robot and what it was paid."""
 
 
-def robot_size(style: BoardStyle, frame: Viewport) -> float:
+def robot_size(style: BoardStyle, viewport: Viewport) -> float:
     """Clear of the number in a cell that has one, and never too small to see."""
-    return frame.cell * 0.62 if frame.cell >= LABELLED else max(frame.cell * 0.85, style.em * 1.6)
+    return (
+        viewport.cell * 0.62
+        if viewport.cell >= LABELLED
+        else max(viewport.cell * 0.85, style.em * 1.6)
+    )
 
 
-def reach_of(style: BoardStyle, frame: Viewport, told: Move | None) -> tuple[float, float]:
+def reach_of(style: BoardStyle, viewport: Viewport, told: Move | None) -> tuple[float, float]:
     """How far from the middle of its cells a robot, and the story of `told`, can be painted."""
-    around = max(frame.cell * 0.9, style.em * 2.2)
+    around = max(viewport.cell * 0.9, style.em * 2.2)
     if not told:
         return around, around
-    size = _label_size(style, frame)
+    size = _label_size(style, viewport)
     # A label that meets an edge of the board slides along by up to half its width.
     longest = max(style.width(story(told), size, bold=True), size * 9) + size * 1.2
     return max(around + size * 5, longest), around + size * 2
@@ -50,20 +54,20 @@ def reach_of(style: BoardStyle, frame: Viewport, told: Move | None) -> tuple[flo
 def _paint_robot(
     painter: QPainter,
     style: BoardStyle,
-    frame: Viewport,
+    viewport: Viewport,
     pose: Pose,
     small: bool,
     keys: tuple[str, ...],
 ) -> None:
-    side, centre = robot_size(style, frame), frame.centre(pose.x, pose.y)
-    if frame.cell < LABELLED:
+    side, centre = robot_size(style, viewport), viewport.centre(pose.x, pose.y)
+    if viewport.cell < LABELLED:
         halo = square(centre, side * 1.45)
         fill_round(painter, halo, side, faint(_PLATE, 0.8))
         outline(painter, halo, side, pen(AMBER, 2))
     elif small:
         side *= 0.4
     else:
-        centre -= QPointF(0, frame.cell * 0.1)
+        centre -= QPointF(0, viewport.cell * 0.1)
     if 0 < pose.confetti < 1:
         _paint_confetti(painter, style, centre, side, pose.confetti)
     side *= pose.size
@@ -72,7 +76,7 @@ def _paint_robot(
     shadow = QRectF(centre.x() - side * 0.3, centre.y() + side * 0.42, side * 0.6, side * 0.1)
     fill_round(painter, shadow, side, faint("#000000", 0.22))
     painter.save()
-    painter.translate(centre - QPointF(0, pose.hop * frame.cell))
+    painter.translate(centre - QPointF(0, pose.hop * viewport.cell))
     painter.rotate(pose.lean)
     painter.scale(1 + pose.squash, 1 - pose.squash)
     body = square(QPointF(), side)
@@ -104,10 +108,10 @@ def _paint_confetti(
         fill_round(painter, square(at, side * 0.11 * (1 - t**3)), n % 2 * side, series[n % 6])
 
 
-def _paint_beacon(painter: QPainter, style: BoardStyle, frame: Viewport, pose: Pose) -> None:
+def _paint_beacon(painter: QPainter, style: BoardStyle, viewport: Viewport, pose: Pose) -> None:
     """At the edge of the board, pointing at a robot that is out of sight."""
-    there, em = frame.centre(pose.x, pose.y), style.em
-    at = clamped(there, inset(frame.area, em * 2.2))
+    there, em = viewport.centre(pose.x, pose.y), style.em
+    at = clamped(there, inset(viewport.area, em * 2.2))
     way = QLineF(at, there).unitVector()
     fill_round(painter, square(at, em * 2.2), em * 2, faint(_PLATE, 0.8))
     outline(painter, square(at, em * 2.2), em * 2, pen(AMBER, 2))
@@ -131,25 +135,25 @@ def story(move: Move) -> str:
 
 
 def _paint_trail(
-    painter: QPainter, style: BoardStyle, frame: Viewport, move: Move, pose: Pose
+    painter: QPainter, style: BoardStyle, viewport: Viewport, move: Move, pose: Pose
 ) -> None:
     """Under the robot: the way it meant to go, and the way it was carried."""
-    if move.meant is None or not frame.near:
+    if move.meant is None or not viewport.near:
         return
-    cell, width = frame.cell, max(1.5, frame.cell * 0.02)
+    cell, width = viewport.cell, max(1.5, viewport.cell * 0.02)
     if move.teleported:
         painter.setPen(pen(PORTAL_INK, width, dashed=True))
-        painter.drawLine(frame.centre(*move.origin), frame.centre(*move.rested))
+        painter.drawLine(viewport.centre(*move.origin), viewport.centre(*move.rested))
         return
     if move.rested != move.stepped:
         painter.setPen(pen(WIND, width, dashed=True))
-        painter.drawLine(frame.centre(*move.stepped), frame.centre(*move.rested))
+        painter.drawLine(viewport.centre(*move.stepped), viewport.centre(*move.rested))
     if move.slipped:
         # The way it meant is an arrow beside the cell's own, on the side to which it slipped.
         way = QPointF(DX[move.meant], -DY[move.meant]) * cell
         went = QPointF(DX[move.direction], -DY[move.direction]) * cell
         sideways = QPointF.dotProduct(way, went) == 0 and not went.isNull() and not move.bumped
-        tail = frame.centre(*move.origin) - QPointF(0, cell * 0.05)
+        tail = viewport.centre(*move.origin) - QPointF(0, cell * 0.05)
         if sideways:
             tail += went * 0.3
         elif way.x():
@@ -161,35 +165,35 @@ def _paint_trail(
             paint_arrow(painter, tail, tail + way * 0.3, cell * 0.09)
         if sideways:
             settled = move.rested != move.stepped or move.fell
-            here = frame.centre(*(move.stepped if settled else (pose.x, pose.y)))
+            here = viewport.centre(*(move.stepped if settled else (pose.x, pose.y)))
             here -= QPointF(0, cell * 0.05)
             painter.setPen(pen(AMBER, width * 1.2, dashed=True))
             if QPointF.dotProduct(here - tail, went) > 0:
                 painter.drawLine(tail, here)
 
 
-def _label_size(style: BoardStyle, frame: Viewport) -> float:
-    return min(max(style.em * 0.95, frame.cell * 0.095), style.em * 1.5)
+def _label_size(style: BoardStyle, viewport: Viewport) -> float:
+    return min(max(style.em * 0.95, viewport.cell * 0.095), style.em * 1.5)
 
 
 def _paint_labels(
-    painter: QPainter, style: BoardStyle, frame: Viewport, move: Move, progress: float
+    painter: QPainter, style: BoardStyle, viewport: Viewport, move: Move, progress: float
 ) -> None:
     """Over the robot: what the step paid, and what went wrong."""
-    size = _label_size(style, frame)
-    reach = max(frame.cell / 2, robot_size(style, frame) * 0.8)
-    there = frame.centre(*move.rested)
+    size = _label_size(style, viewport)
+    reach = max(viewport.cell / 2, robot_size(style, viewport) * 0.8)
+    there = viewport.centre(*move.rested)
     if progress > 0.4:
         rise = size * 0.6 * (1 - ease(min((progress - 0.4) / 0.4, 1)))
         paid = show_setting(move.reward, signed=True, digits=6)
         ink = "#7dffcf" if move.reward > 0 else "#ffc2a6" if move.reward < 0 else "#ffffff"
         # Beside the head, on whichever side has room.
         clear = (
-            robot_size(style, frame) * 0.36 + style.width(paid, size, bold=True) / 2 + size * 0.6
+            robot_size(style, viewport) * 0.36 + style.width(paid, size, bold=True) / 2 + size * 0.6
         )
-        side = -1 if there.x() + 2 * clear > frame.shown.right() + style.em else 1
+        side = -1 if there.x() + 2 * clear > viewport.shown.right() + style.em else 1
         at = there + QPointF(side * clear, size - reach * 0.9 + rise)
-        _pill(painter, style, frame, at, paid, size, _PLATE, ink)
+        _pill(painter, style, viewport, at, paid, size, _PLATE, ink)
     # What is yet to happen is not told before its time.
     if (text := story(move)) and (
         progress > 0.5 or not (move.met or move.before.keys != move.after.keys)
@@ -197,17 +201,17 @@ def _paint_labels(
         # Clear of the whole step: above it if there is room, and else below.
         heights = [there.y()]
         if not move.teleported:
-            heights += [frame.centre(*at).y() for at in (move.origin, move.stepped)]
+            heights += [viewport.centre(*at).y() for at in (move.origin, move.stepped)]
         above = min(heights) - reach - size * 0.3
-        if above - size < frame.area.top():
+        if above - size < viewport.area.top():
             above = max(heights) + reach + size * 0.6
-        _pill(painter, style, frame, QPointF(there.x(), above), text, size, AMBER, ON_AMBER)
+        _pill(painter, style, viewport, QPointF(there.x(), above), text, size, AMBER, ON_AMBER)
 
 
 def _pill(
     painter: QPainter,
     style: BoardStyle,
-    frame: Viewport,
+    viewport: Viewport,
     centre: QPointF,
     text: str,
     size: float,
@@ -216,8 +220,8 @@ def _pill(
 ) -> None:
     pill = QRectF(0, 0, style.width(text, size, bold=True) + size * 1.2, size * 1.6)
     pill.moveCenter(centre)
-    if frame.area.intersects(pill):
-        room = inset(frame.area, 1)
+    if viewport.area.intersects(pill):
+        room = inset(viewport.area, 1)
         pill.moveLeft(max(min(pill.left(), room.right() - pill.width()), room.left()))
         pill.moveTop(max(min(pill.top(), room.bottom() - pill.height()), room.top()))
         fill_round(painter, pill, size * 0.8, colour)
@@ -227,7 +231,7 @@ def _pill(
 def paint_actors(
     painter: QPainter,
     style: BoardStyle,
-    frame: Viewport,
+    viewport: Viewport,
     scene: Scene,
     pose: Pose | None,
     move: Move | None,
@@ -242,15 +246,17 @@ def paint_actors(
     situation = settled(scene.world, scene.situation)
     painter.save()
     painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-    painter.setClipRect(inset(frame.area, -OVERHANG * style.em), Qt.ClipOperation.IntersectClip)
-    paint_ghosts(painter, style, frame, scene.world, situation, move, progress)
-    if pose and inset(frame.area, -frame.cell * 0.3).contains(frame.centre(pose.x, pose.y)):
+    painter.setClipRect(inset(viewport.area, -OVERHANG * style.em), Qt.ClipOperation.IntersectClip)
+    paint_ghosts(painter, style, viewport, scene.world, situation, move, progress)
+    if pose and inset(viewport.area, -viewport.cell * 0.3).contains(
+        viewport.centre(pose.x, pose.y)
+    ):
         if move and told:
-            _paint_trail(painter, style, frame, move, pose)
-        _paint_robot(painter, style, frame, pose, small, situation.keys)
+            _paint_trail(painter, style, viewport, move, pose)
+        _paint_robot(painter, style, viewport, pose, small, situation.keys)
         if move and told:
-            _paint_labels(painter, style, frame, move, progress)
-            paint_pick_up(painter, style, frame, move, progress)
+            _paint_labels(painter, style, viewport, move, progress)
+            paint_pick_up(painter, style, viewport, move, progress)
     elif pose:
-        _paint_beacon(painter, style, frame, pose)
+        _paint_beacon(painter, style, viewport, pose)
     painter.restore()

@@ -23,11 +23,11 @@ _FINEST = 3
 
 
 def paint_route(
-    painter: QPainter, frame: Viewport, world: World, route: Route, numbered: Mask | None = None
+    painter: QPainter, viewport: Viewport, world: World, route: Route, numbered: Mask | None = None
 ) -> None:
     """It runs under the arrows, and breaks off around the number of each `numbered` cell."""
-    ends, shares, through_portal = _lines(frame, world, route)
-    widest = min(max(frame.cell * 0.42, 4), 6 + frame.cell * 0.11)
+    ends, shares, through_portal = _lines(viewport, world, route)
+    widest = min(max(viewport.cell * 0.42, 4), 6 + viewport.cell * 0.11)
     # A line's area, not its width, goes with its share, or rare slips would be invisible.
     grades = np.ceil(np.sqrt(shares) * _WIDTHS - 0.3) * ~through_portal
     smooth = len(ends) <= _MOST_SMOOTH
@@ -36,8 +36,8 @@ def paint_route(
     if numbered is not None and numbered.any():
         # Here the arrows and numbers come first.
         colour, widest = mix(colour, "#ffffff", 0.3), widest * 0.8
-        _spare_numbers(painter, frame, numbered)
-        painter.translate(0, (ARROW_HEIGHT - 0.5) * frame.cell)
+        _spare_numbers(painter, viewport, numbered)
+        painter.translate(0, (ARROW_HEIGHT - 0.5) * viewport.cell)
     painter.setRenderHint(QPainter.RenderHint.Antialiasing, smooth)
     batches = [
         (grade / _WIDTHS, [QLineF(*line) for line in ends[grades == grade].tolist()])
@@ -58,15 +58,15 @@ def paint_route(
     painter.restore()
 
 
-def _spare_numbers(painter: QPainter, frame: Viewport, numbered: Mask) -> None:
-    clip, cell = QPainterPath(), frame.cell
-    clip.addRect(frame.shown)
-    for row, column in np.argwhere(numbered) + frame.view[:2]:
-        clip.addRect(frame.block(row, column).adjusted(0, cell * 0.7, 0, -cell * 0.06))
+def _spare_numbers(painter: QPainter, viewport: Viewport, numbered: Mask) -> None:
+    clip, cell = QPainterPath(), viewport.cell
+    clip.addRect(viewport.shown)
+    for row, column in np.argwhere(numbered) + viewport.view[:2]:
+        clip.addRect(viewport.block(row, column).adjusted(0, cell * 0.7, 0, -cell * 0.06))
     painter.setClipPath(clip, Qt.ClipOperation.IntersectClip)
 
 
-def _lines(frame: Viewport, world: World, route: Route) -> tuple[Floats, Floats, Mask]:
+def _lines(viewport: Viewport, world: World, route: Route) -> tuple[Floats, Floats, Mask]:
     """Those in sight: their ends (x, y, x, y), their shares from 0 to 1, and which are portals."""
     origins, destinations, traversals = route
     cells = np.stack([origins, destinations])
@@ -75,7 +75,7 @@ def _lines(frame: Viewport, world: World, route: Route) -> tuple[Floats, Floats,
     length = np.maximum(abs(rows[0] - rows[1]), abs(columns[0] - columns[1]))
     portals = kinds[0] == PORTAL
     fell = (kinds[1] == START) & (length > 1) & ~portals
-    block = max(1, int(_FINEST / frame.cell))
+    block = max(1, int(_FINEST / viewport.cell))
     blocks = np.sort(rows // block * world.width + columns // block, axis=0)
     kept = ~fell & (blocks[0] != blocks[1])
     pairs, which = np.unique(
@@ -88,9 +88,9 @@ def _lines(frame: Viewport, world: World, route: Route) -> tuple[Floats, Floats,
     main = min(np.quantile(common, 0.8), 4 * np.median(common)) if common.size else 1
     shares = np.minimum(counts / max(main, 1), 1)
     down, across = np.divmod(np.divmod(pairs, world.tiles.size), world.width)
-    xs = frame.left + (across + 0.5) * block * frame.cell
-    ys = frame.top + (down + 0.5) * block * frame.cell
-    box = frame.shown
+    xs = viewport.left + (across + 0.5) * block * viewport.cell
+    ys = viewport.top + (down + 0.5) * block * viewport.cell
+    box = viewport.shown
     seen = (xs.max(0) >= box.left()) & (xs.min(0) <= box.right()) & (shares >= _RAREST)
     seen &= (ys.max(0) >= box.top()) & (ys.min(0) <= box.bottom())
     jumps = np.bincount(which, portals[kept], len(pairs)) > 0

@@ -24,7 +24,7 @@ def scale_of(readings: Readings, previous: Scale | None) -> Scale | None:
     return scale_for(np.maximum(q, lowest), previous)
 
 
-def shade(readings: Readings, scale: Scale | None, frame: Viewport) -> Pixels:
+def shade(readings: Readings, scale: Scale | None, viewport: Viewport) -> Pixels:
     """For each cell, or for each of its actions. The less error, the lighter."""
     valued = _valued(readings)
     values = np.where(valued, _measures(readings), np.nan)
@@ -33,9 +33,9 @@ def shade(readings: Readings, scale: Scale | None, frame: Viewport) -> Pixels:
     shares = (scale or Scale(0, 1)).shares(values)
     if readings.overlay == "error":
         shares = 1 - shares
-    colours = value_pixels(shares, banded=not frame.near, faded=readings.stale)
+    colours = value_pixels(shares, banded=not viewport.near, faded=readings.stale)
     colours[_unvisited(readings)] = pixel(COLOURS["unvisited"])
-    if readings.q is None and (frame.near or frame.view.stride > 1):
+    if readings.q is None and (viewport.near or viewport.view.stride > 1):
         _spread(colours, ~valued | readings.occupied)
     return colours
 

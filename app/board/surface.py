@@ -69,36 +69,36 @@ def as_pixels(image: QImage) -> Pixels:
     return np.frombuffer(image.constBits(), np.uint32).reshape(image.height(), -1).copy()
 
 
-class Shapes:
+class VectorSurface:
     """Draws cell by cell, so that a vector picture stays one."""
 
     def __init__(self, style: BoardStyle) -> None:
         self._style = style
 
     def fill(
-        self, painter: QPainter, frame: Viewport, fills: Pixels, directions: tuple[int, ...]
+        self, painter: QPainter, viewport: Viewport, fills: Pixels, directions: tuple[int, ...]
     ) -> None:
         """`fills` has a colour for each cell in view, or for each of its `directions`."""
         for row, column in np.ndindex(fills.shape[:2]):
-            rect = frame.block(frame.view.top + row, frame.view.left + column)
+            rect = viewport.block(viewport.view.top + row, viewport.view.left + column)
             colours = [QColor.fromRgb(int(colour)) for colour in np.ravel(fills[row, column])]
             # The overlap hides the seam that a viewer would leave between two smoothed edges.
             painter.fillRect(rect.adjusted(0, 0, 0.5, 0.5), colours[0])
-            place = QTransform(frame.cell, 0, 0, frame.cell, rect.left(), rect.top())
+            place = QTransform(viewport.cell, 0, 0, viewport.cell, rect.left(), rect.top())
             painter.setPen(Qt.PenStyle.NoPen)
             for colour, sector in zip(colours, sectors(directions), strict=False):
                 if colour != colours[0]:
                     painter.setBrush(colour)
                     painter.drawPolygon(place.map(sector))
 
-    def stamp(self, painter: QPainter, frame: Viewport, stamps: Stamps[Stamp]) -> None:
+    def stamp(self, painter: QPainter, viewport: Viewport, stamps: Stamps[Stamp]) -> None:
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         for (row, column), number in np.ndenumerate(stamps.which):
-            rect = frame.block(frame.view.top + row, frame.view.left + column)
+            rect = viewport.block(viewport.view.top + row, viewport.view.left + column)
             stamps.kinds[int(number)].paint(painter, self._style, rect)
 
 
-class Mosaic(Shapes):
+class PixelSurface(VectorSurface):
     """Draws each stamp once and then copies it, so that a frame takes no Python for each cell."""
 
     def __init__(self, style: BoardStyle) -> None:
@@ -107,28 +107,33 @@ class Mosaic(Shapes):
         self._size = (0.0, 0)
 
     def fill(
-        self, painter: QPainter, frame: Viewport, fills: Pixels, directions: tuple[int, ...]
+        self, painter: QPainter, viewport: Viewport, fills: Pixels, directions: tuple[int, ...]
     ) -> None:
         if fills.ndim == 3:
-            side, (rows, columns, count) = round(frame.cell * frame.ratio), fills.shape
+            side, (rows, columns, count) = round(viewport.cell * viewport.ratio), fills.shape
             picks = _sector_map(directions, side)[:, None] + count * np.arange(columns)[:, None]
             fills = fills.reshape(rows, -1).take(picks.ravel(), axis=1).reshape(rows * side, -1)
-        _spread(painter, frame, np.ascontiguousarray(fills))
+        _spread(painter, viewport, np.ascontiguousarray(fills))
 
-    def stamp(self, painter: QPainter, frame: Viewport, stamps: Stamps[Stamp]) -> None:
-        side, view, which = round(frame.cell * frame.ratio), frame.view, stamps.which
-        if self._size != (frame.cell, side) or len(self._sprites) * side**2 > _MOST_CACHED_PIXELS:
-            self._sprites, self._size = {}, (frame.cell, side)
+    def stamp(self, painter: QPainter, viewport: Viewport, stamps: Stamps[Stamp]) -> None:
+        side, view, which = round(viewport.cell * viewport.ratio), viewport.view, stamps.which
+        if (
+            self._size != (viewport.cell, side)
+            or len(self._sprites) * side**2 > _MOST_CACHED_PIXELS
+        ):
+            self._sprites, self._size = {}, (viewport.cell, side)
         sprites = [*map(self._sprite, stamps.kinds)]
         painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
         if which.size <= _FEW_CELLS:
             images = [as_image(sprite) for sprite in sprites]
             for (row, column), number in np.ndenumerate(which):
-                painter.drawImage(frame.block(view.top + row, view.left + column), images[number])
+                painter.drawImage(
+                    viewport.block(view.top + row, view.left + column), images[number]
+                )
         else:
             lines = which[:, None, :] * side + np.arange(side)[:, None]
             mosaic = np.concatenate(sprites).take(lines, axis=0)
-            _spread(painter, frame, mosaic.reshape(len(which) * side, -1))
+            _spread(painter, viewport, mosaic.reshape(len(which) * side, -1))
 
     def _sprite(self, stamp: Stamp) -> Pixels:
         if stamp not in self._sprites:
@@ -142,11 +147,11 @@ class Mosaic(Shapes):
         return self._sprites[stamp]
 
 
-def _spread(painter: QPainter, frame: Viewport, pixels: Pixels) -> None:
+def _spread(painter: QPainter, viewport: Viewport, pixels: Pixels) -> None:
     """Over the cells in view."""
-    top, left, bottom, right = frame.view[:4]
+    top, left, bottom, right = viewport.view[:4]
     painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
-    painter.drawImage(frame.block(top, left, bottom - top, right - left), as_image(pixels))
+    painter.drawImage(viewport.block(top, left, bottom - top, right - left), as_image(pixels))
 
 
 @lru_cache(maxsize=4)

@@ -43,6 +43,7 @@ class Tool:
     def art(self) -> str:
         arts = {
             "wall": "bricks",
+            "cliff": "chasm",
             "gate": "one-way",
             "gusts": "squall",
             "reward": "thorns" if self.value < 0 else "reward",

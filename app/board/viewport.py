@@ -17,6 +17,8 @@ BADGED = 27
 """The size from which a cell has room for whole arrows, and for a badge beside them."""
 LABELLED = 36
 """The size from which it has room for text."""
+RIM = 2
+"""The width in pixels of the line around the grid."""
 OVERHANG = 1.25
 """How far, in ems, the robot can stand out beyond the edge of the grid."""
 MOST_SAMPLES = 60_000

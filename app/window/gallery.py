@@ -20,7 +20,7 @@ from gridlab.app.board.thumbnail import Thumbnail
 from gridlab.app.board.viewport import inset
 from gridlab.app.theme.colours import Theme
 from gridlab.app.widgets.basic import button, column, label, row, tooltip
-from gridlab.app.window.generator_form import Maker
+from gridlab.app.window.generator_form import GeneratorForm
 from gridlab.core.formats.worlds.builtin import builtin_names, builtin_world
 from gridlab.core.world.world import World
 
@@ -41,13 +41,13 @@ class Gallery(QDialog):
         self.source: str | None = None
         self.cards = _Cards(theme, self)
         self.cards.itemClicked.connect(self._open_builtin)
-        self.maker = Maker(theme, self)
+        self.form = GeneratorForm(theme, self)
         self.open_made = button("Open this world", self._open_made, "primary")
-        self.maker.queue.busy_changed.connect(self._open_when_made)
+        self.form.queue.busy_changed.connect(self._open_when_made)
         self._waiting = False
-        side = column(self.maker, row(button("Cancel", self.reject), self.open_made), spacing=10)
-        shelf = column(label("BUILT-IN WORLDS", "heading"), self.cards)
-        layout = row(shelf, side, spacing=14, margins=(16, 14, 16, 14))
+        side = column(self.form, row(button("Cancel", self.reject), self.open_made), spacing=10)
+        built_in = column(label("BUILT-IN WORLDS", "heading"), self.cards)
+        layout = row(built_in, side, spacing=14, margins=(16, 14, 16, 14))
         layout.setStretch(0, 1)
         self.setLayout(layout)
         self.resize(self.sizeHint().boundedTo(self.screen().availableSize() - QSize(20, 60)))
@@ -56,7 +56,7 @@ class Gallery(QDialog):
     def done(self, result: int) -> None:
         self._waiting = False
         # Waiting for a large world that nobody wants would freeze the window.
-        queue = self.maker.queue
+        queue = self.form.queue
         (queue.cancel if queue.busy else queue.close)()
         super().done(result)
 
@@ -74,15 +74,15 @@ class Gallery(QDialog):
         self.accept()
 
     def _open_made(self) -> None:
-        self.maker.take_typing()
-        if self.maker.world:
-            self.chosen, self.source = self.maker.world, None
+        self.form.take_typing()
+        if self.form.world:
+            self.chosen, self.source = self.form.world, None
             self.accept()
         else:
-            self._waiting = self.maker.queue.busy
+            self._waiting = self.form.queue.busy
 
     def _open_when_made(self) -> None:
-        if self._waiting and not self.maker.queue.busy:
+        if self._waiting and not self.form.queue.busy:
             # The queue delivers its world just after it says that it is idle.
             QTimer.singleShot(0, self, self._open_made)
 

@@ -21,7 +21,7 @@ from gridlab.core.world.generators import GENERATORS, generate
 from gridlab.core.world.world import World
 
 
-class Maker(QWidget):
+class GeneratorForm(QWidget):
     """The generators' settings, and a preview of the world that they give."""
 
     def __init__(self, theme: Theme, parent: QWidget) -> None:

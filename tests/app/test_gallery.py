@@ -48,9 +48,9 @@ def test_escape_chooses_nothing(gallery, qtbot):
 
 
 def test_opening_at_once_waits_for_the_world_that_was_typed(gallery, qtbot):
-    maker = gallery.maker
-    qtbot.keyClick(maker.kind, Key.Key_Down)
-    for field, text in ((maker.columns, "300"), (maker.rows, "200"), (maker.seed, "7")):
+    form = gallery.form
+    qtbot.keyClick(form.kind, Key.Key_Down)
+    for field, text in ((form.columns, "300"), (form.rows, "200"), (form.seed, "7")):
         retype(qtbot, field, text)
     with qtbot.waitSignal(gallery.accepted, timeout=30_000):
         qtbot.mouseClick(gallery.open_made, LEFT)
@@ -58,13 +58,13 @@ def test_opening_at_once_waits_for_the_world_that_was_typed(gallery, qtbot):
 
 
 def test_another_seed_changes_the_preview(gallery, qtbot):
-    maker = gallery.maker
-    qtbot.waitUntil(lambda: maker.world is not None, timeout=30_000)
-    before = maker.preview.grab().toImage()
-    qtbot.mouseClick(maker.another, LEFT)
-    qtbot.waitUntil(lambda: maker.world is not None, timeout=30_000)
-    assert maker.world == generate("maze", 21, 15, maker.seed.value())
-    assert maker.preview.grab().toImage() != before
+    form = gallery.form
+    qtbot.waitUntil(lambda: form.world is not None, timeout=30_000)
+    before = form.preview.grab().toImage()
+    qtbot.mouseClick(form.another, LEFT)
+    qtbot.waitUntil(lambda: form.world is not None, timeout=30_000)
+    assert form.world == generate("maze", 21, 15, form.seed.value())
+    assert form.preview.grab().toImage() != before
 
 
 def test_it_fits_the_screen(gallery):

@@ -23,7 +23,7 @@ from sketch import four_by_three, sketch
 
 import gridlab
 from gridlab import Cell, World
-from gridlab.app.board import typeset
+from gridlab.app.board import glyphs
 from gridlab.app.board.colours import COLOURS
 from gridlab.app.board.emblems import emblem
 from gridlab.app.board.picture import paint_picture
@@ -204,8 +204,8 @@ def test_walls_stand_out_from_the_darkest_floor_at_every_zoom(easel, theme, side
 def test_walls_stand_out_in_a_thumbnail(qapp, side):
     world, image = gridlab.generate("maze", side, side), clear_image(123, 123)
     with QPainter(image) as painter:
-        frame = paint_picture(painter, image.rect(), Scene(world, overlay="world"), DARK)
-    x, y = np.transpose([frame.centre(*world.xy(s)).toTuple() for s in range(side * side)])
+        viewport = paint_picture(painter, image.rect(), Scene(world, overlay="world"), DARK)
+    x, y = np.transpose([viewport.centre(*world.xy(s)).toTuple() for s in range(side * side)])
     lights = luminance(as_pixels(image)[y.astype(int), x.astype(int)])
     wall, floor = (np.median(lights[world.kinds.ravel() == kind]) for kind in (WALL, FLOOR))
     assert (floor + 0.05) / (wall + 0.05) >= 3
@@ -240,7 +240,7 @@ def test_stamped_numbers_put_ink_where_written_ones_do(easel, monkeypatch):
     utilities = np.random.default_rng(0).normal(0, 40, world.shape)
     inks = []
     for few in (0, 1000):
-        monkeypatch.setattr(typeset, "_FEW_NUMBERS", few)
+        monkeypatch.setattr(glyphs, "_FEW_NUMBERS", few)
         easel.open(world, Snapshot(world, WHOLE, utilities))
         pictures = (
             as_pixels(easel.picture(world.xy(s)))[3:-3, 3:-3] >> 8 & 0xFF for s in range(0, 96, 7)

@@ -146,5 +146,5 @@ def test_the_queue_is_marked_in_order_of_priority(easel):
     plain = Snapshot(world, WHOLE, np.zeros((1, 3)))
     easel.open(world, replace(plain, priorities=np.array([[0.1, 0, 0.7]])))
     easel.board.grab()
-    signs = [easel.board._artist.signs(easel.board._frame, (x, 1)) for x in (1, 2, 3)]
+    signs = [easel.board._scene_painter.signs(easel.board._viewport, (x, 1)) for x in (1, 2, 3)]
     assert [each.rank for each in signs] == [2, 0, 1]

@@ -18,7 +18,6 @@ from PySide6.QtGui import QColor, QImage, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from gridlab.app.board.arrows import paint_arrows
-from gridlab.app.board.artist import Artist
 from gridlab.app.board.crowd import crowd_places, paint_crowd
 from gridlab.app.board.footprints import Footprints
 from gridlab.app.board.ghosts import situation_during
@@ -27,6 +26,7 @@ from gridlab.app.board.margins import grid_area
 from gridlab.app.board.pose import Pose, pose_in
 from gridlab.app.board.robot import paint_actors, reach_of
 from gridlab.app.board.scene import Scene
+from gridlab.app.board.scene_painter import ScenePainter
 from gridlab.app.board.style import INK, BoardStyle
 from gridlab.app.board.viewport import LABELLED, Viewport, clamped, inset, square
 from gridlab.app.theme.colours import Theme, load_theme
@@ -45,15 +45,15 @@ _READABLE_SECONDS = 0.18
 _SHORTEST_SECONDS = 0.03
 
 
-class Stage(QWidget):
+class BoardView(QWidget):
     view_changed = Signal()
 
     def __init__(self, parent: QWidget | None = None) -> None:
         super().__init__(parent)
         self.scene = Scene(World.blank(4, 3))
         self._theme = load_theme("dark")
-        self._artist = self._new_artist()
-        self._frame = self._fitted()
+        self._scene_painter = self._new_scene_painter()
+        self._viewport = self._fitted()
         self._zoom: float | None = None
         """The size of a cell that the user chose; None while the world is fitted."""
         self._layer = QImage()
@@ -105,7 +105,7 @@ class Stage(QWidget):
     def show_move(self, move: Move, seconds: float) -> None:
         """Act out `move` in place of any that is still playing. Its labels stay until the next."""
         self._robot, self._move, self._told = move.arrived, move, seconds >= _READABLE_SECONDS
-        if self._footprints.add(move, max(self.scene.world.shape)) and not self._frame.near:
+        if self._footprints.add(move, max(self.scene.world.shape)) and not self._viewport.near:
             self._robot_area = self.rect()
         _play(self._walk, seconds)
         self._robot_moved()
@@ -123,49 +123,53 @@ class Stage(QWidget):
 
     def view(self) -> View:
         """The cells in sight and a border, so that a small pan uncovers none without a value."""
-        view, (height, width) = self._frame.view, self.scene.world.shape
-        border = math.ceil(_BORDER / self._frame.cell / view.stride) * view.stride
+        view, (height, width) = self._viewport.view, self.scene.world.shape
+        border = math.ceil(_BORDER / self._viewport.cell / view.stride) * view.stride
         top, left = max(view.top - border, 0), max(view.left - border, 0)
         bottom, right = min(view.bottom + border, height), min(view.right + border, width)
         return View(top, left, bottom, right, view.stride, view.detail)
 
     def fit(self) -> None:
         self._zoom = None
-        self._set_frame(self._fitted())
+        self._set_viewport(self._fitted())
 
     def zoom(self, factor: float, about: QPointF | None = None) -> None:
-        frame, smallest = self._frame, self._fitted().cell
-        wanted = min((self._zoom or frame.cell) * factor, self._artist.style.em * _LARGEST_CELL)
+        viewport, smallest = self._viewport, self._fitted().cell
+        wanted = min(
+            (self._zoom or viewport.cell) * factor, self._scene_painter.style.em * _LARGEST_CELL
+        )
         if wanted <= smallest * 1.001:
             self.fit()
             return
-        self._zoom, cell = wanted, frame.snapped(wanted)
-        about = frame.area.center() if about is None else about
-        corner = about + (QPointF(frame.left, frame.top) - about) * (cell / frame.cell)
-        self._set_frame(frame.placed(cell, corner.x(), corner.y()))
+        self._zoom, cell = wanted, viewport.snapped(wanted)
+        about = viewport.area.center() if about is None else about
+        corner = about + (QPointF(viewport.left, viewport.top) - about) * (cell / viewport.cell)
+        self._set_viewport(viewport.placed(cell, corner.x(), corner.y()))
 
     def pan(self, by: QPointF) -> None:
-        frame = self._frame
-        self._set_frame(frame.placed(frame.cell, frame.left + by.x(), frame.top + by.y()))
+        viewport = self._viewport
+        self._set_viewport(
+            viewport.placed(viewport.cell, viewport.left + by.x(), viewport.top + by.y())
+        )
 
     def camera(self) -> tuple[float, float, float]:
         """How many times its fitted size a cell is, and the (x, y) in the middle of the board."""
-        frame = self._frame
-        offset = (frame.area.center() - frame.centre(0, 0)) / frame.cell
-        return frame.cell / self._fitted().cell, offset.x(), -offset.y()
+        viewport = self._viewport
+        offset = (viewport.area.center() - viewport.centre(0, 0)) / viewport.cell
+        return viewport.cell / self._fitted().cell, offset.x(), -offset.y()
 
     def set_camera(self, zoom: float, x: float, y: float) -> None:
         self.fit()
         self.zoom(zoom)
-        self.pan(self._frame.area.center() - self._frame.centre(x, y))
+        self.pan(self._viewport.area.center() - self._viewport.centre(x, y))
 
     def cell_centre(self, at: XY) -> QPoint:
-        return self._frame.centre(*at).toPoint()
+        return self._viewport.centre(*at).toPoint()
 
     def cell_texts(self, at: XY) -> list[str]:
         """What is written on a cell: its own amount or target, then its number or four Q-values."""
         self._refresh_layer()
-        return self._artist.texts(self._frame, at)
+        return self._scene_painter.texts(self._viewport, at)
 
     def situation(self) -> Situation:
         """What is shown as taken at this moment, and where the ghosts are."""
@@ -184,24 +188,28 @@ class Stage(QWidget):
         self._refresh_layer()
         with QPainter(self) as painter:
             painter.drawImage(0, 0, self._layer)
-            self._footprints.paint(painter, self._frame)
+            self._footprints.paint(painter, self._viewport)
             self._paint_pointer(painter)
             if self._crowd:
-                paint_crowd(painter, self._frame, *self._crowd, _progress(self._march))
-            pose, style, small = self.robot_pose(), self._artist.style, self._artist.shows_q
+                paint_crowd(painter, self._viewport, *self._crowd, _progress(self._march))
+            pose, style, small = (
+                self.robot_pose(),
+                self._scene_painter.style,
+                self._scene_painter.shows_q,
+            )
             acted = self._move if pose else None, _progress(self._walk), self._told
-            paint_actors(painter, style, self._frame, self._staged(), pose, *acted, small)
+            paint_actors(painter, style, self._viewport, self._current_scene(), pose, *acted, small)
             if self._robot and pose and not small and pose[:2] == self._robot:
                 self._paint_covered_arrows(painter, self._robot)
 
-    def _staged(self) -> Scene:
+    def _current_scene(self) -> Scene:
         return replace(self.scene, situation=self.situation())
 
     def _paint_covered_arrows(self, painter: QPainter, at: XY) -> None:
         """A cell's arrows again, small, beside the robot that stands on them."""
-        cell, arrows = self._frame.cell, self._artist.signs(self._frame, at).arrows
+        cell, arrows = self._viewport.cell, self._scene_painter.signs(self._viewport, at).arrows
         if arrows and cell >= LABELLED:
-            centre = self._frame.rect(at).topLeft() + QPointF(0.865, 0.6) * cell
+            centre = self._viewport.rect(at).topLeft() + QPointF(0.865, 0.6) * cell
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             paint_arrows(painter, centre, 0.07 * cell, arrows, QColor(INK))
 
@@ -216,33 +224,33 @@ class Stage(QWidget):
     def _paint_pointer(self, painter: QPainter) -> None:
         """For what lies between the scene and the robots."""
 
-    def _new_artist(self) -> Artist:
-        return Artist(BoardStyle(self._theme, self.font(), self.fontInfo().pixelSize()))
+    def _new_scene_painter(self) -> ScenePainter:
+        return ScenePainter(BoardStyle(self._theme, self.font(), self.fontInfo().pixelSize()))
 
     def _restyle(self) -> None:
-        self._artist = self._new_artist()
+        self._scene_painter = self._new_scene_painter()
         self._reframe()
 
     def _fitted(self) -> Viewport:
-        em, shape = self._artist.style.em, self.scene.world.shape
+        em, shape = self._scene_painter.style.em, self.scene.world.shape
         area = grid_area(QRectF(self.rect()), em, shape)
         return Viewport.fitted(shape, area, self.devicePixelRatioF(), em * _LARGEST_CELL)
 
     def _reframe(self) -> None:
-        old, new = self._frame, self._fitted()
+        old, new = self._viewport, self._fitted()
         if self._zoom and self._zoom > new.cell:
             shift = new.area.center() - old.area.center()
-            self._set_frame(new.placed(self._zoom, old.left + shift.x(), old.top + shift.y()))
+            self._set_viewport(new.placed(self._zoom, old.left + shift.x(), old.top + shift.y()))
         else:
             self.fit()
         self._redraw()
 
-    def _set_frame(self, frame: Viewport) -> None:
-        old, self._frame = self._frame, frame
-        if frame != old:
+    def _set_viewport(self, viewport: Viewport) -> None:
+        old, self._viewport = self._viewport, viewport
+        if viewport != old:
             self._robot_area = self.rect()
             self._redraw()
-        if frame.view != old.view:
+        if viewport.view != old.view:
             self.view_changed.emit()
 
     def _redraw(self) -> None:
@@ -259,12 +267,12 @@ class Stage(QWidget):
         self._layer.setDevicePixelRatio(ratio)
         self._layer.fill(QColor(self._theme.canvas))
         with QPainter(self._layer) as painter:
-            self._artist.paint(painter, self._frame, self._staged())
+            self._scene_painter.paint(painter, self._viewport, self._current_scene())
         self._layer_is_current = True
 
     def _keep_in_view(self, x: float, y: float) -> None:
         """Pan no further than it takes."""
-        area, at = self._frame.area, self._frame.centre(x, y)
+        area, at = self._viewport.area, self._viewport.centre(x, y)
         room = inset(area, min(area.width(), area.height()) / 4)
         self.pan(clamped(at, room) - at)
 
@@ -280,19 +288,19 @@ class Stage(QWidget):
         if pose and self._zoom and self._may_follow():
             self._keep_in_view(pose.x, pose.y)
         if pose and self._robot:
-            move, frame, style = self._move, self._frame, self._artist.style
-            across, down = reach_of(style, frame, move if self._told else None)
+            move, viewport, style = self._move, self._viewport, self._scene_painter.style
+            across, down = reach_of(style, viewport, move if self._told else None)
             for at in (
                 (move.origin, move.stepped, move.rested, move.arrived) if move else (self._robot,)
             ):
                 # Clamped, since a robot that is out of sight has a beacon at the edge.
-                spot = clamped(frame.centre(*at), frame.area)
+                spot = clamped(viewport.centre(*at), viewport.area)
                 area |= QRectF(spot, spot).adjusted(-across, -down, across, down)
             area = inset(area, -style.em * 1.5)
         # Ghosts may be far from the robot, and a box around them all would be most of the board.
-        reach = max(self._frame.cell, self._artist.style.em) * 3.4
+        reach = max(self._viewport.cell, self._scene_painter.style.em) * 3.4
         for at in {*before.ghosts, *self._shown.ghosts}:
-            self.update(square(self._frame.centre(*at), reach).toAlignedRect())
+            self.update(square(self._viewport.centre(*at), reach).toAlignedRect())
         self.update(self._robot_area)
         self.update(area.toAlignedRect())
         self._robot_area = area.toAlignedRect()

@@ -10,6 +10,8 @@ from PySide6.QtGui import QPainter
 from gridlab.app.board.colours import COLOURS, Pixels, pixel
 from gridlab.app.board.far import FarView
 from gridlab.app.board.fixtures import Fixture, fixtures_in
+from gridlab.app.board.glyphs import GlyphPainter, write_numbers
+from gridlab.app.board.items import settled
 from gridlab.app.board.margins import paint_axes, paint_legend
 from gridlab.app.board.numbers import Numbers, cell_numbers, numbered, q_numbered
 from gridlab.app.board.readings import Readings, read
@@ -19,10 +21,9 @@ from gridlab.app.board.scene import Scene
 from gridlab.app.board.shading import scale_of, shade
 from gridlab.app.board.signs import Signs, signs_in
 from gridlab.app.board.style import INK, BoardStyle, mix, outline, pen
-from gridlab.app.board.surface import Mosaic, Shapes, Stamps
+from gridlab.app.board.surface import PixelSurface, Stamps, VectorSurface
 from gridlab.app.board.terrain import GROUNDS, terrain_in
-from gridlab.app.board.typeset import Typesetter, write_numbers
-from gridlab.app.board.viewport import LABELLED, Viewport, inset
+from gridlab.app.board.viewport import LABELLED, RIM, Viewport, inset
 from gridlab.core.formats.colour_scale import Scale
 from gridlab.core.world.cell import CLIFF, TERMINAL, XY
 
@@ -31,13 +32,13 @@ _SCENIC_ARROWS, _SCENIC_NUMBERS = 40, 64
 """The sizes in pixels from which zooming in on the World view brings each out."""
 
 
-class Artist:
+class ScenePainter:
     """Keeps between frames what makes the next one quick, and its colours steady."""
 
     def __init__(self, style: BoardStyle, vector: bool = False) -> None:
         self.style = style
-        self._surface = Shapes(style) if vector else Mosaic(style)
-        self._typesetter = None if vector else Typesetter(style)
+        self._surface = VectorSurface(style) if vector else PixelSurface(style)
+        self._glyphs = None if vector else GlyphPainter(style)
         self._far = FarView(style)
         self._overlay = ""
         self._scale: Scale | None = None
@@ -45,64 +46,66 @@ class Artist:
         self._fixtures: Stamps[Fixture] | None = None
         self._signs: Stamps[Signs] | None = None
 
-    def paint(self, painter: QPainter, frame: Viewport, scene: Scene, margins: bool = True) -> None:
+    def paint(
+        self, painter: QPainter, viewport: Viewport, scene: Scene, margins: bool = True
+    ) -> None:
         if scene.scenic:
-            closeness = frame.cell * frame.zoomed
+            closeness = viewport.cell * viewport.zoomed
             scene = replace(
                 scene,
                 show_colours=False,
                 show_arrows=scene.show_arrows and closeness >= _SCENIC_ARROWS,
                 show_numbers=scene.show_numbers and closeness >= _SCENIC_NUMBERS,
             )
-        readings = read(scene, frame.view)
+        readings = read(scene, viewport.view)
         if scene.revealed is not None or readings.overlay in ("q", "chances"):
             scene = replace(scene, route=None)
         previous = self._scale if readings.overlay == self._overlay else None
         self._overlay, self._scale, colours = readings.overlay, None, None
         if readings.overlay and scene.show_colours:
             self._scale = Scale(*scene.span) if scene.span else scale_of(readings, previous)
-            colours = shade(readings, self._scale, frame)
+            colours = shade(readings, self._scale, viewport)
         if scene.revealed is not None:
             # Only now, so that a cell has the colour that it will keep when all are revealed.
             shown = [*map(scene.world.index, filter(scene.world.contains, scene.revealed))]
-            readings.conceal(hidden := ~np.isin(frame.view.cells(scene.world), shown))
+            readings.conceal(hidden := ~np.isin(viewport.view.cells(scene.world), shown))
             if colours is not None:
                 colours[hidden] = pixel(COLOURS["floor"])
         painter.save()
-        painter.setClipRect(frame.shown, _INTERSECT)
+        painter.setClipRect(viewport.shown, _INTERSECT)
         self._numbers, self._fixtures, self._signs = [], None, None
-        if frame.near:
-            self._paint_near(painter, frame, scene, readings, colours)
+        if viewport.near:
+            self._paint_near(painter, viewport, scene, readings, colours)
         else:
-            self._far.paint(painter, frame, scene.world, colours, scene.scenic)
+            self._far.paint(painter, viewport, scene.world, colours, scene.scenic)
             if scene.route:
-                paint_route(painter, frame, scene.world, scene.route)
+                paint_route(painter, viewport, scene.world, scene.route)
         painter.restore()
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         rim = mix(COLOURS["wall"], "#ffffff", 0.16 * self.style.theme.dark)
-        outline(painter, inset(frame.shown, -1), 1.5, pen(rim, 2))
-        if not frame.near:
-            self._far.paint_landmarks(painter, frame)
+        outline(painter, inset(viewport.shown, -RIM / 2), RIM, pen(rim, RIM))
+        if not viewport.near:
+            self._far.paint_landmarks(painter, viewport, settled(scene.world, scene.situation))
         painter.save()
-        painter.setClipRect(frame.area.adjusted(-5, -5, 5, 5), _INTERSECT)
-        paint_rings(painter, self.style, frame, scene)
+        painter.setClipRect(viewport.area.adjusted(-5, -5, 5, 5), _INTERSECT)
+        paint_rings(painter, self.style, viewport, scene)
         painter.restore()
         if margins:
-            paint_axes(painter, self.style, frame)
-            paint_legend(painter, self.style, frame, scene, readings, self._scale)
+            paint_axes(painter, self.style, viewport)
+            paint_legend(painter, self.style, viewport, scene, readings, self._scale)
 
     @property
     def shows_q(self) -> bool:
         """Whether the last frame had a value for each action in a cell."""
         return self._overlay == "q"
 
-    def signs(self, frame: Viewport, at: XY) -> Signs:
+    def signs(self, viewport: Viewport, at: XY) -> Signs:
         """Those that the last frame drew on a cell."""
-        return (self._signs and self._signs.at(*frame.place_in_view(at))) or Signs()
+        return (self._signs and self._signs.at(*viewport.place_in_view(at))) or Signs()
 
-    def texts(self, frame: Viewport, at: XY) -> list[str]:
+    def texts(self, viewport: Viewport, at: XY) -> list[str]:
         """What the last frame wrote on a cell: its caption, then its numbers, clockwise."""
-        place = frame.place_in_view(at)
+        place = viewport.place_in_view(at)
         fixture = self._fixtures and self._fixtures.at(*place)
         own = fixture.caption if fixture else ""
         found = sorted(
@@ -116,13 +119,13 @@ class Artist:
     def _paint_near(
         self,
         painter: QPainter,
-        frame: Viewport,
+        viewport: Viewport,
         scene: Scene,
         readings: Readings,
         colours: Pixels | None,
     ) -> None:
         world, surface = scene.world, self._surface
-        terrain = terrain_in(world, frame.view, scene.scenic, frame.cell >= LABELLED)
+        terrain = terrain_in(world, viewport.view, scene.scenic, viewport.cell >= LABELLED)
         icy = terrain.grounds == GROUNDS.index("ice")
         fills = terrain.colours
         if colours is not None:
@@ -130,26 +133,28 @@ class Artist:
             own = (by_action == pixel(COLOURS["floor"])).all(axis=-1) | (readings.kinds >= CLIFF)
             own |= icy & (readings.kinds == TERMINAL)
             by_action[own], fills = fills[own, None], colours
-        surface.fill(painter, frame, fills, readings.directions)
-        surface.stamp(painter, frame, terrain.tiles)
+        surface.fill(painter, viewport, fills, readings.directions)
+        surface.stamp(painter, viewport, terrain.tiles)
 
-        single = numbered(readings, world, frame) & scene.show_numbers
+        single = numbered(readings, world, viewport) & scene.show_numbers
         if scene.route:
-            paint_route(painter, frame, world, scene.route, single)
+            paint_route(painter, viewport, world, scene.route, single)
         written = single | readings.shared & (
-            q_numbered(readings, frame.cell) and scene.show_numbers
+            q_numbered(readings, viewport.cell) and scene.show_numbers
         )
-        self._fixtures = fixtures_in(scene, frame, readings, single, icy)
-        self._signs = signs_in(readings, frame.cell, written, readings.stale and not scene.painted)
-        surface.stamp(painter, frame, self._fixtures)
-        surface.stamp(painter, frame, self._signs)
+        self._fixtures = fixtures_in(scene, viewport, readings, single, icy)
+        self._signs = signs_in(
+            readings, viewport.cell, written, readings.stale and not scene.painted
+        )
+        surface.stamp(painter, viewport, self._fixtures)
+        surface.stamp(painter, viewport, self._signs)
 
         if scene.show_numbers:
             arrowless = not (scene.show_arrows or scene.painted or readings.overlay == "chances")
-            self._numbers = cell_numbers(readings, single, frame.cell, self.style, arrowless)
+            self._numbers = cell_numbers(readings, single, viewport.cell, self.style, arrowless)
         ink = mix(INK, COLOURS["floor"], 0.45 * readings.stale)
         for numbers in self._numbers:
-            if self._typesetter:
-                self._typesetter.paint(painter, frame, numbers, ink)
+            if self._glyphs:
+                self._glyphs.paint(painter, viewport, numbers, ink)
             else:
-                write_numbers(painter, self.style, frame, numbers, ink)
+                write_numbers(painter, self.style, viewport, numbers, ink)

@@ -15,34 +15,34 @@ _FEW_NUMBERS = 24
 
 
 def write_numbers(
-    painter: QPainter, style: BoardStyle, frame: Viewport, numbers: Numbers, ink: str
+    painter: QPainter, style: BoardStyle, viewport: Viewport, numbers: Numbers, ink: str
 ) -> None:
-    corner = frame.block(frame.view.top, frame.view.left).topLeft()
+    corner = viewport.block(viewport.view.top, viewport.view.left).topLeft()
     for text, x, y in zip(numbers.texts, numbers.across, numbers.down, strict=True):
-        style.write(painter, corner + QPointF(x, y) * frame.cell, text, numbers.size, ink)
+        style.write(painter, corner + QPointF(x, y) * viewport.cell, text, numbers.size, ink)
 
 
-class Typesetter:
+class GlyphPainter:
     """Draws each character once and then copies it, as Qt takes too long over hundreds of texts."""
 
     def __init__(self, style: BoardStyle) -> None:
         self._style = style
-        self._cases: dict[tuple[int, float, str], _Case] = {}
+        self._strips: dict[tuple[int, float, str], _GlyphStrip] = {}
 
-    def paint(self, painter: QPainter, frame: Viewport, numbers: Numbers, ink: str) -> None:
+    def paint(self, painter: QPainter, viewport: Viewport, numbers: Numbers, ink: str) -> None:
         """As `write_numbers`."""
         if len(numbers.texts) <= _FEW_NUMBERS:
-            write_numbers(painter, self._style, frame, numbers, ink)
+            write_numbers(painter, self._style, viewport, numbers, ink)
             return
-        key = numbers.size, frame.ratio, ink
-        if key not in self._cases:
-            self._cases[key] = _Case(self._style, *key)
-        case, view, ratio = self._cases[key], frame.view, frame.ratio
-        side = round(frame.cell * ratio)
+        key = numbers.size, viewport.ratio, ink
+        if key not in self._strips:
+            self._strips[key] = _GlyphStrip(self._style, *key)
+        strip, view, ratio = self._strips[key], viewport.view, viewport.ratio
+        side = round(viewport.cell * ratio)
 
-        # Work out which column of the case goes at each pixel along each line of numbers.
+        # Work out which column of the strip goes at each pixel along each line of numbers.
         characters = np.searchsorted(_codes(_CHARACTERS), _codes("".join(numbers.texts)))
-        widths = case.widths[characters]
+        widths = strip.widths[characters]
         edges = np.append(0, widths.cumsum())
         bounds = edges[np.cumsum([0, *map(len, numbers.texts)])]
         spans = np.diff(bounds)
@@ -53,20 +53,20 @@ class Typesetter:
         columns = np.zeros(len(heights) * length, np.intp)
         columns.put(
             run + np.repeat(starts - bounds[:-1], spans),
-            run + np.repeat(case.starts[characters] - edges[:-1], widths),
+            run + np.repeat(strip.starts[characters] - edges[:-1], widths),
             mode="clip",
         )
 
-        strips = case.pixels.take(columns, axis=1)
+        strips = strip.pixels.take(columns, axis=1)
         image, height = as_image(strips), len(strips)
-        corner = frame.block(view.top, view.left)
+        corner = viewport.block(view.top, view.left)
         for line, middle in enumerate(heights.tolist()):
             top = corner.top() + (middle - height // 2) / ratio
             target = QRectF(corner.left(), top, length / ratio, height / ratio)
             painter.drawImage(target, image, QRectF(line * length, 0, length, height))
 
 
-class _Case:
+class _GlyphStrip:
     """Every character side by side, after a blank column."""
 
     def __init__(self, style: BoardStyle, size: int, ratio: float, ink: str) -> None:
