@@ -4,13 +4,12 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QFont, QStandardItemModel
 from PySide6.QtWidgets import QWidget
 
-from gridlab.app.state.choices import Choices
+from gridlab.app.state.app_state import AppState
 from gridlab.app.widgets.basic import Picker, column, label
 from gridlab.app.widgets.form import SettingsForm
 from gridlab.core.mdp.method import Method
 from gridlab.core.mdp.run import Run
 
-GROUPS = {"planner": "PLANNERS", "passive": "PASSIVE LEARNERS", "active": "ACTIVE LEARNERS"}
 POLICY_SOURCES = {
     "painted": "The painted arrows",
     "learned": "The last one learned",
@@ -24,9 +23,9 @@ class MethodPanel(QWidget):
     policy_requested = Signal(str, str)
     """A setting's name, and a key of `POLICY_SOURCES`."""
 
-    def __init__(self, choices: Choices) -> None:
+    def __init__(self, app_state: AppState) -> None:
         super().__init__()
-        self._choices = choices
+        choices = self._choices = app_state.choices
         self._shown: Method[Run] | None = None
         self.picker = Picker("Method", {})
         self.picker.setToolTip("The planner or learner that Play runs")
@@ -58,12 +57,13 @@ class MethodPanel(QWidget):
         assert isinstance(model, QStandardItemModel)
         small = QFont(self.font().family(), -1, QFont.Weight.Bold)
         small.setPointSizeF(0.85 * self.font().pointSizeF())
-        for kind, heading in GROUPS.items():
-            self.picker.addItem(heading)
+        methods = self._choices.methods.values()
+        for group in dict.fromkeys(method.group for method in methods):
+            self.picker.addItem(group.upper())
             self.picker.setItemData(self.picker.count() - 1, small, Qt.ItemDataRole.FontRole)
             model.item(self.picker.count() - 1).setEnabled(False)
-            for method in self._choices.methods.values():
-                if method.kind == kind:
+            for method in methods:
+                if method.group == group:
                     self.picker.addItem(method.title, method.name)
 
     def _replace_form(self, form: SettingsForm) -> None:

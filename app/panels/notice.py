@@ -3,16 +3,15 @@
 import time
 from collections.abc import Callable
 
-from PySide6.QtCore import QEvent, QSignalBlocker, Qt, QTimer, Signal
+from PySide6.QtCore import QEvent, Qt, QTimer, Signal
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from gridlab.app.panels import wording
 from gridlab.app.panels.wording import Message
 from gridlab.app.state.app_state import AppState
-from gridlab.app.widgets.basic import button, label, restyle, row, styled
+from gridlab.app.widgets.basic import button, label, row, tooltip
 from gridlab.app.widgets.dialogs import show_text
-from gridlab.app.widgets.slider import Slider
 from gridlab.app.worker.messages import RunFrame
 from gridlab.core.support.kernels import compiling
 
@@ -25,10 +24,10 @@ class Notice(QWidget):
     """Always as tall, so that the board does not jump."""
 
     tool_wanted = Signal(str)
+    alarmed = Signal(bool)
 
     def __init__(self, app_state: AppState) -> None:
         super().__init__()
-        styled(self, "banner")
         self._app_state = app_state
         self._said, self._failure, self._aside = Message(""), "", ""
         self._heard_at = time.monotonic()
@@ -36,14 +35,9 @@ class Notice(QWidget):
         self.message.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         self.message.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.remedy = button("", self._apply_remedy)
-        self.sweep = label(role="muted")
-        self.timeline = Slider("Sweep shown", 0)
-        self.timeline.setToolTip("Drag back through the sweeps")
-        self.timeline.setFixedWidth(170)
-        self.timeline.valueChanged.connect(app_state.simulation.seek)
         self.more = button("More…", self._show_all, tip="Show all of this message")
-        parts = self.message, self.more, self.remedy, self.sweep, self.timeline
-        self._row = row(*parts, spacing=10, margins=(12, 2, 10, 2))
+        parts = self.message, self.more, self.remedy
+        self._row = row(*parts, spacing=10, margins=(0, 0, 0, 0))
         self._row.setStretch(0, 1)
         self.setLayout(self._row)
         self._patience = QTimer(self, interval=PATIENCE_MS)
@@ -57,7 +51,7 @@ class Notice(QWidget):
             app_state.simulation.ordered,
         ):
             signal.connect(self._dismiss)
-        for widget in (self.more, self.remedy, self.sweep, self.timeline):
+        for widget in (self.more, self.remedy):
             widget.hide()
         self._fit()
         self._refresh()
@@ -68,7 +62,7 @@ class Notice(QWidget):
 
     def _fit(self) -> None:
         self.message.setFixedHeight(2 * self.fontMetrics().lineSpacing() + 3)
-        self.setFixedHeight(self.message.height() + 11)
+        self.setFixedHeight(self.message.height() + 4)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._lay_out()
@@ -107,8 +101,6 @@ class Notice(QWidget):
             # A first step may have to wait for the compiler.
             at_rest = simulation.caught_up and not frame.playing and frame.exact
             self._patience.stop() if at_rest else self._patience.start()
-        if frame:
-            self._show_timeline(frame)
 
     def _say_waiting(self) -> None:
         app_state, frame = self._app_state, self._app_state.simulation.frame
@@ -129,18 +121,16 @@ class Notice(QWidget):
 
     def _apply_remedy(self) -> None:
         remedies: dict[str, Callable[[], object]] = {
-            wording.LOWER: self._lower_discount,
             wording.GOAL: lambda: self.tool_wanted.emit("goal"),
             wording.CANCEL: self._app_state.cancel,
             wording.DISMISS: self._dismiss,
             wording.INTERRUPT: self._app_state.simulation.worker.interrupt,
         }
-        if self._said.remedy:
-            remedies[self._said.remedy]()
-
-    def _lower_discount(self) -> None:
-        document = self._app_state.document
-        document.edit(document.world.replace(discount=wording.LOWER_DISCOUNT), "Lower the discount")
+        said, document = self._said, self._app_state.document
+        if said.edit:
+            document.edit(said.edit(document.world), said.remedy)
+        elif said.remedy:
+            remedies[said.remedy]()
 
     def _say(self, latest: Message) -> None:
         if latest != self._said:
@@ -153,7 +143,8 @@ class Notice(QWidget):
         self.remedy.setText(told.remedy)
         self.remedy.setAccessibleName(told.remedy or "Remedy")
         self.remedy.setVisible(bool(told.remedy))
-        restyle(self, "alarm", told.alarm)
+        self.alarmed.emit(told.alarm)
+        self.message.setToolTip(tooltip(told.detail) if told.detail else "")
         self.more.setVisible(bool(told.whole))
         self._row.activate()
         cut = self.message.heightForWidth(self.message.width()) > self.message.height()
@@ -161,14 +152,3 @@ class Notice(QWidget):
         self.message.setAlignment(
             Qt.AlignmentFlag.AlignTop if cut else Qt.AlignmentFlag.AlignVCenter
         )
-
-    def _show_timeline(self, frame: RunFrame) -> None:
-        progress = frame.progress
-        for widget in (self.sweep, self.timeline):
-            widget.setVisible(bool(progress.sweeps))
-        if progress.sweeps:
-            self.sweep.setText(f"{progress.shown_sweep:,} of {progress.sweeps:,}")
-            if not self.timeline.isSliderDown() and self._app_state.simulation.caught_up:
-                with QSignalBlocker(self.timeline):
-                    self.timeline.setMaximum(progress.sweeps)
-                    self.timeline.setValue(progress.shown_sweep)

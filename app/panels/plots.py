@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QWidget
 from gridlab.app.play.labs.lab import Lab
 from gridlab.app.plots.card import PlotCard
 from gridlab.app.state.app_state import AppState
-from gridlab.app.widgets.basic import Picker, row, styled
+from gridlab.app.widgets.basic import Picker, column, styled
 from gridlab.core.series import Chart
 
 KINDS = {"return": "Return", "undiscounted": "Undiscounted", "length": "Steps"}
@@ -35,7 +35,7 @@ class Plots(QWidget):
         self.cards["episodes"].add_corner_widget(self.kind)
         for name, card in self.cards.items():
             card.show_chart(EMPTY[name])
-        self.setLayout(row(*self.cards.values(), spacing=8))
+        self.setLayout(column(*self.cards.values(), spacing=2))
         self.cards["error"].hide()
         app_state.simulation.changed.connect(self.refresh)
         app_state.appearance.changed.connect(self._restyle)

@@ -31,7 +31,7 @@ class RulesPanel(QWidget):
         self.form.changed.connect(self._preview)
         self.form.settled.connect(self._commit)
         self.note = label(role="muted", wrap=True)
-        self.setLayout(column(label("WORLD", "heading"), self.form, self.note))
+        self.setLayout(column(self.form, self.note))
         document.changed.connect(self._refresh)
         self._refresh()
 

@@ -9,12 +9,12 @@ from PySide6.QtCore import QObject, Qt, Signal
 from gridlab.app.state.choices import Choices
 from gridlab.app.state.document import Document
 from gridlab.app.worker.messages import RunFrame, RunSetup, Watch
+from gridlab.app.worker.reference import QUICK_STATES, state_count
 from gridlab.app.worker.session import Session
 from gridlab.app.worker.thread import Worker
 
-QUICK_CELLS = 4096
 PATIENCE = 0.025
-"""A world this small is solved within a screen refresh. Waiting for it saves a flicker."""
+"""Seconds. Waiting for the answer to a small world saves a flicker."""
 
 
 class Simulation(QObject):
@@ -56,7 +56,7 @@ class Simulation(QObject):
         )
         self.frame = None
         self.worker.send(lambda session: session.set_up(setup))
-        self._accept(PATIENCE if was_quick and setup.world.tiles.size <= QUICK_CELLS else 0)
+        self._accept(PATIENCE if was_quick and state_count(setup.world) <= QUICK_STATES else 0)
         self.changed.emit()
 
     def look(self, **changes: Any) -> None:
@@ -81,14 +81,18 @@ class Simulation(QObject):
     def reset(self) -> None:
         self._order(Session.reset)
 
-    def seek(self, sweep: int) -> None:
-        self._order(lambda session: session.seek(sweep))
+    def seek(self, step: int) -> None:
+        self._order(lambda session: session.seek(step))
 
     def drive(self, action: int) -> None:
         self._order(lambda session: session.drive(action))
 
-    def set_speed(self, steps_a_second: float) -> None:
+    def set_speed(self, steps_a_second: float | None) -> None:
+        """None is automatic."""
         self.worker.send(lambda session: session.set_speed(steps_a_second))
+
+    def stop_after(self, episodes: int) -> None:
+        self.worker.send(lambda session: session.stop_after(episodes))
 
     def _order(self, command: Callable[[Session], None], playing: bool = False) -> None:
         self.playing = playing

@@ -5,7 +5,7 @@ from html import escape
 from typing import TypeVar
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QWheelEvent
+from PySide6.QtGui import QKeySequence, QWheelEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
     QComboBox,
@@ -54,6 +54,11 @@ def tooltip(text: str) -> str:
 def literal(text: str) -> str:
     """Text for a button or menu, where `&` would mark a shortcut and a tab would end the label."""
     return " ".join(text.replace("&", "&&").split())
+
+
+def key_text(keys: QKeySequence | str) -> str:
+    """As this system writes it: Qt's Ctrl is Cmd on a Mac."""
+    return QKeySequence(keys).toString(QKeySequence.SequenceFormat.NativeText)
 
 
 def button(text: str, clicked: Callable[[], object], role: str = "", tip: str = "") -> QPushButton:

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping
+from fractions import Fraction
 
 from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtGui import QKeyEvent
@@ -18,6 +19,14 @@ UNSET_NOTCHES = 40
 """The left end of the track that stands for a setting's word, such as "decays"."""
 WIDEST_TRACK = 1e4
 """An even track over a range wider than this would be useless, so the number is only typed."""
+
+
+def _typed_as(value: float) -> str:
+    """`2/3` for 0.666…, and decimals wherever they are exact."""
+    fraction = Fraction(value).limit_denominator(100)
+    if round(value, 9) != value and math.isclose(fraction, value, rel_tol=1e-14):
+        return str(fraction).replace("-", "−")
+    return show_setting(value)
 
 
 class NumberField(QWidget):
@@ -69,7 +78,7 @@ class NumberField(QWidget):
         if self.value is None:
             self.entry.setText(self.setting.unset)
         else:
-            self.entry.setText(str(self.value) if self.setting.whole else show_setting(self.value))
+            self.entry.setText(str(self.value) if self.setting.whole else _typed_as(self.value))
         if not self.slider.isSliderDown():
             with QSignalBlocker(self.slider):
                 self.slider.setValue(0 if self.value is None else round(self._notch(self.value)))

@@ -87,13 +87,17 @@ class Exporting(QObject):
         self._gather(show)
 
     def board(self) -> None:
-        from gridlab.app.figures.figure import board_figure
+        from gridlab.app.figures.board_dialog import export_board
 
         scene = replace(self._centre.board.scene, picks=(), selected=None, flagged=None)
 
         def show(gathered: _Gathered) -> None:
-            whole = gathered.result.snapshot() if scene.chances is None else None
-            self._open_dialog(board_figure(replace(scene, snapshot=whole)), gathered, "board")
+            situation = scene.snapshot.view.situation if scene.snapshot else 0
+            whole = gathered.result.snapshot(situation) if scene.chances is None else None
+            result, recipe = gathered.result, gathered.recipe
+            shown, name = replace(scene, snapshot=whole), f"{result.world.name} board"
+            dialog = export_board(self._window, shown, result, recipe, name)
+            dialog.exported.connect(self._app_state.told)
 
         self._gather(show)
 

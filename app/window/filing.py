@@ -1,37 +1,48 @@
 """New, open, save and their kin. Nothing here replaces unsaved work without asking."""
 
+from collections.abc import Callable
 from pathlib import Path
 from typing import cast
 
-from PySide6.QtCore import QMimeData, QObject
+from PySide6.QtCore import QMimeData, QObject, Signal
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QMessageBox, QWidget
 
 from gridlab.app.state.app_state import AppState
+from gridlab.app.state.new_world import new_world
 from gridlab.app.state.recovery import Recovery
 from gridlab.app.support.storage import preferences
 from gridlab.app.widgets.dialogs import ask_for_size, ask_to_open, ask_to_save, question
 from gridlab.core.formats.worlds.builtin import builtin_names
-from gridlab.core.formats.worlds.files import load, parse, save, world_text
+from gridlab.core.formats.worlds.files import SUFFIXES, load, parse, save, world_text
 from gridlab.core.support.errors import GridlabError
-from gridlab.core.world.cell import Cell
 from gridlab.core.world.world import World
 
 RECENT_FILES = 8
+FIRST_SIZE = 10, 7
 Button = QMessageBox.StandardButton
 
 
 class Filing(QObject):
+    opened = Signal()
+    level_opened = Signal(Path)
+    begun = Signal()
+    """The world just opened is a new one, to be painted."""
+
     def __init__(self, app_state: AppState, window: QWidget) -> None:
         super().__init__(window)
         self._app_state, self._document, self._window = app_state, app_state.document, window
         self.recovery = Recovery(app_state.document, app_state.queue())
         self.reading, self.writing = app_state.queue("Reading the world"), app_state.queue()
 
-    def new(self) -> None:
-        if chosen := ask_for_size(self._window, "New world", World.blank(8, 6)):
+    def new(self, ask: bool = True) -> None:
+        name, (width, height) = World.name, FIRST_SIZE
+        if ask:
+            if not (chosen := ask_for_size(self._window, "New world", World.blank(width, height))):
+                return
             name, width, height = chosen
-            self.show(World.blank(width, height, name=name).paint((1, 1), Cell(start=True)))
+        if self.show(new_world(width, height).replace(name=name)):
+            self.begun.emit()
 
     def resize(self) -> None:
         world = self._document.world
@@ -48,11 +59,13 @@ class Filing(QObject):
         gallery.deleteLater()
 
     def choose_file(self) -> None:
-        filters = "Worlds (*.toml *.map *.txt);;All files (*)"
-        if path := ask_to_open(self._window, "Open a world", filters):
+        patterns = " ".join(f"*{suffix}" for suffix in SUFFIXES)
+        if path := ask_to_open(
+            self._window, "Open", f"Gridlab's files ({patterns});;All files (*)"
+        ):
             self.open(str(path))
 
-    def open(self, source: str) -> None:
+    def open(self, source: str, then: Callable[[], object] = lambda: None) -> None:
         """Open a built-in world or a file."""
         path = None if source in builtin_names() else Path(source).expanduser().absolute()
 
@@ -61,6 +74,7 @@ class Filing(QObject):
             ours = path if path and path.suffix.lower() == ".toml" else None
             if self.show(world, str(path or source), ours):
                 self._remember(path)
+                then()
 
         self.reading.start(lambda _: load(source), opened)
 
@@ -69,6 +83,7 @@ class Filing(QObject):
             return False
         self.reading.cancel()
         self._document.open(world, source, path)
+        self.opened.emit()
         return True
 
     def save(self, choose_name: bool = False) -> bool:

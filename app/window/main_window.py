@@ -1,6 +1,8 @@
-"""The main window, which only assembles its parts."""
+"""The main window, which only assembles its pages and turns from one to another."""
 
-from PySide6.QtCore import QByteArray, QEvent, Qt, Signal
+from functools import partial
+
+from PySide6.QtCore import QByteArray, QEvent, QSize, Qt, Signal
 from PySide6.QtGui import (
     QCloseEvent,
     QDragEnterEvent,
@@ -16,32 +18,27 @@ from PySide6.QtWidgets import (
     QLineEdit,
     QMainWindow,
     QPlainTextEdit,
-    QSplitter,
+    QStackedWidget,
     QWidget,
 )
 
-from gridlab.app.panels.breakpoint_marks import Marks
-from gridlab.app.panels.notice import Notice
-from gridlab.app.panels.plots import Plots
-from gridlab.app.panels.side import Side
-from gridlab.app.panels.speed import SpeedControl
-from gridlab.app.panels.status import Status
-from gridlab.app.panels.top import TopBar
-from gridlab.app.play.labs.host import LABS, LabHost
-from gridlab.app.play.lesson_banner import LessonBanner
-from gridlab.app.play.lessons import Step
+from gridlab.app.play.challenges import Challenges
 from gridlab.app.state.app_state import AppState
 from gridlab.app.support.storage import preferences
-from gridlab.app.widgets.basic import column, row, styled
-from gridlab.app.window.centre import Centre
+from gridlab.app.window import key_bindings
 from gridlab.app.window.commands import Commands
 from gridlab.app.window.exporting import Exporting
 from gridlab.app.window.filing import Filing
 from gridlab.app.window.importing import Importing
+from gridlab.app.window.shortcuts import show_shortcuts
+from gridlab.app.window.top_bar import TopBar
+from gridlab.app.window.welcome import Welcome
+from gridlab.app.window.workbench import Workbench
 
 FIRST_SIZE = (1440, 900)
-ROOMY_HEIGHT = 900
-REMEMBERED = ("mistakes", "error-plot")
+SHOWCASE = "four-rooms", "q-learning"
+"""What "Watch it learn" runs."""
+PANELS = ("tools", "side")
 
 
 class Window(QMainWindow):
@@ -50,51 +47,101 @@ class Window(QMainWindow):
     def __init__(self) -> None:
         super().__init__()
         app_state = self.app_state = AppState(self)
+        workbench = self.workbench = Workbench(app_state)
+        self.centre, self.side, self.labs = workbench.centre, workbench.side, workbench.labs
+        self.plots, self.speed, self.notice = workbench.plots, workbench.speed, workbench.notice
         self.filing, self.importing = Filing(app_state, self), Importing(app_state, self)
-        self.centre, self.plots, self.speed = Centre(app_state), Plots(app_state), SpeedControl()
         self.exporting = Exporting(app_state, self.centre, self.importing, self)
-        self.labs = LabHost(app_state, self.centre, self.plots)
-        self.side, self.status = Side(app_state, self.labs), Status(app_state)
-        self.notice = Notice(app_state)
-        self.notice.tool_wanted.connect(self.centre.tools.select)
-        self.centre.aside_changed.connect(self.notice.show_aside)
-        self.marks = Marks(app_state, self.side.rules)
-        self.lesson = LessonBanner(app_state, self.filing, self._stage)
-        self.commands = Commands(self)
-        self.top = TopBar(app_state, self.commands, self.filing, self.speed, self.lesson.open)
-        self.splitter = QSplitter(Qt.Orientation.Vertical)
-        self._lay_out()
-        self.speed.changed.connect(app_state.simulation.set_speed)
+        self.commands = Commands(workbench)
+        self._bind_commands()
+        self.top = TopBar(app_state, self.commands, self.filing, self.speed)
+        workbench.add_top_bar(self.top)
+        self.welcome = Welcome(app_state.appearance)
+        self._challenges: Challenges | None = None
+        self.pages = QStackedWidget()
+        self.setCentralWidget(self.pages)
+        self._unfolded_before = dict.fromkeys(PANELS, True)
+        self._connect()
+        self.setAcceptDrops(True)
+        self.setMinimumSize(860, 470)
+        self._show_title()
+        self.turn_to(workbench)
+        app_state.appearance.dress()
+        self._recall_geometry()
+
+    def _bind_commands(self) -> None:
+        commands, app_state = self.commands, self.app_state
+        key_bindings.bind_running(commands, app_state, self.workbench)
+        key_bindings.bind_world(commands, app_state, self.filing)
+        key_bindings.bind_view(commands, app_state, self.workbench)
+        key_bindings.bind_results(commands, self.exporting, self.importing)
+        add = partial(commands.add, "View")
+        add("challenges", "Challenges, with stars to win", lambda: self.challenges().show_map())
+        add("welcome", "The first screen", lambda: self.turn_to(self.welcome))
+        add(
+            "shortcuts",
+            "Keyboard shortcuts",
+            lambda: show_shortcuts(commands.groups, self),
+            "F1; ?",
+        )
+        on_every_page = (
+            commands.add_switch("present", "Presentation mode", self.present, "F5"),
+            add("full-screen", "Full screen", self.toggle_full_screen, "F11"),
+            commands.add("World", "quit", "Quit", self.close, "Ctrl+Q"),
+        )
+        self.addActions(on_every_page)
+
+    def _connect(self) -> None:
+        # Buttons take no focus, so a number that is still being typed would be left out.
+        self.commands.starting.connect(self.stop_typing)
         self.side.method.policy_requested.connect(self.importing.fetch_policy)
         self.side.method.picker.activated.connect(self.stop_typing)
-        self.centre.board.cell_hovered.connect(self.status.show_cell)
-        self.labs.changed.connect(self._show_lab)
-        app_state.document.settled.connect(self._show_title)
-        self.setAcceptDrops(True)
-        self._show_title()
-        app_state.appearance.dress()
-        self._recall_layout()
-        self.centre.board.setFocus()
+        self.app_state.document.settled.connect(self._show_title)
+        self.welcome.chosen.connect(self._take_offer)
+        self.filing.opened.connect(lambda: self.turn_to(self.workbench))
+        self.filing.level_opened.connect(lambda path: self.challenges().open_file(path))
+        self.app_state.failed.connect(self._show_failure)
+        self.filing.begun.connect(self._hand_over_the_brush)
 
     def start(self) -> None:
         """Start the engine. Its imports take a second, so the window is painted first."""
         self.app_state.simulation.worker.start()
 
+    def turn_to(self, page: QWidget) -> None:
+        if page is not self.workbench:
+            self.labs.close_lab()
+            self.app_state.simulation.pause()
+        if self.pages.indexOf(page) < 0:
+            self.pages.addWidget(page)
+        self.pages.setCurrentWidget(page)
+        (self.centre.board if page is self.workbench else page).setFocus()
+
+    def challenges(self) -> Challenges:
+        """Turn to the page of challenges, which is built when first wanted."""
+        if self._challenges is None:
+            self._challenges = Challenges(self.app_state.appearance, self)
+            self._challenges.left.connect(lambda: self.turn_to(self.workbench))
+            self._challenges.world_wanted.connect(self.filing.show)
+        self.turn_to(self._challenges)
+        return self._challenges
+
     def stop_typing(self) -> bool:
         """Hand the keyboard back to the board, if a field has it. The field takes in its text."""
         typing = isinstance(self.focusWidget(), QLineEdit | QPlainTextEdit | QAbstractSpinBox)
-        if typing:
+        if typing := typing and self.workbench.isVisible():
             self.centre.board.setFocus()
         return typing
 
     def present(self, presenting: bool) -> None:
+        """Large type, and nearly all of the window for the board."""
         self.app_state.appearance.present(presenting)
-        cramped = presenting and self.height() < ROOMY_HEIGHT
-        self.commands["plots"].setChecked(not cramped)
-        if cramped:
-            self.app_state.told.emit(
-                "The plots have made room for the board. Press 7 to show them."
-            )
+        self.centre.header.setHidden(presenting)
+        before = self._unfolded_before
+        if presenting:
+            before.update({name: self.commands[name].isChecked() for name in PANELS})
+            self.app_state.told.emit("Press 9 for the tools, 0 for the panel, and F5 to leave.")
+        for name in PANELS:
+            self.commands[name].setChecked(before[name] and not presenting)
 
     def toggle_full_screen(self) -> None:
         self.setWindowState(self.windowState() ^ Qt.WindowState.WindowFullScreen)
@@ -121,6 +168,8 @@ class Window(QMainWindow):
             return
         if key != Qt.Key.Key_Escape:
             super().keyPressEvent(event)
+        elif self.welcome.isVisible():
+            self.turn_to(self.workbench)
         elif self.labs.lab:
             self.labs.close_later()
         else:
@@ -130,7 +179,10 @@ class Window(QMainWindow):
         self.stop_typing()
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
-        if event.source() is None and (event.mimeData().hasUrls() or event.mimeData().hasText()):
+        data = event.mimeData()
+        if event.source() is None and (
+            data.hasUrls() or (data.hasText() and self.workbench.isVisible())
+        ):
             event.acceptProposedAction()
 
     def dropEvent(self, event: QDropEvent) -> None:
@@ -142,44 +194,45 @@ class Window(QMainWindow):
             event.ignore()
             return
         self.exporting.finish()
+        if self._challenges:
+            self._challenges.shut_down()
         self.labs.close_lab()
-        self.marks.stop()
+        self.workbench.marks.stop()
         self.app_state.simulation.pause()
         self.filing.recovery.close()
-        self._remember_layout()
+        preferences().setValue("geometry", self.saveGeometry())
 
-    def _lay_out(self) -> None:
-        self.splitter.addWidget(self.centre)
-        self.splitter.addWidget(self.plots)
-        self.splitter.setHandleWidth(8)
-        self.splitter.setChildrenCollapsible(False)
-        self.splitter.setStretchFactor(0, 3)
-        self.splitter.setStretchFactor(1, 1)
-        self.splitter.setSizes([3000, 1150])
-        middle = column(self.lesson, self.splitter, self.notice, margins=(8, 8, 8, 8))
-        middle.setStretch(1, 1)
-        body = row(styled(self.centre.tools, "panel"), middle, self.side, spacing=0)
-        body.setStretch(1, 1)
-        whole = QWidget()
-        whole.setLayout(column(self.top, body, spacing=1))
-        self.setCentralWidget(whole)
-        self.setStatusBar(self.status)
-        self.setMinimumSize(860, 470)
+    def _show_failure(self) -> None:
+        """Only the workbench has a place for the message."""
+        if self.welcome.isVisible():
+            self.turn_to(self.workbench)
 
-    def _stage(self, step: Step) -> None:
-        self.labs.close_lab()
+    def _take_offer(self, offer: str) -> None:
+        if offer == "watch":
+            self.filing.open(SHOWCASE[0], self._play_showcase)
+        elif offer == "play":
+            self.challenges().play_next()
+        elif offer == "build":
+            self.filing.new(ask=False)
+        else:
+            self.commands[offer].trigger()
+
+    def _play_showcase(self) -> None:
+        self.app_state.choices.choose(SHOWCASE[1], {})
         self.centre.tools.select("inspect")
-        self.app_state.choices.choose(step.method, step.settings)
-        self.centre.show_overlay(step.overlay)
-        self.speed.set_speed(step.speed)
-        self.commands["error-plot"].setChecked(step.error_plot)
-        self.labs.open(step.lab)
-        self.side.reveal(self.labs if self.labs.lab else self.side.method)
-        if self.labs.lab:
-            self.labs.lab.type_in(step.typed)
-        self.centre.board.setFocus()
-        if step.select:
-            self.app_state.picks.click(*step.select)
+        self.speed.set_speed(None)
+        self._unfold("plots")
+        self.app_state.simulation.toggle()
+
+    def _hand_over_the_brush(self) -> None:
+        self.app_state.choices.choose("auto")
+        self.commands["tools"].setChecked(True)
+        self.centre.tools.select("wall")
+        self._unfold("method", "rules")
+
+    def _unfold(self, *names: str) -> None:
+        for name, section in self.side.sections.items():
+            section.heading.setChecked(name in names)
 
     def _show_title(self) -> None:
         document = self.app_state.document
@@ -188,24 +241,9 @@ class Window(QMainWindow):
         self.setWindowTitle(f"{name}{file}[*] – Gridlab")
         self.setWindowModified(document.modified)
 
-    def _show_lab(self) -> None:
-        for name in LABS:
-            self.commands[name].setChecked(name == self.labs.name)
-
-    def _recall_layout(self) -> None:
-        stored = preferences()
-        geometry, split = stored.value("geometry"), stored.value("split")
+    def _recall_geometry(self) -> None:
+        geometry = preferences().value("geometry")
         if not (isinstance(geometry, QByteArray) and self.restoreGeometry(geometry)):
             room = self.screen().availableSize()
-            self.resize(min(FIRST_SIZE[0], room.width()), min(FIRST_SIZE[1], room.height() - 40))
-        if isinstance(split, QByteArray):
-            self.splitter.restoreState(split)
-        for name in REMEMBERED:
-            self.commands[name].setChecked(bool(stored.value(name, False, bool)))
-
-    def _remember_layout(self) -> None:
-        stored = preferences()
-        stored.setValue("geometry", self.saveGeometry())
-        stored.setValue("split", self.splitter.saveState())
-        for name in REMEMBERED:
-            stored.setValue(name, self.commands[name].isChecked())
+            title_bar = 40
+            self.resize(QSize(*FIRST_SIZE).boundedTo(room - QSize(0, title_bar)))

@@ -1,15 +1,17 @@
 """The list of keyboard shortcuts."""
 
+import sys
 from collections.abc import Mapping, Sequence
 
 from PySide6.QtCore import QSize
-from PySide6.QtGui import QAction, QKeySequence
+from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QScrollArea, QWidget
 
-from gridlab.app.widgets.basic import column, row
+from gridlab.app.widgets.basic import column, key_text, row
 from gridlab.app.widgets.dialogs import show_sheet
 from gridlab.app.widgets.table import Table
 
+COMMAND_KEY = "Cmd" if sys.platform == "darwin" else "Ctrl"
 COLUMNS = (("Running", "On the board"), ("World", "Export and compare"), ("Tools", "View"))
 BOARD_KEYS = (
     ("Reach it, or any control", "Tab"),
@@ -19,15 +21,14 @@ BOARD_KEYS = (
     ("Erase", "Delete"),
     ("Cancel, or close a panel", "Esc"),
     ("Zoom", "Wheel"),
-    ("Pan", "Middle drag"),
+    ("Pan", f"Middle drag, or {COMMAND_KEY} drag"),
 )
 
 
 def show_shortcuts(groups: Mapping[str, Sequence[QAction]], parent: QWidget) -> None:
     def table(group: str) -> Table:
-        native = QKeySequence.SequenceFormat.NativeText
         actions = groups.get(group, ())
-        rows = [(a.text().removesuffix("…"), a.shortcut().toString(native)) for a in actions]
+        rows = [(a.text().removesuffix("…"), key_text(a.shortcut())) for a in actions]
         widget = Table(f"Shortcuts: {group}")
         widget.show_rows((group.upper(),), rows or BOARD_KEYS)
         widget.setMinimumWidth(18 * widget.fontMetrics().height())

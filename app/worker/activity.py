@@ -6,10 +6,10 @@ from typing import NamedTuple
 from gridlab.app.worker.clock import Clock
 from gridlab.app.worker.messages import RunFrame, RunSetup, Watch
 from gridlab.app.worker.reference import References
+from gridlab.core.mdp.policy import PolicyLike
 from gridlab.core.mdp.results import Result
 from gridlab.core.mdp.run import Run
 from gridlab.core.series import Chart, RunHistory
-from gridlab.core.world.legacy_policy import PolicyLike
 
 
 class Exportable(NamedTuple):
@@ -49,6 +49,9 @@ class Activity(ABC):
 
     def pause(self) -> None:  # noqa: B027
         """Give up any steps that are still owed."""
+
+    def seek(self, step: int) -> None:  # noqa: B027
+        """Show the run as it was at `step` of its timeline."""
 
     @abstractmethod
     def adapt(self, setup: RunSetup) -> bool:

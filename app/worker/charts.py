@@ -1,6 +1,7 @@
 """The charts in a frame. They are drawn up less often than the board's numbers."""
 
 import time
+from dataclasses import replace
 from functools import lru_cache
 
 import numpy as np
@@ -36,10 +37,12 @@ class ChartBuilder:
             self._drawn_at = now
             anywhere = frame.setup.settings.get("starts") == "anywhere"
             par = self._par(frame.best, watch.episode_kind, anywhere) if frame.best else None
+            # A planner's cursor counts sweeps, which the plot of episodes does not.
+            in_episodes = frame.cursor if frame.progress.sweeps is None else None
             self._charts = Charts(
-                activity.utility_chart(watch),
-                episodes.episode_chart(watch.episode_kind, par),
-                activity.error_chart() if watch.error_plot else None,
+                replace(activity.utility_chart(watch), cursor=frame.cursor),
+                replace(episodes.episode_chart(watch.episode_kind, par), cursor=in_episodes),
+                replace(activity.error_chart(), cursor=frame.cursor) if watch.error_plot else None,
             )
         return self._charts
 

@@ -1,43 +1,59 @@
 """A learner at work, on its own experience or on given rows, and measured as it goes."""
 
-import time
 from dataclasses import replace
+
+import numpy as np
 
 from gridlab.app.worker.activity import Activity, Exportable
 from gridlab.app.worker.clock import Clock
-from gridlab.app.worker.messages import RunFrame, RunProgress, RunSetup, Watch
-from gridlab.app.worker.reference import References
+from gridlab.app.worker.closing_walk import ClosingWalk
+from gridlab.app.worker.interim import copy_of, cuts_of
+from gridlab.app.worker.measuring import policy_of
+from gridlab.app.worker.messages import RunFrame, RunSetup, Watch
+from gridlab.app.worker.narrator import Narrator
+from gridlab.app.worker.reference import QUICK_STATES, References
+from gridlab.app.worker.saved_runs import SavedRuns
 from gridlab.app.worker.walker import Walker, move_seconds
 from gridlab.core.analysis.quality import largest_error, policy_loss
 from gridlab.core.learners.machinery.run import LearnerRun
-from gridlab.core.mdp.results import Solution
-from gridlab.core.mdp.snapshot import WHOLE
+from gridlab.core.mdp.policy import Policy
 from gridlab.core.series import Chart, RunHistory
-from gridlab.core.world.legacy_policy import Policy, first_actions
 
-LOSS_CELLS = 64 * 64
-"""Policy loss takes an exact evaluation, which on a larger world would hold the learner up."""
-MEASURING_SHARE, MEASURING_CREDIT = 0.015, 0.1
-"""The share of the time that measuring may take, and the seconds that it can save up."""
 ROWS_AT_ONCE = 100
+ROWS_A_SECOND = 1.0
+"""The automatic pace for given rows, at which their arithmetic can be read."""
+READABLE_SECONDS = 0.2
+"""Arithmetic that changes more often cannot be read."""
 
 
 class Learning(Activity):
-    def __init__(self, setup: RunSetup, references: References) -> None:
+    """Dragging back plays a saved copy again. The learner itself waits where it has got to."""
+
+    def __init__(
+        self, setup: RunSetup, references: References, walker: Walker | None = None
+    ) -> None:
         super().__init__(setup, references)
-        run = setup.method.start(setup.world, setup.settings)
-        assert isinstance(run, LearnerRun)
-        self.walker = Walker(run)
+        if walker is None:
+            run = setup.method.start(setup.world, setup.settings)
+            assert isinstance(run, LearnerRun)
+            walker = Walker(run)
+        self.walker = walker
         self.obstacle = ""
-        self._error: float | None = None
-        self._loss: tuple[Solution | None, bytes, float] = None, b"", 0.0
-        self._measured: tuple[int, Solution] | None = None
-        self._credit, self._credited_at = MEASURING_CREDIT, time.perf_counter()
+        self._error_at: tuple[int, int] | None = None
+        self.begin_again()
         self._sample()
+
+    def begin_again(self) -> None:
+        """From here on the run is not what its past would have led to, so a new story begins."""
+        self._narrator = Narrator(self._references, self.walker.run.steps)
+        self._saved: SavedRuns | None = None
+        self._past: Walker | None = None
+        self._sought = 0
+        self._closing: ClosingWalk | None = None
 
     @property
     def run(self) -> LearnerRun:
-        return self.walker.run
+        return (self._past or self.walker).run
 
     @property
     def episodes(self) -> RunHistory:
@@ -47,8 +63,27 @@ class Learning(Activity):
     def followed(self) -> Policy | None:
         return self.run.followed
 
+    @property
+    def _seeking(self) -> bool:
+        return self._past is not None and self._past.run.steps < self._sought
+
+    @property
+    def pending(self) -> bool:
+        return self._seeking or self._narrator.pending
+
+    def work(self) -> None:
+        if self._past and self._seeking:
+            self._past.skip(self._sought - self._past.run.steps)
+        else:
+            self._narrator.work()
+            self._follow()
+
+    def pause(self) -> None:
+        self._narrator.pause()
+        self._closing, self._sought = None, 0
+
     def adapt(self, setup: RunSetup) -> bool:
-        run, old = self.run, self.setup
+        run, old = self.walker.run, self.setup
         retuned = setup.settings is not old.settings
         if setup.given is not old.given:
             return False
@@ -59,57 +94,110 @@ class Learning(Activity):
             if retuned and not run.retune(setup.settings):
                 return False
             self.walker.change_world(setup.world)
+            self.begin_again()
             if edited or retuned:
                 self.obstacle = f"The {'world' if edited else 'method'} was changed midway."
-                self._error = None
+        elif setup.driving == "teaching":
+            self._past = None
         self.setup = setup
         return True
 
+    def seek(self, step: int) -> None:
+        if self._saved is None:
+            return
+        nearest, past = self._saved.latest_until(step), self._past
+        if step >= self.walker.run.steps:
+            self._past = None
+        elif past is None or not nearest.steps <= past.run.steps <= step:
+            self._past = Walker(copy_of(nearest))
+        self._sought = step
+        self._narrator.go_to(step)
+
     def play(self, steps: float, clock: Clock) -> bool:
-        rows, run = self.setup.given, self.run
-        if rows is None:
-            return self.walker.walk(steps, clock, self._sample)
+        if self.setup.given is not None:
+            return self._feed(steps, clock)
+        if self._closing and self._closing.under_way and clock.automatic:
+            clock.automatic_rate = self._closing.rate
+            return self._closing.goes_on() or bool(clock.stop_after)
+        self._closing, narrator = None, self._narrator
+        if clock.playing and (self._seeking or self._references.holds_up):
+            return True  # running on unmeasured would leave a gap in the plots
+        self._prepare()
+        was_over, live = narrator.is_over(self.run.steps), self.walker.run
+        steps, goes_on = narrator.pace(self.run.steps, steps, clock), True
+        if steps and self._past:
+            goes_on = self._past.walk(min(steps, live.steps - self.run.steps), clock)
+            self._past = self._past if self.run.steps < live.steps else None
+        elif steps:
+            goes_on = self.walker.walk(steps, clock, self._sample)
+            self._follow()
+            if self._saved:
+                self._saved.keep(live)
+        if clock.automatic and not was_over and narrator.is_over(self.run.steps):
+            self._closing = ClosingWalk(self.run)
+        return goes_on
+
+    def _prepare(self) -> None:
+        """Put off until the run moves, so that painting and dragging sliders copy nothing."""
+        run = self.walker.run
+        if (
+            self._saved is None
+            and run.steps == self._narrator.first_step
+            and SavedRuns.can_hold(run)
+        ):
+            self._saved = SavedRuns(run)
+        if self._narrator.can_begin():
+            saved = self._saved
+            self._narrator.begin(copy_of(saved.latest_until(0)) if saved else run, bool(saved))
+
+    def _feed(self, steps: float, clock: Clock) -> bool:
+        rows, run = self.setup.given or (), self.run
+        clock.automatic_rate, last_episode = ROWS_A_SECOND, clock.last_episode(run.episodes)
         for row in rows[run.steps : run.steps + int(min(steps, ROWS_AT_ONCE))]:
             if self.walker.show((run.feed(row),), move_seconds(clock.rate)):
                 self._sample()
-                if clock.one_episode:
+                if run.episodes >= last_episode:
                     return False
         return run.steps < len(rows)
 
-    def _sample(self, insist: bool = False) -> None:
-        run, now = self.run, time.perf_counter()
-        self.episodes.sample(run.moment, run)
-        earned = MEASURING_SHARE * (now - self._credited_at)
-        self._credit, self._credited_at = min(self._credit + earned, MEASURING_CREDIT), now
-        if (insist or self._credit > 0) and self._measured != (run.steps, self._references.exact):
-            self._measure()
-            self._credit = max(self._credit - (time.perf_counter() - now), -MEASURING_CREDIT)
+    def _follow(self) -> None:
+        self._narrator.follow(self.walker.run, self.walker.run.steps, self.episodes)
 
-    def _measure(self) -> None:
-        run, best, exact = self.run, self._references.best.solution, self._references.exact
-        if best is None or exact is None or exact.world is not run.world:
-            return
-        self._measured, cells = (run.steps, exact), WHOLE.cells(run.world)
-        self._error, loss = largest_error(run.utilities_at(cells), exact.utilities), None
-        if run.followed is None and cells.size <= LOSS_CELLS:
-            policy = first_actions(run.arrows_at(cells))
-            if self._loss[:2] != (best, policy.tobytes()):
-                self._loss = best, policy.tobytes(), policy_loss(run.world, policy, best)
-            loss = self._loss[2]
-        self.episodes.add_error(run.moment, self._error, loss)
+    def _sample(self, insist: bool = False) -> None:
+        run, exact, history = self.walker.run, self._references.exact, self.episodes
+        history.sample(run.moment, run)
+        self._follow()
+        due = insist or history.error_due(run.moment)
+        if due and exact and exact.world is run.world and self._error_at != (run.steps, id(exact)):
+            self._error_at = run.steps, id(exact)
+            truth, loss = exact.by_state.utilities, None
+            error = largest_error(run.utilities_at(np.arange(len(truth))), truth)
+            if run.followed is None and len(truth) <= QUICK_STATES:
+                loss = policy_loss(run.world, policy_of(run), exact)
+            history.add_error(run.moment, error, loss)
 
     def fill(self, frame: RunFrame) -> RunFrame:
-        run = self.run
-        path = self.walker.path(frame.playing)
-        if not frame.playing:
-            self._sample(insist=run.world.tiles.size <= LOSS_CELLS)
-        current = frame.playing or self._measured == (run.steps, frame.exact)
-        error = self._error if current else None
-        progress = RunProgress(episodes=run.episodes, steps=run.steps, error=error)
-        # Arithmetic that changes many times a second cannot be read.
-        readable = not frame.playing or (len(path.moves) == 1 and path.seconds > 0.2)
-        update = run.last_update if readable else None
-        return replace(frame, robot=path, progress=progress, notice=run.notice, update=update)
+        run, closing = self.run, self._closing
+        path = closing.path if closing else (self._past or self.walker).path(frame.playing)
+        if not (frame.playing or self._past):
+            self._sample(insist=self._references.can_score)
+        progress = replace(
+            frame.progress, episodes=run.episodes, steps=run.steps, cuts=cuts_of(run)
+        )
+        readable = not frame.playing or (len(path.moves) == 1 and path.seconds > READABLE_SECONDS)
+        frame = replace(
+            frame,
+            robot=path,
+            progress=progress,
+            notice=run.notice,
+            update=run.last_update if readable and not closing else None,
+            closing=closing is not None and closing.under_way,
+            cursor=run.moment if self._past else None,
+        )
+        frame = self._narrator.fill(frame, run, run.steps)
+        if frame.timeline and self._saved is None:
+            frame = replace(frame, timeline=replace(frame.timeline, first=frame.timeline.last))
+        return frame
 
     def utility_chart(self, watch: Watch) -> Chart:
         return self.episodes.utility_chart(watch.picks, self._references.exact)

@@ -1,10 +1,14 @@
 """What the window tells the worker, and what the worker shows the window."""
 
+import math
 from dataclasses import dataclass
 from typing import Literal
 
 from gridlab.app.worker.driving_score import DrivingScore
 from gridlab.app.worker.inspection import CellReport
+from gridlab.app.worker.overview import Advice
+from gridlab.app.worker.story import StoryEvent
+from gridlab.core.analysis.occupancy import Route
 from gridlab.core.learners.machinery.row import Row
 from gridlab.core.learners.machinery.update import Update
 from gridlab.core.mdp.method import Method
@@ -13,7 +17,6 @@ from gridlab.core.mdp.run import Run
 from gridlab.core.mdp.snapshot import WHOLE, Snapshot, View
 from gridlab.core.series import Chart
 from gridlab.core.series.episodes import Kind
-from gridlab.core.support.arrays import Floats, Ints
 from gridlab.core.support.settings import Settings
 from gridlab.core.world.cell import XY
 from gridlab.core.world.move import Move
@@ -72,11 +75,35 @@ class RunProgress:
     """How far a planner that can be watched has got."""
     shown_sweep: int = 0
     """Below `sweeps` when the user has dragged back."""
+    sweep_word: str = ""
     activity: str = ""
     episodes: int | None = None
     steps: int = 0
-    error: float | None = None
-    """The largest distance of a utility from the exact one, as last measured."""
+    cuts: int = 0
+    """How many of the episodes reached the step limit."""
+    score: float | None = None
+    """What the gauge reads, from 0 to 1."""
+    rate: float = 0.0
+    """Steps a second."""
+
+
+@dataclass(frozen=True)
+class Timeline:
+    """The steps that the user can drag through."""
+
+    first: int
+    shown: int
+    last: int
+    stretched: bool
+    """Whether early steps get more of the slider, as most of a learner's are a long tail."""
+    events: tuple[StoryEvent, ...]
+
+    def share_of(self, step: int) -> float:
+        share = max(step - self.first, 0) / max(self.last - self.first, 1)
+        return math.cbrt(share) if self.stretched else share
+
+    def step_at(self, share: float) -> int:
+        return self.first + round((self.last - self.first) * share ** (3 if self.stretched else 1))
 
 
 @dataclass(frozen=True, eq=False)
@@ -89,16 +116,32 @@ class RunFrame:
     playing: bool
     robot: RobotPath = RobotPath(None)
     progress: RunProgress = RunProgress()
-    snapshot: Snapshot | None = None
-    best: Solution | None = None
-    exact: Solution | None = None
+    snapshot: Snapshot[World] | None = None
+    best: Solution[World] | None = None
+    exact: Solution[World] | None = None
     """What the method should reach: `best`, or the value of the policy that it follows."""
-    route: tuple[Ints, Ints, Floats] | None = None
-    """Where the policy on show takes the robot: from which cell, to which, and how often."""
+    route: Route | None = None
+    """Of the policy on show."""
     verdict: Verdict | None = None
+    advice: Advice | None = None
     notice: str = ""
     failure: str = ""
     charts: Charts | None = None
     cell: CellReport | None = None
     update: Update | None = None
     score: DrivingScore | None = None
+    timeline: Timeline | None = None
+    cursor: float | None = None
+    """Where on the plots the run is shown, if that is not their end."""
+    event: StoryEvent | None = None
+    """The latest one up to the step shown."""
+    narrating: bool = False
+    """Whether the story is to be told, in place of the arithmetic of each step."""
+    finished: bool = False
+    """Whether the story is over."""
+    closing: bool = False
+    """Whether `robot` is the closing walk."""
+
+    @property
+    def follows_policy(self) -> bool:
+        return self.exact is not self.best

@@ -5,19 +5,27 @@ from abc import abstractmethod
 from dataclasses import replace
 
 from gridlab.app.worker.activity import Activity, Exportable
+from gridlab.app.worker.auto_pace import WALK
 from gridlab.app.worker.clock import Clock
-from gridlab.app.worker.messages import RobotPath, RunFrame, RunProgress, RunSetup, Watch
+from gridlab.app.worker.interim import cuts_of
+from gridlab.app.worker.messages import RobotPath, RunFrame, RunSetup, Watch
+from gridlab.app.worker.narrator import Narrator
 from gridlab.app.worker.reference import References
 from gridlab.app.worker.walker import Walker
+from gridlab.core.analysis.occupancy import Route
 from gridlab.core.api import Pace
-from gridlab.core.formats.notation import followed_arrows, follows_policy
+from gridlab.core.formats.notation import follows_policy
 from gridlab.core.learners.machinery.follow import follow
+from gridlab.core.mdp.policy import PolicyLike
 from gridlab.core.mdp.results import Solution
 from gridlab.core.planners.machinery.run import PlannerRun
 from gridlab.core.series import Chart, RunHistory
 from gridlab.core.series.recording import x_label
 from gridlab.core.support.errors import GridlabError
-from gridlab.core.world.legacy_policy import Policy, PolicyLike
+from gridlab.core.world.world import World
+
+EPISODE_SECONDS = 7.0
+"""At the automatic pace, a long way is walked faster so as to take no more than this."""
 
 
 class Planning(Activity):
@@ -25,12 +33,16 @@ class Planning(Activity):
         super().__init__(setup, references)
         self._history = RunHistory(setup.world)
         self._walker: Walker | None = None
-        self._walked: Solution | None = None
+        self._walked: Solution[World] | None = None
         """The solution whose policy the robot has."""
 
     @property
     @abstractmethod
-    def solution(self) -> Solution | None: ...
+    def run(self) -> PlannerRun | None: ...
+
+    @property
+    @abstractmethod
+    def solution(self) -> Solution[World] | None: ...
 
     @property
     def episodes(self) -> RunHistory:
@@ -43,6 +55,10 @@ class Planning(Activity):
 
     def play(self, steps: float, clock: Clock) -> bool:
         walker = self._robot(create=True)
+        overview = self._references.overview
+        ends = overview and overview.arrivals(overview.route)
+        length = overview.route.traversals.sum() if overview and ends else 0
+        clock.automatic_rate = max(WALK, length / EPISODE_SECONDS)
         return walker is None or walker.walk(steps, clock)
 
     def _robot(self, create: bool = False) -> Walker | None:
@@ -51,7 +67,7 @@ class Planning(Activity):
         if solution is None or not (create or (self._walker and solution.world.starts.size)):
             return None
         if solution is not self._walked:
-            policy = Policy(followed_arrows(solution))
+            policy = solution.whole_policy()
             if self._walker:
                 self._walker.change_world(solution.world, policy)
             else:
@@ -64,7 +80,9 @@ class Planning(Activity):
         frame = replace(frame, verdict=solution.verdict if solution else None)
         if walker := self._robot():
             run = walker.run
-            progress = replace(frame.progress, episodes=run.episodes, steps=run.steps)
+            progress = replace(
+                frame.progress, episodes=run.episodes, steps=run.steps, cuts=cuts_of(run)
+            )
             path = walker.path(frame.playing)
             return replace(frame, robot=path, progress=progress, notice=run.notice)
         waiting = world.xy(world.starts[0]) if world.starts.size else None
@@ -79,10 +97,11 @@ class Solving(Planning):
     def __init__(self, setup: RunSetup, references: References) -> None:
         super().__init__(setup, references)
         self._edits = -1
-        self._sampled: Solution | None = None
+        self._route: Route | None = None
+        self._sampled: Solution[World] | None = None
 
     @property
-    def solution(self) -> Solution | None:
+    def solution(self) -> Solution[World] | None:
         return self._references.exact
 
     @property
@@ -93,8 +112,17 @@ class Solving(Planning):
     def adapt(self, setup: RunSetup) -> bool:
         if setup.world.shape != self.setup.world.shape:
             self._history.change_world(setup.world)
+            self._route = None
         self.setup = setup
         return True
+
+    def fill(self, frame: RunFrame) -> RunFrame:
+        # The last route stays until the next is known, or it would flicker under the brush.
+        if overview := self._references.overview:
+            self._route = overview.route
+        return super().fill(
+            replace(frame, route=self._route if self._references.scorable else None)
+        )
 
     def utility_chart(self, watch: Watch) -> Chart:
         history = self._history
@@ -123,28 +151,36 @@ class Sweeping(Planning):
         super().__init__(setup, references)
         self._begin()
         self._history.sample(0, self._run)
+        self._narrator = Narrator(references, 0)
         self._furthest = 0
         self._ends_at: int | None = None
 
-    def _begin(self) -> None:
+    def _started(self) -> PlannerRun:
         run = self.setup.method.start(self.setup.world, self.setup.settings)
         assert isinstance(run, PlannerRun)
-        self._run, self._pace = run, Pace()
+        return run
+
+    def _begin(self) -> None:
+        self._run, self._pace = self._started(), Pace()
         self._wanted: float = 0
-        self._solution: Solution | None = None
+        self._solution: Solution[World] | None = None
 
     @property
     def run(self) -> PlannerRun:
         return self._run
 
     @property
-    def solution(self) -> Solution | None:
+    def solution(self) -> Solution[World] | None:
         if self._solution is None and self._run.verdict:
             self._solution, self._ends_at = self._run.result(), self._run.sweeps
         return self._solution
 
     @property
     def pending(self) -> bool:
+        return self._owes_sweeps or self._narrator.pending
+
+    @property
+    def _owes_sweeps(self) -> bool:
         return self._run.sweeps < self._wanted and self._run.verdict is None
 
     def adapt(self, setup: RunSetup) -> bool:
@@ -156,25 +192,38 @@ class Sweeping(Planning):
     def play(self, steps: float, clock: Clock) -> bool:
         if self.solution:
             return super().play(steps, clock)
+        if clock.playing and self._references.holds_up:
+            return True
+        if self._narrator.can_begin():
+            self._narrator.begin(self._started(), ahead=True)
+        steps = self._narrator.pace(self._run.sweeps, steps, clock)
         # Single steps add up, however quickly they come. Playing makes up no lost time.
         self._wanted = max(self._run.sweeps, 0 if clock.playing else self._wanted) + steps
         return True
 
     def pause(self) -> None:
         self._wanted = self._run.sweeps
+        self._narrator.pause()
 
-    def seek(self, sweep: int) -> None:
-        if sweep < self._run.sweeps:
+    def seek(self, step: int) -> None:
+        self._narrator.go_to(step)
+        if step < self._run.sweeps:
             self._begin()
-        self._wanted = math.inf if sweep == self._ends_at else sweep
+        self._wanted = math.inf if step == self._ends_at else step
 
     def work(self) -> None:
         due = self._wanted - self._run.sweeps
-        self._pace.slice(self._advance) if due >= self._pace.budget else self._advance(int(due))
+        if not self._owes_sweeps:
+            self._narrator.work()
+        elif due >= self._pace.budget:
+            self._pace.slice(self._advance)
+        else:
+            self._advance(int(due))
+        self._narrator.follow(self._run, self._run.sweeps, self._history)
 
     def _advance(self, budget: int) -> None:
         run, history = self._run, self._history
-        while budget > 0 and self.pending:
+        while budget > 0 and self._owes_sweeps:
             steps = min(budget, history.until_sample(run.sweeps))
             run.advance(steps)
             budget -= steps
@@ -186,8 +235,18 @@ class Sweeping(Planning):
 
     def fill(self, frame: RunFrame) -> RunFrame:
         run = self._run
-        progress = RunProgress(sweeps=self._furthest, shown_sweep=run.sweeps, activity=run.activity)
-        return super().fill(replace(frame, progress=progress))
+        progress = replace(
+            frame.progress,
+            sweeps=self._furthest,
+            shown_sweep=run.sweeps,
+            sweep_word=x_label(run),
+            activity=run.activity,
+        )
+        cursor = run.sweeps if run.sweeps < self._furthest else None
+        frame = self._narrator.fill(
+            replace(frame, progress=progress, cursor=cursor), run, run.sweeps
+        )
+        return super().fill(frame)
 
     def utility_chart(self, watch: Watch) -> Chart:
         self._history.picks = watch.picks

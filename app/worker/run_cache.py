@@ -5,16 +5,16 @@ from contextlib import suppress
 from gridlab.app.worker.activity import Activity
 from gridlab.app.worker.driver import Driver
 from gridlab.app.worker.learning import Learning
+from gridlab.app.worker.measuring import policy_of
 from gridlab.app.worker.messages import RunSetup
 from gridlab.app.worker.planning import Solving, Sweeping
 from gridlab.app.worker.reference import References
 from gridlab.core.learners.agents.agent import AgentError
-from gridlab.core.mdp.snapshot import WHOLE
+from gridlab.core.mdp.policy import Policy
 from gridlab.core.planners.auto import AUTO
 from gridlab.core.planners.machinery.options import TOLERANCE
 from gridlab.core.planners.policy_evaluation import is_exact
 from gridlab.core.support.errors import GridlabError
-from gridlab.core.world.legacy_policy import Policy
 
 RESTING_CELLS = 1024 * 1024
 """The learners that are kept while another method is chosen have this many cells in all."""
@@ -40,6 +40,7 @@ class RunCache:
             self._opened = setup.opened
             references.best.drop()
             self._resting.clear()
+        references.wants_scorer = kind is not Solving
         references.best.ask(setup.world, None, tolerance)
         if not (before and _alike(before, setup)):
             self._put_to_rest()
@@ -90,7 +91,7 @@ class RunCache:
         activity = self.activity
         if isinstance(activity, Learning) and activity.run.steps and not activity.followed:
             with suppress(AgentError):  # the user has been told, and is moving on
-                self._learned = Policy(activity.run.arrows_at(WHOLE.cells(activity.run.world)))
+                self._learned = policy_of(activity.run)
 
 
 def _key(setup: RunSetup) -> tuple[str, bool]:

@@ -1,5 +1,6 @@
 """The commands that the worker takes, and when it works and makes frames."""
 
+import math
 import time
 from dataclasses import replace
 
@@ -8,11 +9,14 @@ from gridlab.app.worker.charts import ChartBuilder
 from gridlab.app.worker.clock import Clock
 from gridlab.app.worker.inspection import report_on
 from gridlab.app.worker.learning import Learning
-from gridlab.app.worker.messages import RunFrame, RunSetup, Watch
-from gridlab.app.worker.planning import Sweeping
+from gridlab.app.worker.messages import RunFrame, RunProgress, RunSetup, Watch
+from gridlab.app.worker.reference import QUICK_STATES, state_count
 from gridlab.app.worker.run_cache import RunCache
 from gridlab.core.api import SLICE_SECONDS
-from gridlab.core.world.legacy_policy import Policy
+from gridlab.core.mdp.policy import Policy
+
+READABLE_RATE = 4
+"""Whoever chooses a pace this slow wants the arithmetic of each step."""
 
 
 class Session:
@@ -25,7 +29,7 @@ class Session:
         self._references = self._run_cache.references
         self._chart_builder = ChartBuilder()
         self._failure = ""
-        self._worked = False
+        self._worked = self._narrating = False
         self._framed_at = 0.0
 
     # Commands.
@@ -41,20 +45,23 @@ class Session:
     def play(self) -> None:
         self._failure = ""
         self._clock.start()
+        self._narrating = True
 
     def episode(self) -> None:
         self._failure = ""
         self._clock.start(one_episode=True)
+        self._narrating = False
 
     def pause(self) -> None:
         self._clock.stop()
+        self._narrating = False
         if self._run_cache.activity:
             self._run_cache.activity.pause()
 
     def step(self) -> None:
         if self._clock.playing:
             self.pause()
-        self._failure = ""
+        self._failure, self._narrating = "", False
         self._catch_up().play(1, Clock())
 
     def reset(self) -> None:
@@ -62,10 +69,9 @@ class Session:
         self._run_cache.reset()
         self._failure = ""
 
-    def seek(self, sweep: int) -> None:
+    def seek(self, step: int) -> None:
         self.pause()
-        if isinstance(activity := self._current(), Sweeping):
-            activity.seek(sweep)
+        self._current().seek(step)
 
     def drive(self, action: int) -> None:
         activity, best = self._catch_up(), self._references.best.solution
@@ -73,9 +79,13 @@ class Session:
             driver.drive(action, best)
             if driver.pupil and isinstance(activity, Learning):
                 activity.obstacle = "The robot was driven by hand."
+                activity.begin_again()
 
-    def set_speed(self, steps_a_second: float) -> None:
+    def set_speed(self, steps_a_second: float | None) -> None:
         self._clock.speed = steps_a_second
+
+    def stop_after(self, episodes: int) -> None:
+        self._clock.stop_after = episodes
 
     def exportable(self) -> Exportable:
         return self._current().exportable()
@@ -140,7 +150,14 @@ class Session:
         frame = RunFrame(self._setup, commands, self._clock.playing, failure=self._failure)
         if activity is None or activity.setup is not self._setup:
             return frame
-        frame = replace(frame, best=references.best.solution, exact=references.exact)
+        frame = replace(
+            frame,
+            best=references.best.solution,
+            exact=references.exact,
+            advice=references.overview.advice if references.overview else None,
+            progress=RunProgress(rate=self._clock.rate),
+            narrating=self._narrating and (self._clock.speed or math.inf) > READABLE_RATE,
+        )
         frame = activity.fill(frame)
         if driver := self._run_cache.driver:
             frame = driver.fill(frame)
@@ -163,9 +180,14 @@ class Session:
     def _catch_up(self) -> Activity:
         """Work for a slice at most on what is owed, whether or not the run is playing."""
         activity, deadline = self._current(), time.perf_counter() + SLICE_SECONDS
+        world = self._setup.world
         while self._pending and time.perf_counter() < deadline:
             self._worked = True
+            was_solving = self._references.solving
             self._references.work()
+            if was_solving and not self._references.solving and state_count(world) > QUICK_STATES:
+                self.dirty = True  # the numbers should not wait for the route
+                break
             if activity.pending:
                 activity.work()
         return activity

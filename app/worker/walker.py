@@ -1,6 +1,5 @@
 """Moves a robot at any speed, records its episodes, and keeps what the board can show of it."""
 
-import math
 import time
 from collections.abc import Callable
 
@@ -8,8 +7,8 @@ from gridlab.app.worker.clock import EACH_MOVE_SHOWN, Clock
 from gridlab.app.worker.messages import RobotPath
 from gridlab.core.api import Pace
 from gridlab.core.learners.machinery.run import LearnerRun
+from gridlab.core.mdp.policy import PolicyLike
 from gridlab.core.series import RunHistory
-from gridlab.core.world.legacy_policy import PolicyLike
 from gridlab.core.world.move import Move
 from gridlab.core.world.world import World
 
@@ -22,11 +21,11 @@ CLIPPED_SIDE = 48
 
 
 class Walker:
-    def __init__(self, run: LearnerRun) -> None:
+    def __init__(self, run: LearnerRun, history: RunHistory | None = None) -> None:
         self.run = run
-        self.history = RunHistory(run.world)
+        self.history = history or RunHistory(run.world)
         self._pace = Pace()
-        self._recorded = self._changed_at = 0
+        self._recorded, self._changed_at = run.episodes, 0
         self._clip: list[Move] = []
         self._screen_free_at = 0.0
         self._clipping = self._behind = False
@@ -47,12 +46,12 @@ class Walker:
         return self._record()
 
     def walk(self, steps: float, clock: Clock, sample: Callable[[], None] = lambda: None) -> bool:
-        """Take up to `steps`, in one slice. False once the one episode asked for is over.
+        """Take up to `steps`, in one slice. False once the episodes asked for are over.
 
         `sample` is called after the slice, and within it while the run is young.
         """
         rate, one_episode = clock.rate, clock.one_episode
-        last_episode = self.run.episodes + 1 if one_episode else math.inf
+        last_episode = clock.last_episode(self.run.episodes)
         self._clipping = not one_episode and max(self.run.world.shape) <= CLIPPED_SIDE
 
         def advance(budget: int) -> None:
@@ -62,7 +61,7 @@ class Walker:
                 if self._clipping and time.perf_counter() >= self._screen_free_at:
                     self._add_to_clip(run.step())
                 else:
-                    run.advance(last_step - run.steps, 1 if one_episode else due - run.episodes)
+                    run.advance(last_step - run.steps, int(min(due, last_episode)) - run.episodes)
                 if run.episodes >= due:
                     sample()
                     due = self._next_sample()
@@ -76,6 +75,14 @@ class Walker:
             if self._record():
                 sample()
         return self.run.episodes < last_episode
+
+    def skip(self, steps: int) -> None:
+        """Take up to `steps`, in one slice, unseen and unrecorded."""
+        self._pace.slice(self.run.advance) if steps >= self._pace.budget else self.run.advance(
+            steps
+        )
+        self.run.take_episodes()
+        self._recorded, self._behind = self.run.episodes, True
 
     def change_world(self, world: World, policy: PolicyLike | None = None) -> None:
         differs = not world.same_problem(self.run.world)

@@ -61,7 +61,7 @@ def show(pilot, world, method):
     pilot.app_state.document.open(world)
     pilot.app_state.choices.choose(method)
     pilot.settle()
-    until(lambda: pilot.window.marks.complete)
+    until(lambda: pilot.window.workbench.marks.complete)
 
 
 @contextmanager

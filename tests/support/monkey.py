@@ -24,11 +24,10 @@ from gridlab.app.compare.dialog import CompareDialog
 from gridlab.app.figures.dialog import ExportDialog
 from gridlab.app.panels.speed import SPEEDS
 from gridlab.app.play.labs.host import LABS
-from gridlab.app.play.lessons import lessons
 from gridlab.app.window.gallery import Gallery
 
 NUMBERS = ("0", "1", "0.5", "2/3", "-0.04", "0.1", "0.99", "3", "-2", "1e6", "1e-9", "x", "")
-KEYS = ("Space", "Space", "N", "E", "R", "M", "1", "2", "3", "4", "5", "6", "+", "-", "F", "Esc")
+KEYS = ("Space", "Space", "N", "E", "Shift+R", "M", *"12345678H", "+", "-", "F", "Esc")
 EXPORTS = ("policy", "board", "utility", "episodes", "error", "sweeps")
 TEXTS = ("up, up, right", "rrrdd", "(1,1) (1,2) (1,3)", "(1,1), right, -1, (2,1)", "?", "")
 
@@ -52,7 +51,6 @@ class Monkey:
             self.open_a_world: 1.5,
             self.file_command: 1.5,
             self.export: 0.6,
-            self.take_a_lesson: 0.4,
             self.compare: 0.05,
             self.restyle: 0.05,
             self.reopen_the_window: 0.2,
@@ -173,7 +171,7 @@ class Monkey:
                 pilot.type(field.entry, self.choice(NUMBERS))
 
     def change_the_speed(self):
-        self.pilot.window.speed.set_speed(self.choice(SPEEDS))
+        self.pilot.window.speed.set_speed(self.choice((*SPEEDS, *[None] * 8)))
 
     def open_a_lab(self):
         self.pilot.window.commands[self.choice(LABS)].trigger()
@@ -183,13 +181,14 @@ class Monkey:
         pilot.board.setFocus()
         pilot.keys(*(self.choice(("Up", "Right", "Down", "Left")) for _ in range(4)))
         if lab:
-            lab.type_in(self.choice(TEXTS))
+            if entry := getattr(lab, "entry", None):
+                (getattr(entry, "setPlainText", None) or entry.setText)(self.choice(TEXTS))
             for name in ("teach", "go", "copy_best", "clear"):
                 if hasattr(lab, name) and self.random.random() < 0.4:
                     getattr(lab, name).click()
 
     def rewind(self):
-        if (timeline := self.pilot.window.notice.timeline).isVisible():
+        if (timeline := self.pilot.window.workbench.timeline.slider).isVisible():
             self.pilot.slide(timeline, self.random.random(), self.choice((0, 0.5, 1)))
 
     def open_a_world(self):
@@ -212,10 +211,6 @@ class Monkey:
 
     def export(self):
         self.pilot.window.commands[f"export-{self.choice(EXPORTS)}"].trigger()
-
-    def take_a_lesson(self):
-        lesson = self.choice(lessons())
-        self.pilot.window.lesson.open(lesson, self.random.randrange(len(lesson.steps)))
 
     def compare(self):
         self.pilot.click("compare")

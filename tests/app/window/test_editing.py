@@ -28,7 +28,7 @@ def test_new_paint_undo_learn_save_reopen_and_export(pilot, tmp_path):
     with pilot.answering(sized(5, 3, "My <b>maze</b> & co")):
         pilot.keys("Ctrl+N")
     pilot.settle()
-    assert "Paint a goal" in pilot.notice
+    assert (pilot.world[1, 1].start, pilot.world[5, 3].terminal) == (True, True)
     pilot.paint("wall", (3, 1), (3, 3))
     assert [pilot.world[3, y].wall for y in (1, 2, 3)] == [True] * 3
     pilot.keys("Ctrl+Z")
@@ -46,7 +46,7 @@ def test_new_paint_undo_learn_save_reopen_and_export(pilot, tmp_path):
     steps = pilot.run_until(lambda frame: frame.progress.steps > paused).progress.steps
     with pilot.answering(tmp_path / "policy.csv"):
         pilot.menu("export", "Policy")
-    until(lambda: "Exported" in pilot.window.status.news.text())
+    until(lambda: "Exported" in pilot.window.workbench.toast.text())
     learned = gridlab.learn(pilot.world, steps=steps)
     exported = gridlab.read_policy(tmp_path / "policy.csv", pilot.world)
     np.testing.assert_array_equal(exported.arrows & learned.arrows, exported.arrows)
@@ -132,7 +132,7 @@ def test_resizing_under_a_learner_can_be_undone(pilot):
 
 def test_a_world_is_copied_and_pasted_as_text(pilot):
     pilot.keys("Ctrl+C")
-    until(lambda: "Copied" in pilot.window.status.news.text())
+    until(lambda: "Copied" in pilot.window.workbench.toast.text())
     assert gridlab.parse(QApplication.clipboard().text()) == gridlab.load("4x3")
     QApplication.clipboard().setText("S.?")
     pilot.keys("Ctrl+V")
@@ -220,4 +220,4 @@ def test_walling_over_a_portals_target_is_announced(pilot):
     pilot.open("portals")
     pilot.paint("wall", (2, 1))
     assert pilot.world[2, 5].portal is None
-    assert "A portal led to that cell" in pilot.window.status.news.text()
+    assert "A portal led to that cell" in pilot.window.workbench.toast.text()

@@ -42,18 +42,12 @@ def clipped(window):
             yield widget.accessibleName()
 
 
-def test_the_theme_and_layout_are_remembered(launch):
+def test_the_theme_is_remembered(launch):
     first = launch(size=(790, 560))
     first.menu("menu", "Light")
     assert first.board.grab().toImage().pixelColor(1, 1).lightness() > 200
-    first.keys("6")
-    first.window.splitter.setSizes([200, 200])
-    split = first.window.splitter.sizes()
     first.window.close()
-    second = launch(size=(790, 560))
-    assert not second.app_state.appearance.theme.dark
-    assert second.window.plots.cards["error"].isVisible()
-    assert second.window.splitter.sizes() == pytest.approx(split, abs=2)
+    assert not launch(size=(790, 560)).app_state.appearance.theme.dark
 
 
 @pytest.mark.parametrize("presenting", [False, True])
@@ -61,7 +55,9 @@ def test_nothing_is_clipped_on_a_small_laptop(pilot, presenting):
     points = pilot.board.font().pointSizeF()
     pilot.window.commands["present"].setChecked(presenting)
     until(lambda: (pilot.board.font().pointSizeF() > 1.3 * points) == presenting)
-    pilot.keys("6", "B")
+    for panel in ("tools", "side"):
+        pilot.window.commands[panel].setChecked(True)
+    pilot.keys("7", "B")
     pilot.window.side.rules.form.more.click()
     for name in METHODS:
         pilot.app_state.choices.choose(name)
@@ -73,12 +69,32 @@ def test_nothing_is_clipped_on_a_small_laptop(pilot, presenting):
     assert pilot.window.size().toTuple() == (1366, 740)
 
 
-def test_presenting_on_a_small_screen_gives_the_board_the_plots_room(pilot):
-    height = pilot.board.height()
+def test_the_board_has_most_of_the_window_and_more_as_panels_fold(pilot):
+    def share():
+        return pilot.board.width() * pilot.board.height() / (1366 * 740)
+
+    assert share() > 0.5
+    pilot.keys("9", "0")
+    until(lambda: share() > 0.75)
+    pilot.keys("0", "F5")
+    until(lambda: share() > 0.75 and pilot.window.side.isHidden())
     pilot.keys("F5")
-    until(lambda: pilot.board.height() > height)
-    pilot.keys("7")
-    assert pilot.window.plots.isVisible()
+    assert (pilot.window.side.isVisible(), pilot.window.centre.tools.isVisible()) == (True, False)
+
+
+def test_inspecting_a_cell_unfolds_the_side_panel(pilot):
+    pilot.keys("0")
+    pilot.click((3, 2))
+    until(pilot.window.side.inspector.isVisible)
+
+
+def test_the_play_button_fits_its_words_in_any_font(pilot):
+    play, font = pilot.window.top.buttons["play"], pilot.window.top.font()
+    font.setStretch(200)
+    play.setFont(font)
+    pilot.window.resize(1300, 740)
+    pilot.keys("Space")
+    assert (play.text().strip(), play.width() >= play.sizeHint().width()) == ("Pause", True)
 
 
 @pytest.mark.parametrize(("key", "noise"), [("Return", 0.5), ("Esc", 0.2)])

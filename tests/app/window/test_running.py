@@ -37,7 +37,7 @@ def test_sweeps_can_be_stepped_through_and_dragged_back(pilot):
         shown.append(pilot.number((3, 3)))
     assert shown == ["0", "0.720", "0.785"]
     pilot.run_until(lambda frame: frame.verdict)
-    timeline = pilot.window.notice.timeline
+    timeline = pilot.window.workbench.timeline.slider
     pilot.slide(timeline, 2 / timeline.maximum())
     until(lambda: pilot.settle().progress.shown_sweep == 2)
     assert pilot.number((3, 3)) == "0.720"
@@ -63,7 +63,7 @@ def test_policy_iteration_marks_the_arrows_that_changed(pilot):
 
 def test_q_learnings_curves_approach_the_dashed_lines(pilot):
     pilot.method("q-learning")
-    pilot.keys("6")
+    pilot.keys("7")
     pilot.run_until(lambda frame: frame.progress.episodes > 200_000)
     curves = pilot.curves("utility")
     assert curves["exact (1,1)"].y[-1] == pytest.approx(0.705308, abs=1e-5)
@@ -98,7 +98,7 @@ def test_step_episode_and_reset(pilot):
     until(lambda: not pilot.app_state.simulation.playing)
     assert pilot.settle().progress.episodes == 1
     assert pilot.frame.robot.moves[-1].ended
-    pilot.keys("R")
+    pilot.keys("Shift+R")
     assert pilot.settle().progress.steps == 0
 
 
@@ -174,7 +174,7 @@ def test_a_robot_that_cannot_finish_is_told_so(pilot, tmp_path):
     (tmp_path / "shut.txt").write_text("S#+")
     pilot.open(tmp_path / "shut.txt")
     pilot.method("q-learning")
-    assert "No terminal can be reached" in pilot.notice
+    assert "No way leads from the start to the goal" in pilot.notice
     pilot.keys("Space")
     until(lambda: pilot.frame.progress.steps)
     assert "No terminal can be reached" in pilot.notice

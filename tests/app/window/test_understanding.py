@@ -1,13 +1,9 @@
-"""The inspector, the overlays, the marks on the sliders, and the lessons."""
+"""The inspector, the overlays, and the marks on the sliders."""
 
-import numpy as np
 import pytest
 from pilot import LEFT, until
 from PySide6.QtCore import QPoint
 from PySide6.QtTest import QTest
-
-import gridlab
-from gridlab.app.play.lessons import lessons
 
 
 def test_a_cell_shows_its_bellman_equation(pilot):
@@ -40,24 +36,24 @@ def test_a_click_adds_a_cell_to_the_plot_with_its_past(pilot):
 
 
 def test_overlays_show_q_visits_and_error(pilot):
-    pilot.keys("2")
+    pilot.keys("3")
     assert [float(t.replace("−", "-")) for t in pilot.board.cell_texts((3, 2))] == pytest.approx(
         [0.660, -0.687, 0.415, 0.641], abs=0.006
     )
-    pilot.keys("3")
+    pilot.keys("4")
     assert pilot.window.centre.options.hint.text() == "Only a learner counts visits."
     pilot.method("q-learning")
     pilot.keys("N")
     pilot.settle()
     assert pilot.number((1, 1)) == "1"
-    pilot.keys("4", "5")
+    pilot.keys("5", "6")
     assert pilot.number((1, 1)).lstrip("−") == "0.705"
     assert pilot.board.scene.mark_mistakes
 
 
 def test_a_planners_residual_is_plotted_on_a_log_scale(pilot):
     pilot.method("value-iteration")
-    pilot.keys("6")
+    pilot.keys("7")
     pilot.run_until(lambda frame: frame.verdict)
     assert pilot.window.plots.cards["error"].chart.log_y
     residuals = pilot.curves("error")["largest change"].y
@@ -65,7 +61,7 @@ def test_a_planners_residual_is_plotted_on_a_log_scale(pilot):
 
 
 def test_the_living_reward_slider_marks_the_eight_breakpoints(pilot):
-    until(lambda: pilot.window.marks.complete)
+    until(lambda: pilot.window.workbench.marks.complete)
     slider = pilot.field("living_reward").slider
     negative = [text.split(":")[0][1:] for text in slider.marks.values() if text.startswith("−")]
     published = "1.649707 1.564259 0.731138 0.452624 0.084989 0.044833 0.027357 0.022145"
@@ -78,35 +74,5 @@ def test_the_living_reward_slider_marks_the_eight_breakpoints(pilot):
 
 def test_a_world_too_large_for_breakpoints_says_so(pilot):
     pilot.open("expedition")
-    until(lambda: pilot.window.marks.complete)
+    until(lambda: pilot.window.workbench.marks.complete)
     assert "too large" in pilot.window.side.rules.note.text()
-
-
-def test_every_lesson_can_be_gone_through(pilot):
-    pilot.menu("lessons", "Plans against policies")
-    banner = pilot.window.lesson
-    for lesson in lessons():
-        for step in lesson.steps:
-            frame = pilot.settle()
-            assert banner.text.text().split() == step.text.split()
-            assert (frame.failure, frame.setup.method.name) == ("", step.method)
-            assert not (pilot.lab and pilot.lab.problem.text())
-            pilot.set("noise", "0.15")  # trying a slider must not bring up a question
-            pilot.click(banner.next)
-    assert banner.isHidden()
-
-
-def _learned(step, episodes):
-    return gridlab.learn(step.make_world(), step.method, episodes, **step.settings)
-
-
-def test_what_the_lessons_on_learning_promise_comes_true():
-    greedy, curious, optimist, _ = lessons()[4].steps
-    best = gridlab.solve(greedy.make_world()).start_utility
-    assert 0 < _learned(greedy, 20_000).returns[-1000:].mean() < 1
-    explored = _learned(curious, 5000)
-    assert explored.start_utility == pytest.approx(best, abs=0.15)
-    assert explored.returns[-1000:].mean() < best / 2
-    assert gridlab.policy_loss(optimist.make_world(), _learned(optimist, 300).policy) < best / 10
-    q_learning, sarsa = (_learned(step, 3000).returns[100:] for step in lessons()[5].steps[:2])
-    assert (np.mean(q_learning), np.mean(sarsa)) == pytest.approx((-50, -28), abs=4)

@@ -10,29 +10,43 @@ from PySide6.QtWidgets import QMenu, QSizePolicy, QToolButton, QWidget
 
 from gridlab.app.panels.speed import SpeedControl
 from gridlab.app.play.labs.host import LABS
-from gridlab.app.play.lessons import Lesson, lessons
 from gridlab.app.state.app_state import AppState
 from gridlab.app.theme.appearance import MODES
 from gridlab.app.theme.art import icon
 from gridlab.app.widgets.basic import literal, row, styled
+from gridlab.app.window.centre import OVERLAYS
 from gridlab.app.window.commands import Commands
 from gridlab.app.window.filing import Filing
 from gridlab.core.formats.worlds.builtin import builtin_names, builtin_world
 
 _Style = Qt.ToolButtonStyle
 _LINE = ""
-_WORLD = ("new", "open", "save", "save-as", _LINE, "resize", "copy", "paste", _LINE, "quit")
+_ICONS = {"challenges": "star"}
+_WORLD = (
+    "new",
+    "open",
+    "save",
+    "save-as",
+    _LINE,
+    "resize",
+    "copy",
+    "paste",
+    _LINE,
+    "welcome",
+    "quit",
+)
 _TRY = (*LABS, _LINE, "evaluate", "agent", "reload")
 _EXPORT = (
     *("export-policy", _LINE, "export-board", "export-utility", "export-episodes", "export-error"),
     *(_LINE, "export-episode", "export-sweeps", _LINE, "command"),
 )
 _VIEW = (
-    *("mistakes", "error-plot", "plots", _LINE, "zoom-in", "zoom-out", "fit", _LINE, *MODES, _LINE),
-    *("present", "full-screen", _LINE, "shortcuts"),
+    *(f"{name}-overlay" for name in OVERLAYS),
+    *(_LINE, "mistakes", "error-plot", "hide-answers", _LINE, "plots", "tools", "side", _LINE),
+    *("zoom-in", "zoom-out", "fit", _LINE, *MODES, _LINE, "present", "full-screen", "shortcuts"),
 )
-_FULL_WIDTH_IN_LINES = 86
-"""A narrower bar shows icons alone."""
+_LEAST_NEED_WORDS = ("reset", "episode", "step", "export", "compare", "drive", "challenges")
+"""The order in which buttons give up their words, until the bar fits."""
 
 
 class TopBar(QWidget):
@@ -42,46 +56,43 @@ class TopBar(QWidget):
         commands: Commands,
         filing: Filing,
         speed: SpeedControl,
-        open_lesson: Callable[[Lesson], None],
     ) -> None:
         super().__init__()
         styled(self, "panel")
         self._app_state, self._commands, self._filing = app_state, commands, filing
-        self._open_lesson = open_lesson
+        self._speed = speed
         self.buttons: dict[str, QToolButton] = {}
         self._playing = False
         add, menu = self._button, self._menu_button
-        self.setLayout(
-            row(
-                menu("worlds", "World", "Open, save and resize worlds", self._fill_worlds),
-                styled(add("undo"), "flat"),
-                styled(add("redo"), "flat"),
-                None,
-                styled(add("play", "Play"), "primary"),
-                add("step", "Step"),
-                add("episode", "Episode"),
-                add("reset", "Reset"),
-                8,
-                speed,
-                None,
-                menu("lessons", "Lessons", "Short guided lessons", self._fill_lessons),
-                menu(
-                    "drive",
-                    "Try",
-                    "Drive, paint a policy, release a crowd…",
-                    partial(self._fill, _TRY),
-                ),
-                add("compare", "Compare"),
-                menu(
-                    "export", "Export", "Policies, plots and pictures", partial(self._fill, _EXPORT)
-                ),
-                styled(
-                    menu("menu", "", "View, theme and shortcuts", partial(self._fill, _VIEW)),
-                    "flat",
-                ),
-                margins=(10, 7, 8, 7),
-            )
+        self._row = row(
+            menu("worlds", "World", "Open, save and resize worlds", self._fill_worlds),
+            styled(add("undo"), "flat"),
+            styled(add("redo"), "flat"),
+            None,
+            styled(add("play", "Play"), "primary"),
+            add("step", "Step"),
+            add("episode", "Episode"),
+            add("reset", "Reset"),
+            8,
+            speed,
+            None,
+            add("challenges", "Challenges"),
+            menu(
+                "drive",
+                "Try",
+                "Drive, paint a policy, release a crowd…",
+                partial(self._fill, _TRY),
+            ),
+            add("compare", "Compare"),
+            menu("export", "Export", "Policies, plots and pictures", partial(self._fill, _EXPORT)),
+            styled(add("side"), "flat"),
+            styled(
+                menu("menu", "", "View, theme and shortcuts", partial(self._fill, _VIEW)),
+                "flat",
+            ),
+            margins=(10, 6, 8, 6),
         )
+        self.setLayout(self._row)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         stack = app_state.document.undo_stack
         for name, signal in (("undo", stack.canUndoChanged), ("redo", stack.canRedoChanged)):
@@ -140,10 +151,6 @@ class TopBar(QWidget):
         recent.setEnabled(not recent.isEmpty())
         self._fill((_LINE, *_WORLD), menu)
 
-    def _fill_lessons(self, menu: QMenu) -> None:
-        for number, lesson in enumerate(lessons(), 1):
-            menu.addAction(f"{number}. {literal(lesson.title)}", partial(self._open_lesson, lesson))
-
     def _show_world(self) -> None:
         metrics, name = (
             self.fontMetrics(),
@@ -151,6 +158,7 @@ class TopBar(QWidget):
         )
         fitted = metrics.elidedText(name, Qt.TextElideMode.ElideRight, 8 * metrics.height())
         self.buttons["worlds"].setText(f" {literal(fitted)}  ▾")
+        self._fit()
 
     def _show_playing(self) -> None:
         if self._playing != self._app_state.simulation.playing:
@@ -165,19 +173,25 @@ class TopBar(QWidget):
 
     def _restyle(self) -> None:
         for name, widget in self.buttons.items():
-            widget.setIcon(icon(name, self._app_state.appearance.theme.text))
+            widget.setIcon(icon(_ICONS.get(name, name), self._app_state.appearance.theme.text))
         self._dress_play()
         self._show_world()
-        self._fit()
 
     def _fit(self) -> None:
-        line = self.fontMetrics().height()
-        roomy = self.width() >= _FULL_WIDTH_IN_LINES * line
-        for name, widget in self.buttons.items():
-            worded = widget.text() and (roomy or name in ("worlds", "play"))
-            widget.setToolButtonStyle(
-                _Style.ToolButtonTextBesideIcon if worded else _Style.ToolButtonIconOnly
-            )
+        line, play = self.fontMetrics().height(), self.buttons["play"]
+        self._speed.fit()
+        for widget in self.buttons.values():
+            style = _Style.ToolButtonTextBesideIcon if widget.text() else _Style.ToolButtonIconOnly
+            widget.setToolButtonStyle(style)
             widget.setIconSize(QSize(line + 1, line + 1))
             widget.setFixedHeight(2 * line + 2)
-        self.buttons["play"].setFixedWidth(6 * line)
+        # As wide with either word, so that pressing it moves nothing.
+        widths = []
+        for word in (" Play", " Pause", play.text()):
+            play.setText(word)
+            widths.append(play.sizeHint().width())
+        play.setFixedWidth(max(widths))
+        for name in _LEAST_NEED_WORDS:
+            self._row.invalidate()
+            if self._row.sizeHint().width() > self.width():
+                self.buttons[name].setToolButtonStyle(_Style.ToolButtonIconOnly)

@@ -1,0 +1,80 @@
+"""The row under the message: how far the run has got, and a slider back through its history."""
+
+from PySide6.QtCore import QSignalBlocker, Qt
+from PySide6.QtWidgets import QSizePolicy, QSpinBox, QWidget
+
+from gridlab.app.state.app_state import AppState
+from gridlab.app.widgets.basic import label, row, styled, tooltip
+from gridlab.app.widgets.slider import Slider
+from gridlab.app.worker.messages import RunFrame, Timeline
+from gridlab.core.support.numbers import counted
+from gridlab.core.world.cell import show_cell
+
+NOTCHES = 1000
+MOST_EPISODES = 10**9
+
+
+class TimelinePanel(QWidget):
+    def __init__(self, app_state: AppState) -> None:
+        super().__init__()
+        self._simulation = app_state.simulation
+        self._timeline: Timeline | None = None
+        self.counts, self.place = label(role="muted"), label(role="muted")
+        self.place.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+        self.slider = Slider("History", 0)
+        self.slider.setToolTip("Drag back through the run")
+        self.slider.valueChanged.connect(self._seek)
+        self.stop_after = styled(QSpinBox(maximum=MOST_EPISODES, keyboardTracking=False), "value")
+        self.stop_after.setAccessibleName("Stop after this many episodes")
+        self.stop_after.setToolTip(tooltip("Type a number of episodes. 0 sets no limit."))
+        self.stop_after.setSpecialValueText("no limit")
+        self.stop_after.valueChanged.connect(self._simulation.stop_after)
+        parts = self.counts, self.slider, label("Stop at episode", "muted"), self.stop_after
+        layout = row(*parts, self.place, spacing=8)
+        # Text that asked for room would lay the whole window out again with every frame.
+        for place, share in ((0, 40), (1, 26), (3, 8), (4, 9)):
+            policy = QSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+            policy.setRetainSizeWhenHidden(True)
+            (*parts, self.place)[place].setSizePolicy(policy)
+            layout.setStretch(place, share)
+        self.setLayout(layout)
+        self.slider.hide()
+        app_state.document.settled.connect(self.place.clear)
+        self._simulation.changed.connect(self._refresh)
+
+    def show_cell(self, x: int, y: int) -> None:
+        self.place.setText(show_cell((x, y)))
+
+    def _refresh(self) -> None:
+        if (frame := self._simulation.frame) is None:
+            return
+        self.counts.setText("  ·  ".join(_counts(frame)))
+        timeline = frame.timeline
+        self.slider.setVisible(timeline is not None and timeline.last > timeline.first)
+        if timeline and not self.slider.isSliderDown() and self._simulation.caught_up:
+            self._timeline = timeline
+            notches = min(timeline.last - timeline.first, NOTCHES)
+            with QSignalBlocker(self.slider):
+                self.slider.setMaximum(notches)
+                if self._step_at(self.slider.value()) != timeline.shown:
+                    self.slider.setValue(round(notches * timeline.share_of(timeline.shown)))
+            self.slider.set_marks({timeline.share_of(e.step): e.sentence for e in timeline.events})
+
+    def _step_at(self, notch: int) -> int:
+        return (
+            self._timeline.step_at(notch / max(self.slider.maximum(), 1)) if self._timeline else 0
+        )
+
+    def _seek(self, notch: int) -> None:
+        self._simulation.seek(self._step_at(notch))
+
+
+def _counts(frame: RunFrame) -> list[str]:
+    progress, counts = frame.progress, []
+    if progress.sweeps:
+        counts.append(f"{progress.sweep_word} {progress.shown_sweep:,} of {progress.sweeps:,}")
+    if progress.steps:
+        counts += [counted(progress.episodes or 0, "episode"), counted(progress.steps, "step")]
+    if progress.cuts:
+        counts.insert(-1, f"{progress.cuts:,} cut short")
+    return counts or [frame.setup.method.title, frame.setup.world.size_text]

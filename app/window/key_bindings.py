@@ -1,0 +1,101 @@
+"""The workbench's commands and their keys, group by group."""
+
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtGui import QActionGroup
+
+from gridlab.app.board.tools import TOOLS
+from gridlab.app.play.labs.host import LABS
+from gridlab.app.state.app_state import AppState
+from gridlab.app.theme.appearance import MODES
+from gridlab.app.window.centre import OVERLAYS
+from gridlab.app.window.commands import Commands
+from gridlab.app.window.exporting import Exporting
+from gridlab.app.window.filing import Filing
+from gridlab.app.window.importing import Importing
+from gridlab.app.window.workbench import Workbench
+
+LAB_KEYS = {"drive": "D", "plan": "T", "crowd": "U", "given": "V"}
+
+
+def bind_running(commands: Commands, app_state: AppState, workbench: Workbench) -> None:
+    add, simulation = partial(commands.add, "Running"), app_state.simulation
+    labs, speed = workbench.labs, workbench.speed
+
+    def run(order: Callable[[], None]) -> None:
+        labs.make_way()
+        order()
+
+    def tick_open_lab() -> None:
+        for name in LABS:
+            commands[name].setChecked(name == labs.name)
+
+    add("play", "Play or pause", lambda: run(simulation.toggle), "Space")
+    add("step", "One step", lambda: run(simulation.step), "N")
+    add("episode", "One episode", lambda: run(simulation.episode), "E")
+    add("reset", "Reset the run", simulation.reset, "Shift+R")
+    add("slower", "Slower", lambda: speed.nudge(-1), "[")
+    add("faster", "Faster", lambda: speed.nudge(1), "]")
+    add("flat-out", "Full speed, or back", speed.toggle_full, "M")
+    for name, lab in LABS.items():
+        add(name, lab.title, partial(labs.toggle, name), LAB_KEYS.get(name, "")).setCheckable(True)
+    labs.changed.connect(tick_open_lab)
+
+
+def bind_world(commands: Commands, app_state: AppState, filing: Filing) -> None:
+    add, document = partial(commands.add, "World"), app_state.document
+    add("gallery", "Gallery and generators…", filing.browse, "Ctrl+G")
+    add("new", "New…", filing.new, "Ctrl+N")
+    add("open", "Open…", filing.choose_file, "Ctrl+O")
+    add("save", "Save", filing.save, "Ctrl+S")
+    add("save-as", "Save as…", lambda: filing.save(choose_name=True), "Ctrl+Shift+S")
+    add("resize", "Size and name…", filing.resize, "Ctrl+R")
+    add("copy", "Copy as text", filing.copy, "Ctrl+C")
+    add("paste", "Paste a world", filing.paste, "Ctrl+V")
+    add("undo", "Undo", document.undo, "Ctrl+Z")
+    add("redo", "Redo", document.redo, "Ctrl+Shift+Z; Ctrl+Y")
+
+
+def bind_view(commands: Commands, app_state: AppState, workbench: Workbench) -> None:
+    add, switch = partial(commands.add, "View"), commands.add_switch
+    centre, appearance = workbench.centre, app_state.appearance
+    for name, tool in TOOLS.items():
+        select = partial(centre.tools.select, name)
+        commands.add("Tools", f"{name}-tool", tool.title, select, tool.key)
+    for number, (name, (title, _)) in enumerate(OVERLAYS.items(), 1):
+        add(f"{name}-overlay", title, partial(centre.show_overlay, name), str(number))
+    switch("mistakes", "Mark arrows that are not best", centre.show_mistakes, "6")
+    switch("error-plot", "Plot the error", workbench.plots.show_error, "7").triggered.connect(
+        workbench.reveal_plots
+    )
+    add("plots", "Fold or unfold the plots", workbench.toggle_plots, "8")
+    switch("tools", "Show the tools", workbench.tools.setVisible, "9", on=True)
+    side = switch("side", "Show the side panel", workbench.side.setVisible, "0", on=True)
+    workbench.side.wanted.connect(lambda: side.setChecked(True))
+    switch("hide-answers", "Hide the answers", workbench.hide_answers, "H")
+    add("zoom-in", "Zoom in", lambda: centre.board.zoom(1.5), "+; =")
+    add("zoom-out", "Zoom out", lambda: centre.board.zoom(1 / 1.5), "-")
+    add("fit", "Fit the world", centre.board.fit, "F")
+    themes = QActionGroup(commands)
+    for mode, title in MODES.items():
+        action = themes.addAction(add(mode, title, partial(appearance.choose, mode)))
+        action.setCheckable(True)
+        action.setChecked(mode == appearance.mode)
+
+
+def bind_results(commands: Commands, out: Exporting, importing: Importing) -> None:
+    add = partial(commands.add, "Export and compare")
+    add("compare", "Compare methods…", out.compare, "Ctrl+K")
+    add("export-policy", "Policy, utilities and Q-values…", out.policy, "Ctrl+E")
+    add("export-board", "The board…", out.board, "Ctrl+B")
+    add("export-utility", "The plot of utilities…", partial(out.plot, "utility"))
+    add("export-episodes", "The plot of episodes…", partial(out.plot, "episodes"))
+    add("export-error", "The plot of the error…", partial(out.plot, "error")).setEnabled(False)
+    commands["error-plot"].toggled.connect(commands["export-error"].setEnabled)
+    add("export-episode", "An episode, as a GIF…", out.episode)
+    add("export-sweeps", "The sweeps, as a GIF…", out.sweeps)
+    add("command", "Copy as command", out.command, "Ctrl+Shift+C")
+    add("evaluate", "Evaluate a policy file…", importing.evaluate_file)
+    add("agent", "Load your agent…", importing.choose_agent, "Ctrl+L")
+    add("reload", "Reload your agent", importing.reload_agent, "Ctrl+Shift+L")

@@ -1,0 +1,119 @@
+"""Ties a run to its story: what has been told so far, the pace, and the reading of the gauge."""
+
+import math
+import time
+from dataclasses import replace
+
+from gridlab.app.worker.auto_pace import AutoPace
+from gridlab.app.worker.clock import Clock
+from gridlab.app.worker.measuring import Measurement, Measurer
+from gridlab.app.worker.messages import RunFrame, Timeline
+from gridlab.app.worker.reference import References
+from gridlab.app.worker.scout import Scout
+from gridlab.core.learners.machinery.run import LearnerRun
+from gridlab.core.planners.machinery.run import PlannerRun
+from gridlab.core.series import RunHistory
+
+GROWTH = 0.6
+"""With no story to go by, the automatic rate is this share of the steps so far."""
+SLOWEST = 3.0
+REST, REST_AT_FULL_SPEED = 6, 50
+"""While a run plays, the gauge rests this many times as long as its last reading took."""
+
+
+class Narrator:
+    """It has nothing to say until `begin`, and lasts until the world or the settings change."""
+
+    def __init__(self, references: References, first_step: int) -> None:
+        self.first_step = first_step
+        self._references, self._measurer = references, Measurer(references)
+        self._scout: Scout | None = None
+        self._pace: AutoPace | None = None
+        self._pacing = False
+        self._furthest = first_step
+        self._plotted = 0
+        self._reading: Measurement | None = None
+        self._read_at = self._read_in = 0.0
+
+    def can_begin(self) -> bool:
+        return self._scout is None and self._references.can_score
+
+    def begin(self, run: LearnerRun | PlannerRun, ahead: bool) -> None:
+        self._scout = Scout(run, self._measurer, ahead)
+        self._pace = AutoPace(self._scout, isinstance(run, PlannerRun))
+
+    @property
+    def pending(self) -> bool:
+        """The scout must be well ahead to set the pace, and otherwise only not behind."""
+        scout = self._scout
+        return bool(scout and scout.ahead and (self._pacing or scout.step < self._furthest))
+
+    def work(self) -> None:
+        if self._scout:
+            self._scout.work()
+
+    def pause(self) -> None:
+        self._pacing = False
+
+    def go_to(self, step: int) -> None:
+        if self._pace:
+            self._pace.go_to(step)
+
+    def is_over(self, step: int) -> bool:
+        end = self._scout.story.end if self._scout else None
+        return end is not None and step >= end
+
+    def pace(self, step: int, steps: float, clock: Clock) -> float:
+        """How many of the `steps` that are due to take now. Also sets the clock's rate."""
+        self._pacing = clock.automatic
+        if not clock.automatic:
+            return steps
+        if self._pace is None or self.is_over(step):
+            clock.automatic_rate = max(SLOWEST, GROWTH * (step - self.first_step))
+            return steps
+        self._pace.spend(clock.elapsed)
+        before, clock.automatic_rate = clock.automatic_rate, self._pace.rate_at(step)
+        # `steps` was reckoned at the rate before, which may have been far higher.
+        steps = math.ceil(steps * min(1.0, clock.automatic_rate / before))
+        return min(steps, self._pace.steps_allowed(step))
+
+    def follow(self, run: LearnerRun | PlannerRun, step: int, history: RunHistory) -> None:
+        """Take note of how far the real run has got, and mark its events on the plots."""
+        self._furthest = max(self._furthest, step)
+        if scout := self._scout:
+            if not scout.ahead:
+                scout.observe(run)
+            events = scout.story.events_until(self._furthest)
+            for event in events[max(self._plotted, 1) :]:
+                history.add_milestone(event.moment, event.label, event.sentence)
+            self._plotted = len(events)
+
+    def read(self, run: LearnerRun | PlannerRun, step: int, rest: float = 0) -> Measurement | None:
+        """A new reading of the gauge, unless the last is for this step or still rests."""
+        began, known = time.perf_counter(), self._reading and self._reading.step == step
+        if (
+            self._references.can_score
+            and not known
+            and began >= self._read_at + rest * self._read_in
+        ):
+            self._reading = self._measurer.measure(run)
+            self._read_at = time.perf_counter()
+            self._read_in = self._read_at - began
+        return self._reading
+
+    def fill(self, frame: RunFrame, run: LearnerRun | PlannerRun, step: int) -> RunFrame:
+        rest = REST_AT_FULL_SPEED if frame.progress.rate == math.inf else REST
+        ends = self._scout is not None and step == self._scout.story.end
+        reading = self.read(run, step, rest if frame.playing and not ends else 0)
+        events = self._scout.story.events_until(self._furthest) if self._scout else ()
+        timeline = Timeline(
+            self.first_step, step, self._furthest, isinstance(run, LearnerRun), events[1:]
+        )
+        return replace(
+            frame,
+            progress=replace(frame.progress, score=reading.score if reading else None),
+            route=reading.route if reading else None,
+            timeline=timeline,
+            finished=self.is_over(step),
+            event=next((event for event in reversed(events) if event.step <= step), None),
+        )
