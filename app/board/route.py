@@ -16,46 +16,55 @@ from gridlab.core.world.world import World
 _WIDTHS = 8
 _RAREST = 0.03
 """Ways that are taken less often than this, for each time that the main one is, are left out."""
-_MOST_SMOOTH = 500
-"""Lines. Round ends and smooth edges take some ten times as long to draw."""
+_PURPOSEFUL = 3
+"""A robot that goes somewhere takes its main way up to so many times: there, back, and slips."""
+_FAINTEST = 0.1
+"""The share to which the main way of a wandering robot is cut, so that it hides nothing."""
+_MOST_SMOOTH, _MOST_LINES = 500, 10_000
+"""Round ends and smooth edges take some ten times as long to draw."""
 _FINEST = 3
 """In pixels. Cells that are smaller are taken a block at a time."""
 
 
-def paint_route(
-    painter: QPainter, viewport: Viewport, world: World, route: Route, numbered: Mask | None = None
-) -> None:
-    """It runs under the arrows, and breaks off around the number of each `numbered` cell."""
-    ends, shares, through_portal = _lines(viewport, world, route)
-    widest = min(max(viewport.cell * 0.42, 4), 6 + viewport.cell * 0.11)
-    # A line's area, not its width, goes with its share, or rare slips would be invisible.
-    grades = np.ceil(np.sqrt(shares) * _WIDTHS - 0.3) * ~through_portal
-    smooth = len(ends) <= _MOST_SMOOTH
-    painter.save()
-    colour = COLOURS["route"]
-    if numbered is not None and numbered.any():
-        # Here the arrows and numbers come first.
-        colour, widest = mix(colour, "#ffffff", 0.3), widest * 0.8
-        _spare_numbers(painter, viewport, numbered)
-        painter.translate(0, (ARROW_HEIGHT - 0.5) * viewport.cell)
-    painter.setRenderHint(QPainter.RenderHint.Antialiasing, smooth)
-    batches = [
-        (grade / _WIDTHS, [QLineF(*line) for line in ends[grades == grade].tolist()])
-        for grade in np.unique(grades)
-    ]
-    for casing in (True, False):
-        for strength, lines in batches:
-            if not strength:
-                line = pen("#ffffff" if casing else colour, 2.5, dashed=not casing)
-            elif casing:
-                line = pen(faint("#ffffff", strength**2), widest * strength * 1.15 + 2)
-            else:
-                line = pen(faint(colour, min(1, 0.2 + 1.4 * strength)), widest * strength**1.3)
-            if not smooth:
-                line.setCapStyle(Qt.PenCapStyle.SquareCap)
-            painter.setPen(line)
-            painter.drawLines(lines)
-    painter.restore()
+class RouteLines:
+    """Those in sight. They take longer to work out than to draw, so they are worth keeping."""
+
+    def __init__(self, viewport: Viewport, world: World, route: Route) -> None:
+        self.viewport, self.world, self.route = viewport, world, route
+        ends, shares, through_portal = _lines(viewport, world, route)
+        self._smooth = len(ends) <= _MOST_SMOOTH
+        # A line's area, not its width, goes with its share, or rare slips would be invisible.
+        grades = np.ceil(np.sqrt(shares) * _WIDTHS - 0.3) * ~through_portal
+        self._batches = [
+            (grade / _WIDTHS, [QLineF(*line) for line in ends[grades == grade].tolist()])
+            for grade in np.unique(grades).tolist()
+        ]
+
+    def paint(self, painter: QPainter, numbered: Mask | None = None) -> None:
+        """It runs under the arrows, and breaks off around the number of each `numbered` cell."""
+        cell, colour = self.viewport.cell, COLOURS["route"]
+        widest = min(max(cell * 0.42, 4), 6 + cell * 0.11)
+        painter.save()
+        if numbered is not None and numbered.any():
+            colour, widest = mix(colour, "#ffffff", 0.3), widest * 0.8
+            _spare_numbers(painter, self.viewport, numbered)
+            painter.translate(0, (ARROW_HEIGHT - 0.5) * cell)
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing, self._smooth)
+        for casing in (True, False):
+            for strength, lines in self._batches:
+                if not strength:
+                    line = pen("#ffffff" if casing else colour, 2.5, dashed=not casing)
+                elif not casing:
+                    line = pen(faint(colour, min(1, 1.7 * strength)), widest * strength**1.3)
+                elif strength >= 0.5:
+                    line = pen(faint("#ffffff", strength**2), widest * strength * 1.15 + 2)
+                else:
+                    continue
+                if not self._smooth:
+                    line.setCapStyle(Qt.PenCapStyle.SquareCap)
+                painter.setPen(line)
+                painter.drawLines(lines)
+        painter.restore()
 
 
 def _spare_numbers(painter: QPainter, viewport: Viewport, numbered: Mask) -> None:
@@ -67,31 +76,39 @@ def _spare_numbers(painter: QPainter, viewport: Viewport, numbered: Mask) -> Non
 
 
 def _lines(viewport: Viewport, world: World, route: Route) -> tuple[Floats, Floats, Mask]:
-    """Those in sight: their ends (x, y, x, y), their shares from 0 to 1, and which are portals."""
+    """Their ends (x, y, x, y), their shares from 0 to 1, and which go through portals."""
     origins, destinations, traversals = route
-    cells = np.stack([origins, destinations])
-    kinds = world.kinds.ravel()[cells]
-    rows, columns = np.divmod(cells, world.width)
-    length = np.maximum(abs(rows[0] - rows[1]), abs(columns[0] - columns[1]))
+    size = world.tiles.size
+    # A route from before the world was resized is soon replaced, and must only do no harm.
+    cells = np.stack([origins, destinations]).astype(np.int64).clip(0, size - 1)
+    kinds, (rows, columns) = world.kinds.ravel()[cells], np.divmod(cells, world.width)
+    leaps = np.maximum(abs(rows[0] - rows[1]), abs(columns[0] - columns[1])) > 1
     portals = kinds[0] == PORTAL
-    fell = (kinds[1] == START) & (length > 1) & ~portals
+    fell = (kinds[1] == START) & leaps & ~portals
+
+    # The two directions between a pair of blocks make one line.
     block = max(1, int(_FINEST / viewport.cell))
-    blocks = np.sort(rows // block * world.width + columns // block, axis=0)
-    kept = ~fell & (blocks[0] != blocks[1])
-    pairs, which = np.unique(
-        blocks[0, kept] * world.tiles.size + blocks[1, kept], return_inverse=True
-    )
+    first, second = np.sort(rows // block * world.width + columns // block, axis=0)
+    kept = ~fell & (first != second)
+    pairs, which = np.unique(first[kept] * size + second[kept], return_inverse=True)
     counts = np.bincount(which, np.minimum(traversals[kept], 1e12), len(pairs))
-    # The main way is taken about once, or more where the robot slips to and fro. A robot that
-    # dithers in one place must not make the rest of its way look rare.
-    common = counts[counts >= _RAREST]
-    main = min(np.quantile(common, 0.8), 4 * np.median(common)) if common.size else 1
-    shares = np.minimum(counts / max(main, 1), 1)
-    down, across = np.divmod(np.divmod(pairs, world.tiles.size), world.width)
+    jumps = np.bincount(which, portals[kept], len(pairs)) > 0
+    shares = _shares(counts)
+
+    down, across = np.divmod(np.divmod(pairs, size), world.width)
     xs = viewport.left + (across + 0.5) * block * viewport.cell
     ys = viewport.top + (down + 0.5) * block * viewport.cell
     box = viewport.shown
     seen = (xs.max(0) >= box.left()) & (xs.min(0) <= box.right()) & (shares >= _RAREST)
     seen &= (ys.max(0) >= box.top()) & (ys.min(0) <= box.bottom())
-    jumps = np.bincount(which, portals[kept], len(pairs)) > 0
-    return np.column_stack([xs[0], ys[0], xs[1], ys[1]])[seen], shares[seen], jumps[seen]
+    shown = np.flatnonzero(seen)[np.argsort(-counts[seen])[:_MOST_LINES]]
+    return np.column_stack([xs[0], ys[0], xs[1], ys[1]])[shown], shares[shown], jumps[shown]
+
+
+def _shares(counts: Floats) -> Floats:
+    common = counts[counts >= _RAREST]
+    # A robot that dithers in one place must not make the rest of its way look rare.
+    main = max(min(np.quantile(common, 0.8), 4 * np.median(common)) if common.size else 1, 1)
+    purpose = np.clip((_PURPOSEFUL / main) ** 2, _FAINTEST, 1)
+    shares: Floats = np.minimum(counts / main, 1) * purpose
+    return shares

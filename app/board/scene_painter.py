@@ -16,7 +16,7 @@ from gridlab.app.board.margins import paint_axes, paint_legend
 from gridlab.app.board.numbers import Numbers, cell_numbers, numbered, q_numbered
 from gridlab.app.board.readings import Readings, read
 from gridlab.app.board.rings import paint_rings
-from gridlab.app.board.route import paint_route
+from gridlab.app.board.route import RouteLines
 from gridlab.app.board.scene import Scene
 from gridlab.app.board.shading import scale_of, shade
 from gridlab.app.board.signs import Signs, signs_in
@@ -42,6 +42,7 @@ class ScenePainter:
         self._far = FarView(style)
         self._overlay = ""
         self._scale: Scale | None = None
+        self._route: RouteLines | None = None
         self._numbers: list[Numbers] = []
         self._fixtures: Stamps[Fixture] | None = None
         self._signs: Stamps[Signs] | None = None
@@ -60,6 +61,7 @@ class ScenePainter:
         readings = read(scene, viewport.view)
         if scene.revealed is not None or readings.overlay in ("q", "chances"):
             scene = replace(scene, route=None)
+        self._keep_route(viewport, scene)
         previous = self._scale if readings.overlay == self._overlay else None
         self._overlay, self._scale, colours = readings.overlay, None, None
         if readings.overlay and scene.show_colours:
@@ -78,8 +80,8 @@ class ScenePainter:
             self._paint_near(painter, viewport, scene, readings, colours)
         else:
             self._far.paint(painter, viewport, scene.world, colours, scene.scenic)
-            if scene.route:
-                paint_route(painter, viewport, scene.world, scene.route)
+            if self._route:
+                self._route.paint(painter)
         painter.restore()
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         rim = mix(COLOURS["wall"], "#ffffff", 0.16 * self.style.theme.dark)
@@ -116,6 +118,11 @@ class ScenePainter:
         )
         return [own] * bool(own) + [text for _, text in found]
 
+    def _keep_route(self, viewport: Viewport, scene: Scene) -> None:
+        old, world, route = self._route, scene.world, scene.route
+        if not (old and old.route is route and old.world is world and old.viewport == viewport):
+            self._route = RouteLines(viewport, world, route) if route else None
+
     def _paint_near(
         self,
         painter: QPainter,
@@ -137,8 +144,8 @@ class ScenePainter:
         surface.stamp(painter, viewport, terrain.tiles)
 
         single = numbered(readings, world, viewport) & scene.show_numbers
-        if scene.route:
-            paint_route(painter, viewport, world, scene.route, single)
+        if self._route:
+            self._route.paint(painter, single)
         written = single | readings.shared & (
             q_numbered(readings, viewport.cell) and scene.show_numbers
         )

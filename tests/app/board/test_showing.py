@@ -235,6 +235,17 @@ def test_the_route_is_thicker_where_the_robot_goes_more_often(easel, side):
     assert often > seldom > 0
 
 
+def test_the_route_of_a_wandering_robot_leaves_the_board_visible(easel):
+    world = World.blank(20, 20)
+    cells = np.arange(400).reshape(20, 20)[:-1, :-1].ravel()
+    covered = []
+    for traversals in (1, 200):
+        route = np.tile(cells, 2), np.append(cells + 1, cells + 20), np.full(722, traversals)
+        easel.open(world, route=route)
+        covered.append((as_pixels(easel.picture((9, 9))) != QColor(COLOURS["floor"]).rgb()).mean())
+    assert covered[0] > 0.6 > 0.45 > covered[1]
+
+
 def test_stamped_numbers_put_ink_where_written_ones_do(easel, monkeypatch):
     world = World.blank(12, 8)
     utilities = np.random.default_rng(0).normal(0, 40, world.shape)
