@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Callable, Collection
 from contextlib import suppress
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import click
 
@@ -15,7 +15,6 @@ from gridlab.core.formats.policies.latex import check_latex_size
 from gridlab.core.formats.worlds.files import load
 from gridlab.core.support.errors import GridlabError, unknown
 from gridlab.core.support.files import check_writable, checked_suffix, located
-from gridlab.core.world.world import World
 
 
 class Wanted(NamedTuple):
@@ -61,7 +60,7 @@ def wanted_option(
     )
 
 
-def check_destinations(options: Options, world: World) -> None:
+def check_destinations(options: Options, world: Any) -> None:
     paths = _destinations(options)
     uses = Counter(map(os.path.realpath, paths))
     for path in paths:

@@ -56,6 +56,7 @@ Examples:
 @click.command(epilog=_EXAMPLES, short_help="Find what a policy or a list of actions is worth.")
 @click.option(
     "--actions",
+    "moves",
     metavar="LIST",
     help="In place of a policy, take these actions in order, and show where the robot may be.",
 )
@@ -70,7 +71,7 @@ Examples:
 @world_options()
 def evaluate(**options: Any) -> None:
     """Find the utilities of a policy in WORLD, which is a built-in name or a file."""
-    if options["actions"] is not None:
+    if options["moves"] is not None:
         _follow(options)
         return
     method = chosen_method("evaluate", options["method"] or "auto", _METHODS)
@@ -84,13 +85,13 @@ def evaluate(**options: Any) -> None:
 
 
 def _follow(options: Options) -> None:
-    allowed = ("actions", "method", "as_json", "decimals", "board", "size", "dark", *WORLD_OPTIONS)
+    allowed = ("moves", "method", "as_json", "decimals", "board", "size", "dark", *WORLD_OPTIONS)
     for option in evaluate.params:
         if options[str(option.name)] and option.name not in allowed:
             raise GridlabError(f"{option.opts[0]} is for a policy, not --actions. Leave one out.")
     world = chosen_world(options)
     with located("--actions"):
-        actions = parse_actions(options["actions"])
+        actions = parse_actions(options["moves"])
     with progress("Following the actions"):
         spread = follow_actions(world, actions)[-1]
     chances = np.where(world.kinds < CLIFF, spread.grid, np.nan)

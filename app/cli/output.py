@@ -63,7 +63,7 @@ def _recipe(result: Result, options: Options) -> Recipe:
         if options.get(name) and not (name == "policy" and options[name] in NAMED_POLICIES)
     }
     words = [word for name, path in files.items() for word in (option_name(name), file_word(path))]
-    return dataclasses.replace(recipe, options=tuple(words), obstacle="")
+    return dataclasses.replace(recipe, options=tuple(words), obstacle="", signs=options["signs"])
 
 
 class Extra(NamedTuple):

@@ -1,12 +1,15 @@
-"""The WORLD argument, and the options that change the world."""
+"""The WORLD argument, which may also name a table, and the options that change it."""
 
 from collections.abc import Callable
+from typing import Any
 
 import click
 
 from gridlab.app.cli.destinations import check_destinations, force_option, keep_input
 from gridlab.app.cli.options import F, Options, together
+from gridlab.core.formats.maps.kinds import KINDS, parse_signs
 from gridlab.core.formats.worlds.files import load
+from gridlab.core.mdp.problem import Problem
 from gridlab.core.support.errors import GridlabError
 from gridlab.core.support.files import located
 from gridlab.core.support.numbers import parse_number
@@ -15,9 +18,14 @@ from gridlab.core.world.cell import XY, checked_pair
 from gridlab.core.world.edits import GOAL_REWARD, Goal, mark_cells
 from gridlab.core.world.world import RULES, World
 
-WORLD_OPTIONS = ("source", *RULES, "start", "goal", "force")
+CHANGES = (*RULES, "start", "goal", "signs")
+"""The names under which the options of `change_options` arrive."""
+WORLD_OPTIONS = ("source", *CHANGES, "force")
 
-_ALIASES = {"discount": ("--gamma", "discount")}
+_FLAGS = {rule: (option_name(rule),) for rule in RULES} | {
+    "discount": ("--discount", "--gamma"),
+    "actions": ("--action-set",),  # evaluate has --actions for a list to follow
+}
 _RULE_HELP = {
     "discount": ("NUMBER", "γ, from 0 to 1."),
     "noise": ("NUMBER", "The chance of not moving as meant, such as 0.2 or 2/3."),
@@ -25,22 +33,31 @@ _RULE_HELP = {
     "living_reward": ("NUMBER", "The reward of a cell that has none of its own."),
     "bump_reward": ("NUMBER", "Added when a move hits a wall or the edge."),
     "reward_timing": ("state|entry", "Pay a cell's reward on leaving it, or on entering it."),
+    "actions": ("LIST", "The robot's actions, such as king, king,stay or left,right."),
 }
 
 
 def world_options() -> Callable[[F], F]:
-    """The WORLD argument, which arrives as `source`, and the options that change the world."""
+    """The WORLD argument, which arrives as `source`, and the options that go with it."""
+    return together(click.argument("source", metavar="WORLD"), change_options(), force_option)
+
+
+def change_options() -> Callable[[F], F]:
+    def signs(_context: object, _option: object, words: tuple[str, ...]) -> dict[str, str]:
+        with located("--sign"):
+            return parse_signs(words)
+
     return together(
-        click.argument("source", metavar="WORLD"),
         *(
-            click.option(option_name(rule), *_ALIASES.get(rule, ()), metavar=metavar, help=text)
+            click.option(*_FLAGS[rule], rule, metavar=metavar, help=text)
             for rule, (metavar, text) in _RULE_HELP.items()
         ),
         click.option(
             "--start",
-            metavar="X,Y",
+            metavar="X,Y|NAME",
             multiple=True,
-            help="Start here, and not where the world says. (1,1) is the bottom left. Repeatable.",
+            help="Start in this cell, where (1,1) is the bottom left, or in this state of a table. "
+            "Repeatable.",
         ),
         click.option(
             "--goal",
@@ -48,25 +65,53 @@ def world_options() -> Callable[[F], F]:
             multiple=True,
             help=f"Add a terminal with reward R, or {GOAL_REWARD:+g}. Repeatable.",
         ),
-        force_option,
+        click.option(
+            "--sign",
+            "signs",
+            metavar="SIGN=KIND",
+            multiple=True,
+            callback=signs,
+            help="What a sign of a map stands for, such as 1=wall or G=goal:10. KIND is one of: "
+            f"{', '.join(KINDS)}. Repeatable.",
+        ),
     )
 
 
-def chosen_world(options: Options) -> World:
-    """The world of a command, whose files must be able to hold a result for it."""
+def chosen_world(options: Options) -> Any:
+    """The world or table of a command, whose files must be able to hold a result for it."""
     keep_input(options["source"], options)
-    world = load(options["source"])
-    check_destinations(options, world)
-    readers: dict[str, Callable[[str], object]] = {"slip": _numbers, "reward_timing": str}
+    problem = changed(load(options["source"], options["signs"]), options)
+    check_destinations(options, problem)
+    return problem
+
+
+def changed(problem: Problem, options: Options) -> Problem:
+    readers: dict[str, Callable[[str], object]] = {
+        "slip": _numbers,
+        "reward_timing": str,
+        "actions": lambda text: text.lower().replace(",", " ").split(),
+    }
     for rule in RULES:
         if (text := options[rule]) is not None:
-            with located(option_name(rule)):
-                read = readers.get(rule, parse_number)
-                world = world.replace(**{rule: read(text)})
+            with located(_FLAGS[rule][0]):
+                _check_grid(rule in problem.rules)
+                problem = problem.replace(**{rule: readers.get(rule, parse_number)(text)})
+    if isinstance(problem, World):
+        with located("--goal"):
+            world = mark_cells(problem, [], [_goal(text) for text in options["goal"]])
+        with located("--start"):
+            return mark_cells(world, [parse_cell(text) for text in options["start"]], [])
     with located("--goal"):
-        world = mark_cells(world, [], [_goal(text) for text in options["goal"]])
+        _check_grid(not options["goal"])
     with located("--start"):
-        return mark_cells(world, [parse_cell(text) for text in options["start"]], [])
+        return problem.replace(starts=list(options["start"])) if options["start"] else problem
+
+
+def _check_grid(applies: bool) -> None:
+    if not applies:
+        raise GridlabError(
+            "This is for grids. A table takes --discount and --start; edit its rows."
+        )
 
 
 def parse_cell(text: str) -> XY:
