@@ -22,7 +22,6 @@ def export_board(
 ) -> "BoardExportDialog":
     """Open the dialog over `parent`, and return at once. `scene` shows `result`."""
     dialog = BoardExportDialog(parent, scene, result, recipe, name)
-    dialog.finished.connect(dialog.deleteLater)
     dialog.open()
     return dialog
 

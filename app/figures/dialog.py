@@ -40,7 +40,6 @@ def export_figure(
 ) -> "ExportDialog":
     """Open the dialog over `parent`, and return at once. With `chart`, CSV is offered too."""
     dialog = ExportDialog(parent, figure, chart, recipe, name)
-    dialog.finished.connect(dialog.deleteLater)
     dialog.open()
     return dialog
 
@@ -113,6 +112,7 @@ class ExportDialog(QDialog):
         self.setLayout(row(self.preview, side_panel, spacing=16, margins=(16, 16, 16, 16)))
         self.copy.setVisible(not moving)
         self.setWindowTitle(f"Export {self._still.title}")
+        self.finished.connect(self.deleteLater)
         self.resize(900, 440)
         self._refresh()
         self._draw()

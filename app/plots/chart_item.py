@@ -150,7 +150,7 @@ class ChartItem(pg.GraphicsWidget):  # type: ignore[misc]
         if self._changed("range", whole, self._held):
             across, up = ((axis.high - axis.low) / MAX_ZOOM for axis in whole)
             self._box.setLimits(xMin=whole[0].low, xMax=whole[0].high, minXRange=across)
-            beyond = BEYOND * (whole[1].high - whole[1].low)
+            beyond = 0 if y.log else BEYOND * (whole[1].high - whole[1].low)
             self._box.setLimits(
                 yMin=whole[1].low - beyond, yMax=whole[1].high + beyond, minYRange=up
             )
