@@ -15,6 +15,7 @@ from gridlab.app.figures.choices import (
     GIFS,
     OVERLAYS,
     check_answers,
+    check_drawable,
     check_overlay,
     parse_strip,
 )
@@ -33,6 +34,7 @@ from gridlab.core.series.recording import PLOTS, Recording, checked_plot
 from gridlab.core.series.replay import NO_SWEEPS, has_sweeps, took_sweeps
 from gridlab.core.support.errors import GridlabError
 from gridlab.core.support.files import checked_suffix, located
+from gridlab.core.world.world import World
 
 if TYPE_CHECKING:
     from gridlab.app.figures.figure import Figure
@@ -71,7 +73,10 @@ def picture_options() -> Callable[[F], F]:
         ),
         wanted_option("plot", PLOTS, CHART_FORMATS, "a plot or its data"),
         click.option(
-            "--cell", metavar="X,Y", multiple=True, help="Plot this cell's utility. Repeatable."
+            "--cell",
+            metavar="X,Y",
+            multiple=True,
+            help="Plot the utility of this cell, or of a table's state by name. Repeatable.",
         ),
         wanted_option("gif", GIFS, ANIMATION_FORMATS, "an animation"),
         look_options(),
@@ -117,6 +122,10 @@ class Pictures:
     def __init__(self, options: Options, run: Run) -> None:
         self._options, picked = options, bool(options["cell"])
         self._plots = [Wanted(checked_plot(k, run, picked), path) for k, path in options["plot"]]
+        for name in ("board", "gif"):
+            if options[name]:
+                with located(f"--{name}"):
+                    check_drawable(run.world)
         _check_boards(options, run)
         if options["gif"] and options["size"]:
             with located("--gif"):
@@ -125,7 +134,8 @@ class Pictures:
             raise GridlabError(NO_SWEEPS)
         prepare_drawing(options)
         with located("--cell"):
-            self._picks = checked_picks(run.world, [parse_cell(t) for t in options["cell"]])
+            read = parse_cell if isinstance(run.world, World) else str.strip
+            self._picks = checked_picks(run.world, [read(text) for text in options["cell"]])
         self._recording = Recording(run, [kind for kind, _ in self._plots], self._picks)
 
     def sample(self) -> None:

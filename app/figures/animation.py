@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import partial
+from functools import cache, partial
 from typing import NamedTuple
 
 import numpy as np
@@ -20,7 +20,6 @@ from gridlab.app.support.jobs import Check
 from gridlab.app.theme.colours import Theme
 from gridlab.core.api import finish
 from gridlab.core.formats.charts import Repeatable, recipe_text
-from gridlab.core.formats.notation import followed_arrows
 from gridlab.core.learners.machinery.follow import follow
 from gridlab.core.mdp.results import Result
 from gridlab.core.mdp.snapshot import WHOLE, View
@@ -28,7 +27,6 @@ from gridlab.core.planners.machinery.run import PlannerRun
 from gridlab.core.registry import PLANNERS
 from gridlab.core.support.files import PathLike, checked_suffix
 from gridlab.core.support.numbers import show_number
-from gridlab.core.world.legacy_policy import Policy
 from gridlab.core.world.move import Move
 
 USUAL_SIDE = 720
@@ -62,8 +60,13 @@ def episode_animation(result: Result) -> Animation:
     world = result.world
     scene = Scene(world, result.snapshot())
 
+    @cache
+    def scene_in(situation: int) -> Scene:
+        """The board follows what the robot has taken, and where the ghosts are."""
+        return Scene(world, result.snapshot(situation))
+
     def make_frames(check: Check) -> list[GifFrame]:
-        run = follow(world, Policy(followed_arrows(result)), result.settings.get("seed", 0))
+        run = follow(world, result, result.settings.get("seed", 0))
         frames = [GifFrame(_still(scene, "Step 0", run.position), 2 * STEP_MS)]
         moves: list[Move] = []
         while not run.episodes and len(moves) < MOST_MOVES:
@@ -80,15 +83,22 @@ def episode_animation(result: Result) -> Animation:
             earned += world.discount**n * move.reward
             caption = f"Step {n + 1:,}, return {show_number(earned)}"
             if (len(moves) - 1 - n) % stride == 0:
+                shown = scene_in(move.situations[0])
                 frames += [
                     GifFrame(
-                        _still(scene, caption, None, move, k / between, trail[: n // spacing + 1]),
+                        _still(shown, caption, None, move, k / between, trail[: n // spacing + 1]),
                         FRAME_MS,
                     )
                     for k in range(1, between + 1)
                 ]
         caption += "" if ended else ", and no end in sight"
-        return [*frames, GifFrame(_still(scene, caption, None, moves[-1], 1, trail), HOLD_MS)]
+        return [
+            *frames,
+            GifFrame(
+                _still(scene_in(moves[-1].situations[1]), caption, None, moves[-1], 1, trail),
+                HOLD_MS,
+            ),
+        ]
 
     return Animation(_still(scene, "One episode"), make_frames)
 

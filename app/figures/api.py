@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from gridlab.app.board.scene import Scene
 from gridlab.app.figures.animation import ANIMATIONS, save_animation
 from gridlab.app.figures.caption import result_caption
-from gridlab.app.figures.choices import check_overlay, parse_strip
+from gridlab.app.figures.choices import check_drawable, check_overlay, parse_strip
 from gridlab.app.figures.figure import chart_figure
 from gridlab.app.figures.formats import CHART_FORMATS
 from gridlab.app.figures.saving import export_theme, save_figure
@@ -16,7 +16,9 @@ from gridlab.core.experiment.files import ComparisonRecipe
 from gridlab.core.formats.charts import Repeatable, save_chart_data
 from gridlab.core.formats.recipe import Recipe
 from gridlab.core.formats.text import describe_world
+from gridlab.core.mdp.problem import Problem
 from gridlab.core.mdp.results import Learned, Result
+from gridlab.core.series.picks import Pick
 from gridlab.core.series.recording import exact_utilities, replayed_chart
 from gridlab.core.series.replay import NO_SWEEPS, took_sweeps
 from gridlab.core.support.errors import GridlabError, unknown
@@ -45,6 +47,8 @@ def save_board(
     `cells` are ringed.
     """
     sweeps = () if strip is None else parse_strip(strip)
+    if isinstance(subject, Problem | Result):
+        check_drawable(subject if isinstance(subject, Problem) else subject.world)
     if isinstance(subject, World):
         result, scene, words = None, Scene(subject), describe_world(subject)
         recipe = recipe or Recipe(subject)
@@ -64,13 +68,13 @@ def save_plot(
     path: PathLike,
     kind: str | None = None,
     *,
-    cells: Sequence[XY] = (),
+    cells: Sequence[Pick] = (),
     size: Size | None = None,
     dark: bool = False,
 ) -> None:
     """Save a plot as PNG, SVG or PDF, or its points as CSV. A result's run is repeated for it.
 
-    `kind` is as for `--plot`, and `cells` are those of the `utility` plot.
+    `kind` is as for `--plot`. `cells` are the cells, or a table's states, of the `utility` plot.
     """
     suffix = checked_suffix(path, CHART_FORMATS)
     recipe: Repeatable
@@ -96,7 +100,8 @@ def save_gif(
     recipe: Repeatable | None = None,
 ) -> None:
     """Save an animation of a planner's `sweeps`, or of an `episode` on the result's policy."""
-    sweeps = took_sweeps(_checked(result, "a result").method, result.settings)
+    check_drawable(_checked(result, "a result").world)
+    sweeps = took_sweeps(result.method, result.settings)
     kind = kind or ("sweeps" if sweeps else "episode")
     if kind not in ANIMATIONS:
         raise unknown("animation", kind, ANIMATIONS)

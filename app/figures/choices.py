@@ -4,8 +4,10 @@ import math
 import re
 from collections.abc import Iterable
 
+from gridlab.core.mdp.problem import Problem
 from gridlab.core.support.errors import GridlabError, unknown
 from gridlab.core.support.numbers import checked_integer, parse_whole
+from gridlab.core.world.world import World
 
 OVERLAYS = ("utilities", "q", "visits", "error", "world")
 ANSWERS = {
@@ -21,6 +23,14 @@ LEGIBLE_SIDE = 64
 MOST_IN_A_STRIP = 12
 """More boards than this would be too small to read."""
 _LAST_SWEEP = 10**9
+
+
+def check_drawable(problem: Problem) -> None:
+    if not isinstance(problem, World):
+        raise GridlabError(
+            "A table has no board to draw or animate. Plot its utilities or returns instead, "
+            "or export its policy as CSV."
+        )
 
 
 def check_answers(show: str, shape: tuple[int, ...]) -> None:

@@ -3,24 +3,25 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from gridlab.core.mdp.problem import Problem
 from gridlab.core.mdp.results import Result
 from gridlab.core.mdp.run import Run
 from gridlab.core.series.chart import BEST_ON_AVERAGE, LONG_RUN, Chart, Curve, Milestone
 from gridlab.core.series.episodes import MEASURES, EpisodeLog, Kind
+from gridlab.core.series.picks import Pick, pick_label
 from gridlab.core.series.thinned import ThinnedRows
 from gridlab.core.support.arrays import Floats, Ints
 from gridlab.core.support.errors import GridlabError
-from gridlab.core.world.cell import XY, show_cell
-from gridlab.core.world.world import World
 
-SMALL_WORLD = 1024
-"""Up to this many cells, all are recorded, so that a cell picked late still has its past."""
+FEW_STATES = 1024
+"""Up to this many cells or named states, all are recorded, so that a late pick has its past."""
 MAX_PERIODS, MAX_MILESTONES = 24, 40
 """More marks than these could not be told apart on a plot."""
 ERROR_SPACING = 0.1
@@ -43,10 +44,11 @@ class _Period:
 class RunHistory:
     """Belongs to the thread that advances the run. The charts own their arrays."""
 
-    def __init__(self, world: World) -> None:
-        self._world = world
-        self._picks: tuple[XY, ...] = ()
-        self._columns: dict[XY, int] = {}
+    def __init__(self, problem: Problem) -> None:
+        self._layout = problem.layout
+        self._picks: tuple[Pick, ...] = ()
+        self._states = np.empty(0, np.int64)
+        """The one that each column of the utilities is for."""
         self._utilities = ThinnedRows(0)
         self._episodes = EpisodeLog()
         self._errors = ThinnedRows(2)
@@ -56,16 +58,15 @@ class RunHistory:
         self._track()
 
     @property
-    def picks(self) -> tuple[XY, ...]:
-        """The cells whose utilities are recorded even on a large world."""
+    def picks(self) -> tuple[Pick, ...]:
+        """The states whose utilities are recorded however many there are."""
         return self._picks
 
     @picks.setter
-    def picks(self, picks: Sequence[XY]) -> None:
+    def picks(self, picks: Sequence[Pick]) -> None:
         if tuple(picks) != self._picks:
             self._picks = tuple(picks)
-            if self._world.tiles.size > SMALL_WORLD:
-                self._track()
+            self._track()
 
     def add_episodes(self, episodes: tuple[Floats, Floats, Ints]) -> None:
         """Takes the returns, undiscounted returns and lengths of the next episodes."""
@@ -73,7 +74,7 @@ class RunHistory:
 
     def sample(self, x: float, run: Run) -> None:
         """Record the run's utilities after `x` episodes or sweeps."""
-        self._utilities.add(x, run.utilities_at(self._cells))
+        self._utilities.add(x, run.utilities_at(self._states))
 
     def until_sample(self, x: int) -> int:
         """How many more episodes or sweeps can pass before the plots would miss a sample."""
@@ -104,7 +105,7 @@ class RunHistory:
 
     def mark_change(self) -> None:
         """Mark this moment on the plots. The exact lines may step here."""
-        x, unknown = max(self._utilities.end, self._errors.end), np.full(self._cells.size, np.nan)
+        x, unknown = max(self._utilities.end, self._errors.end), np.full(self._states.size, np.nan)
         period = _Period(x, self._episodes.count, unknown)
         if (period.x, period.episode) == (self._periods[-1].x, self._periods[-1].episode):
             self._periods[-1] = period
@@ -117,33 +118,37 @@ class RunHistory:
         for rows in (self._utilities, self._errors, self._episodes.rows):
             rows.focus()
 
-    def change_world(self, world: World) -> None:
-        """Mark a change to `world`. Cells keep their past by (x, y)."""
-        resized = world.shape != self._world.shape
-        self._world = world
-        if resized:
-            self._track()
+    def change_world(self, problem: Problem) -> None:
+        """Mark a change to `problem`. States that are still there keep their past."""
+        old, self._layout = self._layout, problem.layout
+        if old.shape != self._layout.shape:
+            before, self._states = self._states, np.full_like(self._states, -1)
+            with suppress(GridlabError):  # one of the two has too many states to be numbered
+                self._states = self._layout.remap(old)[before].astype(np.int64)
+        self._track()
         self.mark_change()
 
     def utility_chart(
-        self, picks: Sequence[XY], exact: Result | None, x_label: str = "episode"
+        self, picks: Sequence[Pick], exact: Result | None, x_label: str = "episode"
     ) -> Chart:
         """`exact` is for the world as it is now, and is remembered when that changes."""
         self.picks = picks
-        if exact is not None and exact.world.shape == self._world.shape:
-            self._periods[-1].exact = exact.utilities.ravel()[self._cells]
+        layout = self._layout
+        if exact is not None and exact.world.layout.shape == layout.shape:
+            self._periods[-1].exact = exact.by_state.utilities[self._states]
         x, begins = self._utilities.x, [period.x for period in self._periods]
         curves = []
-        for colour, at in enumerate(picks):
-            if at in self._columns and x.size:
-                name = show_cell(at)
-                levels = [period.exact[self._columns[at]] for period in self._periods]
-                curves.append(Curve(name, x, self._utilities.column(self._columns[at]), colour))
-                curves += _steps(f"exact {name}", "exact", colour, begins, levels, x)
+        for colour, s in self._picked().items() if x.size else ():
+            name, column = pick_label(layout, s), int(self._states.searchsorted(s))
+            levels = [period.exact[column] for period in self._periods]
+            curves.append(Curve(name, x, self._utilities.column(column), colour))
+            curves += _steps(f"exact {name}", "exact", colour, begins, levels, x)
         hint = "Press Play to watch the picked cells approach their exact utilities."
         if not picks:
             hint = "Click a cell with the Inspect tool to follow its utility here."
-        return self._chart("Utility of picked cells", x_label, "utility", curves, begins, hint)
+        return self._chart(
+            f"Utility of picked {layout.noun}s", x_label, "utility", curves, begins, hint
+        )
 
     def episode_chart(self, kind: Kind = "return", best: float | None = None) -> Chart:
         """`best` is what the best policy scores on average in the world as it is now."""
@@ -186,23 +191,26 @@ class RunHistory:
         return {
             **{name: rows.to_array() for name, rows in self._rows.items()},
             "focus": np.array([rows.focused_at for rows in self._rows.values()]),
-            "picks": np.array([self._world.index(at) for at in self._columns], np.int64),
+            "states": self._states.copy(),
             "periods": np.array([[p.x, p.episode, *p.best, *p.exact] for p in self._periods]),
             "milestones": np.array([m.x for m in self._milestones], float),
             "milestone_texts": np.array([m[1:] for m in self._milestones], str),
         }
 
     @classmethod
-    def from_arrays(cls, world: World, arrays: Mapping[str, NDArray[Any]]) -> RunHistory:
-        """The history that gave `to_arrays`, in the world that it was in then."""
-        history = cls(world)
+    def from_arrays(cls, problem: Problem, arrays: Mapping[str, NDArray[Any]]) -> RunHistory:
+        """The history that gave `to_arrays`, of the problem that it had then."""
+        history = cls(problem)
         try:
-            history.picks = [world.xy(int(s)) for s in arrays["picks"]]
+            states = arrays["states"].astype(np.int64, casting="safe")
+            if not (np.diff([-1, *states, problem.mdp.n_states]) > 0).all():
+                raise ValueError("they are of other states")
+            history._record(states)
             for (name, rows), focus in zip(history._rows.items(), arrays["focus"], strict=True):
                 rows.restore(arrays[name], float(focus))
             exact = 2 + len(MEASURES)
             periods = arrays["periods"].astype(float)
-            if periods.shape[1:] != (exact + history._cells.size,):
+            if periods.shape[1:] != (exact + states.size,):
                 raise ValueError("they are of another world")
             if periods[0, :2].any() or not (np.diff(periods[:, :2], axis=0) >= 0).all():
                 raise ValueError("the changes are out of order")
@@ -244,18 +252,28 @@ class RunHistory:
             milestones=tuple(self._milestones),
         )
 
+    def _picked(self) -> dict[int, int]:
+        """The state of each pick that the problem still has, by its place among the picks."""
+        states = {}
+        for place, pick in enumerate(self._picks):
+            with suppress(GridlabError):
+                states[place] = self._layout.state(pick)
+        return states
+
     def _track(self) -> None:
-        world = self._world
-        if world.tiles.size <= SMALL_WORLD:
-            cells = [world.xy(s) for s in range(world.tiles.size)]
-        else:
-            cells = [at for at in dict.fromkeys(self._picks) if world.contains(at)]
-        sources = np.array([self._columns.get(at, -1) for at in cells], np.int64)
+        always = range(self._layout.size if self._layout.size <= FEW_STATES else 0)
+        self._record(np.array(sorted({*always, *self._picked().values()}), np.int64))
+
+    def _record(self, states: NDArray[np.int64]) -> None:
+        """Keep columns for these states from now on, each with any past that it has."""
+        if np.array_equal(states, self._states):
+            return
+        columns = {s: column for column, s in enumerate(self._states.tolist())}
+        sources = np.array([columns.get(s, -1) for s in states.tolist()], np.int64)
         self._utilities.rearrange(sources)
         for period in self._periods:
             period.exact = np.append(period.exact, np.nan)[sources]
-        self._columns = {at: column for column, at in enumerate(cells)}
-        self._cells = np.array([world.index(at) for at in cells], np.int64)
+        self._states = states
 
 
 def _steps(

@@ -7,23 +7,20 @@ import numpy as np
 
 from gridlab.core.analysis.quality import largest_error, policy_loss
 from gridlab.core.api import MAX_EPISODES, finish, practise, train
-from gridlab.core.formats.notation import followed_arrows, follows_policy
+from gridlab.core.formats.notation import follows_policy
 from gridlab.core.learners.machinery.follow import follow
 from gridlab.core.learners.machinery.run import LearnerRun
 from gridlab.core.mdp.results import Learned, Result, Solution
 from gridlab.core.mdp.run import Run
-from gridlab.core.mdp.snapshot import WHOLE
 from gridlab.core.planners.auto import start_exact
 from gridlab.core.planners.machinery.run import PlannerRun
 from gridlab.core.registry import METHODS
 from gridlab.core.series.chart import Chart
 from gridlab.core.series.episodes import MEASURES, Kind
 from gridlab.core.series.history import RunHistory
-from gridlab.core.series.picks import checked_picks, telling_cells
+from gridlab.core.series.picks import Pick, checked_picks, usual_picks
 from gridlab.core.series.replay import NO_SWEEPS, step_name, took_sweeps
 from gridlab.core.support.errors import GridlabError, unknown
-from gridlab.core.world.cell import XY
-from gridlab.core.world.legacy_policy import Policy, first_actions
 
 STEP_PLOTS = ("utility", "error", "residual")
 """These are sampled as the run goes. The rest are made from its result."""
@@ -54,7 +51,7 @@ def exact_utilities(run: Run | Result) -> Solution:
     return finish(start_exact(run.world, policy=run.settings["policy"] if follows else None))
 
 
-def replayed_chart(result: Result, kind: str | None, picks: Sequence[XY]) -> Chart:
+def replayed_chart(result: Result, kind: str | None, picks: Sequence[Pick]) -> Chart:
     """A plot of the run that gave `result`, which is repeated if the plot needs its course."""
     kind = checked_plot(kind, result, bool(picks))
     if kind not in STEP_PLOTS:
@@ -88,10 +85,10 @@ def episode_chart(result: Result, plot: str) -> Chart:
 class Recording:
     """Pass `sample` and `most` to `finish` or `train`, and then ask for the charts."""
 
-    def __init__(self, run: Run, plots: Sequence[str], picks: Sequence[XY]) -> None:
+    def __init__(self, run: Run, plots: Sequence[str], picks: Sequence[Pick]) -> None:
         self._run, self._picks = run, checked_picks(run.world, picks)
         if "utility" in plots and not picks:
-            self._picks = telling_cells(run.world)
+            self._picks = usual_picks(run.world)
         self._plots = set(plots) & set(STEP_PLOTS)
         self._history = RunHistory(run.world)
         self._history.picks = self._picks
@@ -114,11 +111,10 @@ class Recording:
         if isinstance(run, PlannerRun) and run.residual is not None:
             self._history.add_residual(x, run.residual)
         if "error" in self._plots and (last or self._history.error_due(x)):
-            cells = WHOLE.cells(run.world)
-            loss = None
+            now, loss = run.result(), None
             if not follows_policy(run.method, run.settings):
-                loss = policy_loss(run.world, first_actions(run.arrows_at(cells)), self._best)
-            error = largest_error(run.utilities_at(cells), self._exact.utilities)
+                loss = policy_loss(run.world, now, self._best)
+            error = largest_error(now.by_state.utilities, self._exact.by_state.utilities)
             self._history.add_error(moment, error, loss)
 
     def chart(self, plot: str, result: Result) -> Chart:
@@ -150,4 +146,4 @@ class Recording:
 def _episodes_of(result: Result) -> Learned:
     if isinstance(result, Learned):
         return result
-    return train(follow(result.world, Policy(followed_arrows(result))), EPISODES_OF_A_POLICY)
+    return train(follow(result.world, result), EPISODES_OF_A_POLICY)

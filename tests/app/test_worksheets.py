@@ -7,7 +7,7 @@ import pytest
 from PIL import Image
 
 import gridlab
-from gridlab.app.figures.api import save_board, save_gif, save_plot
+from gridlab import save_board, save_gif, save_plot
 
 pytestmark = pytest.mark.usefixtures("qapp")
 
@@ -46,8 +46,9 @@ def test_a_worksheet_keeps_the_rewards_whichever_answers_it_hides(words, swept, 
 
 def test_nothing_of_a_hidden_answer_shows(pixels):
     best = gridlab.solve(gridlab.load("4x3"))
-    other_numbers = replace(best, utilities=best.utilities - 0.5 * (best.arrows > 0))
-    other_arrows = replace(best, arrows=np.minimum(best.arrows, 1))
+    values, acts = best.by_state, best.by_state.arrows > 0
+    other_numbers = replace(best, by_state=values._replace(utilities=values.utilities - acts / 2))
+    other_arrows = replace(best, by_state=values._replace(arrows=np.minimum(values.arrows, 1)))
     for show, hidden, shown in (
         ("arrows", other_numbers, other_arrows),
         ("numbers", other_arrows, other_numbers),

@@ -5,8 +5,10 @@ import numpy as np
 import pytest
 from sketch import four_by_three
 
-from gridlab import GridlabError, World
+from gridlab import Cell, GridlabError, World
+from gridlab.core.mdp.table import Table
 from gridlab.core.series import RunHistory, histogram_chart
+from gridlab.core.series.picks import usual_picks
 
 
 def run_with(utilities):
@@ -14,7 +16,9 @@ def run_with(utilities):
 
 
 def exact_with(world, value):
-    return SimpleNamespace(world=world, utilities=np.full(world.shape, value))
+    return SimpleNamespace(
+ world=world, by_state=SimpleNamespace(utilities=np.full(world.mdp.n_states, float(value)))
+)
 
 
 def curve(chart, name):
@@ -81,6 +85,24 @@ def test_exact_lines_step_where_the_world_changed_and_cells_survive_a_resize():
     assert (exact.x.tolist(), exact.y.tolist()) == ([0, 10, 10, 30], [0.7, 0.7, 0.2, 0.2])
     assert chart.marks == (10,)
     assert curve(chart, "(1,1)").y.tolist() == [8, 8, 10]
+
+
+def test_a_tables_states_are_plotted_under_their_own_names():
+    table = Table.from_outcomes(["cool", "warm"], ["go"], [0, 1], [0, 0], [1, 0], [1, 1], [2, 3])
+    history = RunHistory(table)
+    history.sample(0, run_with([5.0, 7.0]))
+    chart = history.utility_chart(usual_picks(table)[::-1], exact_with(table, 9))
+    assert chart.title == "Utility of picked states"
+    assert [(c.name, c.y[0]) for c in chart.curves[:2]] == [("warm", 7), ("exact warm", 9)]
+
+
+def test_a_cell_keeps_its_name_and_its_past_when_a_ghost_is_painted():
+    world = four_by_three()
+    history = RunHistory(world)
+    history.sample(0, run_with(np.arange(12.0)))
+    history.change_world(haunted := world.paint([(3, 1)], Cell(ghost=-1)))
+    history.sample(1, run_with(np.arange(haunted.mdp.n_states) * 2.0))
+    assert curve(history.utility_chart([(1, 1)], None), "(1,1)").y.tolist() == [8, 16]
 
 
 def test_endless_samples_and_changes_stay_bounded_and_leave_no_holes():
