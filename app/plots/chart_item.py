@@ -20,6 +20,8 @@ BEYOND = 10
 """How many heights of the plot the user can go above or below it, to find wild values."""
 LEGEND_SHARE = 0.4
 """The most of the height that the legend may take."""
+NARROW = 24
+"""In a plot of fewer lines of text across, only the ticks say that its axis is logarithmic."""
 ROOMY = 7.5
 """With fewer lines of text than this for the plot, milestones leave their labels to the tooltip."""
 
@@ -163,10 +165,11 @@ class ChartItem(pg.GraphicsWidget):  # type: ignore[misc]
     def _x_ticks(self, x: Axis, area: QRectF) -> list[tuple[float, str]]:
         """A card saves a row by putting the axis's name in place of its last ticks."""
         chart, style, em = self._chart, self._style, self._style.em
-        ticks = x.named(chart.x_ticks) or x.ticks(min(10, int(area.width() / (3.6 * em))))
+        room = (2.6 if x.log else 3.6) * em  # powers of ten have short labels
+        ticks = x.named(chart.x_ticks) or x.ticks(min(10, int(area.width() / room)))
         limit, free, kept = math.inf, -math.inf, []
         if style.live:
-            text = _named(chart.x_label, chart.log_x, "log")
+            text = _named(chart.x_label, chart.log_x and area.width() > NARROW * em, "log")
             name = self._x_name.write(text, style.font, style.theme.muted, area.width() / 2)
             self._x_name.setPos(area.bottomRight() + QPointF(-name.width(), 0.4 * em))
             limit = area.width() - name.width() - em / 2
