@@ -102,7 +102,7 @@ class PlotCard(pg.GraphicsView):  # type: ignore[misc]
         return QSize(300, 14 * self.fontMetrics().height())
 
     def minimumSizeHint(self) -> QSize:
-        return QSize(200, 8 * self.fontMetrics().height())
+        return QSize(200, 11 * self.fontMetrics().height())
 
     def drawBackground(self, painter: QPainter, _exposed: QRectF | QRect) -> None:
         rect = QRectF(self.viewport().rect())

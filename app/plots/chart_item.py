@@ -22,7 +22,7 @@ LEGEND_SHARE = 0.4
 """The most of the height that the legend may take."""
 NARROW = 24
 """In a plot of fewer lines of text across, only the ticks say that its axis is logarithmic."""
-ROOMY = 7.5
+ROOMY = 7
 """With fewer lines of text than this for the plot, milestones leave their labels to the tooltip."""
 
 

@@ -17,8 +17,8 @@ def run_with(utilities):
 
 def exact_with(world, value):
     return SimpleNamespace(
- world=world, by_state=SimpleNamespace(utilities=np.full(world.mdp.n_states, float(value)))
-)
+        world=world, by_state=SimpleNamespace(utilities=np.full(world.mdp.n_states, float(value)))
+    )
 
 
 def curve(chart, name):
