@@ -3,6 +3,7 @@
 from gridlab.app.play.levels.level import Level, Question
 from gridlab.core.api import learn, solve
 from gridlab.core.mdp.results import Result
+from gridlab.core.support.errors import GridlabError
 
 
 def estimates_around(level: Level, number: int) -> tuple[Result, Result]:
@@ -26,5 +27,6 @@ def right_answer(level: Level, question: Question, before: Result, after: Result
         return after.utility(question.cell)
     # A planner's Q looks one step beyond its utilities, so it is already that of the next sweep.
     q = (after if level.learns else before).q
-    assert q is not None, "the reader lets only methods with Q be asked for it"
+    if q is None:
+        raise GridlabError(f"{level.robot.method} has no Q-values. Remove action from the level.")
     return float(q[divmod(level.world.index(question.cell), level.world.width)][question.action])

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any, TypeVar
 
-from gridlab.app.play.levels.level import STARS, Level, Piece, Question, Robot, Star
+from gridlab.app.play.levels.level import STARS, Attempt, Level, Piece, Question, Robot, Star
 from gridlab.app.play.levels.measures import measures_of
 from gridlab.app.play.levels.sliders import methods_of, read_sliders
 from gridlab.core.formats.episodes.given import parse_episodes
@@ -25,13 +25,13 @@ Table = dict[str, Any]
 
 FORMAT = 1
 # These limits keep a try to a few seconds, and a level to one screen.
-MAX_CELLS, MAX_MOVES, MAX_SWEEPS, MAX_SEEDS, MAX_STEPS = 2500, 500, 1000, 100, 10**6
+MAX_STATES, MAX_MOVES, MAX_SWEEPS, MAX_SEEDS, MAX_STEPS = 50_000, 500, 1000, 100, 10**6
 MAX_PIECES, MAX_TEXT = 6, 600
 TWO_DECIMALS = 0.0051
 """An answer that is rounded to two decimals, either way, is this near."""
 
 _TEXTS = ("title", "task", "hint", "why")
-_KIND_NAMES = {str: "text in quotes", list: "a list", dict: "a table"}
+_KIND_NAMES: dict[type, str] = {str: "text in quotes", list: "a list", dict: "a table"}
 
 
 def is_level(text: str) -> bool:
@@ -54,8 +54,11 @@ def read_level(text: str) -> Level:
     title, task, hint, why = (_text(table, key) for key in _TEXTS)
     with located("[world]"):
         world = world_from_table(_get(table, "world", dict), title, text)
-        if world.tiles.size > MAX_CELLS:
-            raise GridlabError(f"A level has {MAX_CELLS:,} cells at most, not {world.size_text}.")
+        if world.tiles.size * world.layout.situations.count > MAX_STATES:
+            raise GridlabError(
+                f"A level has {MAX_STATES:,} states at most, walls included. Make the map smaller, "
+                "or remove a coin, key or ghost."
+            )
     # Other wording is the same level, but other goals or another world are not.
     puzzle = repr([table.get(key) for key in ("player", "robot", "star", "world")])
     key = f"file-{zlib.crc32(puzzle.encode()):08x}"
@@ -113,7 +116,7 @@ def _piece(table: object, world: World) -> Piece:
         cell = cell_from_table(_get(given, "cell", dict))
         if cell.portal:
             _cell(cell.portal, "portal", world)
-        most = checked_integer("most", given.get("most", 1), 1, MAX_CELLS)
+        most = checked_integer("most", given.get("most", 1), 1, MAX_STATES)
         return Piece(_text(given, "name"), cell, most)
 
 
@@ -151,6 +154,8 @@ def _question(entry: Table, level: Level) -> Star:
     action = table.get("action")
     if action is not None and action not in world.actions:
         raise unknown("action", action, world.actions)
+    if action is not None and world[at].terminal:
+        raise GridlabError(f"There is no action to choose at {show_cell(at)}, which is a terminal.")
     needed, other = ("given", "sweep") if level.learns else ("sweep", "given")
     if other in table or not (needed in table or level.robot.given):
         raise GridlabError(f"A question about {level.robot.method} takes {needed}, not {other}.")
@@ -177,7 +182,7 @@ def _check_whole(level: Level) -> None:
         if level.learns and not questions and not level.robot.steps:
             raise GridlabError("Give the learner a budget, as in steps = 5000.")
         for method in methods_of(level):
-            method.checked(level.robot.settings)
+            method.checked(level.robot_of(Attempt()).settings)
 
 
 @contextmanager

@@ -1,6 +1,7 @@
 """The means by which the player changes an attempt. A level has those that it allows."""
 
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 from PySide6.QtCore import QRectF, QSize, Signal
@@ -26,6 +27,8 @@ from gridlab.core.world.world import World
 class Control(QWidget):
     edited = Signal(object)
     """The `Attempt` as the player now wants it. The owner answers with `show_attempt`."""
+    settled = Signal()
+    """The drag or click is over, and is undone as one."""
     refused = Signal(str)
 
     def __init__(self, level: Level) -> None:
@@ -37,6 +40,10 @@ class Control(QWidget):
 
     def show_report(self, report: Report) -> None:
         """For a control that depends on how the attempt went."""
+
+    def _change(self, attempt: Attempt) -> None:
+        self.edited.emit(attempt)
+        self.settled.emit()
 
 
 def controls_for(level: Level, board: Board, theme: Theme) -> list[Control]:
@@ -55,6 +62,7 @@ class Sliders(Control):
         self.form.changed.connect(
             lambda: self.edited.emit(replace(self._attempt, sliders=self.form.values()))
         )
+        self.form.settled.connect(lambda _: self.settled.emit())
         self.setLayout(column(self.form))
 
     def show_attempt(self, attempt: Attempt) -> None:
@@ -87,7 +95,7 @@ class Pieces(Control):
         pieces = dict(self._attempt.pieces)
         if pieces.pop((x, y), None) is None:
             pieces[x, y] = self._level.pieces[self._group.checkedId()]
-        self.edited.emit(replace(self._attempt, pieces=pieces))
+        self._change(replace(self._attempt, pieces=pieces))
 
 
 def _picture(cell: Cell, side: int, theme: Theme) -> QPixmap:
@@ -108,6 +116,7 @@ class Arrows(Control):
         self.setLayout(column(label(how, "muted", wrap=True)))
         board.set_tool(TOOLS["policy"])
         board.policy_painted.connect(self._paint)
+        board.stroke_finished.connect(self.settled)
 
     def _paint(self, policy: Policy) -> None:
         flat, world = policy.arrows.ravel(), self._level.world
@@ -125,9 +134,7 @@ class Pad(Control):
         grid.setSpacing(3)
         for action, direction in enumerate(level.world.directions):
             name = level.world.actions[action]
-            key = button(
-                DIRECTION_ARROWS[direction], lambda a=action: self._add(a), tip=name.capitalize()
-            )  # type: ignore[misc]
+            key = button(DIRECTION_ARROWS[direction], partial(self._add, action), tip=name)
             key.setAccessibleName(name)
             grid.addWidget(key, 1 - DY[direction], 1 + DX[direction])
             self.buttons.append(key)
@@ -160,7 +167,7 @@ class Pad(Control):
 
     def _add(self, action: int) -> None:
         if not self._over and len(self._attempt.actions) < self._level.moves:
-            self.edited.emit(replace(self._attempt, actions=(*self._attempt.actions, action)))
+            self._change(replace(self._attempt, actions=(*self._attempt.actions, action)))
 
 
 class Answer(Control):
@@ -184,7 +191,7 @@ class Answer(Control):
         except GridlabError as error:
             self.refused.emit(str(error) if self.entry.text().strip() else "Type a number first.")
         else:
-            self.edited.emit(replace(self._attempt, answers=answers))
+            self._change(replace(self._attempt, answers=answers))
 
     def show_report(self, report: Report) -> None:
         if report.stars != self._number:

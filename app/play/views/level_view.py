@@ -31,6 +31,7 @@ class LevelView(QWidget):
     def __init__(self, level: Level, attempt: Attempt, queue: JobQueue, theme: Theme) -> None:
         super().__init__()
         self.level, self._queue, self._theme = level, queue, theme
+        self.attempt = attempt
         self._history = [attempt]
         self.report: Report | None = None
         self._episodes = Episodes()
@@ -46,7 +47,8 @@ class LevelView(QWidget):
         self.setLayout(row(middle, self.panel, spacing=0))
         self.setFocusProxy(self.controls[0] if level.kind == "answer" else self.board)
         for control in self.controls:
-            control.edited.connect(self.edit)
+            control.edited.connect(self._preview)
+            control.settled.connect(self._commit)
             control.refused.connect(self.say)
         self.panel.go_wanted.connect(self.go)
         self.panel.restart_wanted.connect(self.restart)
@@ -60,17 +62,21 @@ class LevelView(QWidget):
             QShortcut(QKeySequence(key), self, action, autoRepeat=False)
         self._follow_attempt()
 
-    @property
-    def attempt(self) -> Attempt:
-        return self._history[-1]
-
     def edit(self, attempt: Attempt) -> None:
+        self._preview(attempt)
+        self._commit()
+
+    def _commit(self) -> None:
+        if self.attempt != self._history[-1]:
+            self._history.append(self.attempt)
+
+    def _preview(self, attempt: Attempt) -> None:
         try:
             self.level.world_of(attempt)
         except GridlabError as error:
             self.say(str(error))
             return
-        self._history.append(attempt)
+        self.attempt = attempt
         self._follow_attempt()
 
     def restart(self) -> None:
@@ -78,9 +84,10 @@ class LevelView(QWidget):
         self.setFocus()
 
     def undo(self) -> None:
+        self._commit()
         if len(self._history) > 1:
             self._history.pop()
-            self._follow_attempt()
+            self._preview(self._history[-1])
 
     def go(self) -> None:
         """The main button: try the attempt, or cut short what the last try began."""
