@@ -6,7 +6,6 @@ from functools import partial
 from PySide6.QtGui import QActionGroup
 
 from gridlab.app.board.tools import TOOLS
-from gridlab.app.play.labs.host import LABS
 from gridlab.app.state.app_state import AppState
 from gridlab.app.theme.appearance import MODES
 from gridlab.app.window.centre import OVERLAYS
@@ -14,6 +13,7 @@ from gridlab.app.window.commands import Commands
 from gridlab.app.window.exporting import Exporting
 from gridlab.app.window.filing import Filing
 from gridlab.app.window.importing import Importing
+from gridlab.app.window.lab_host import LABS
 from gridlab.app.window.workbench import Workbench
 
 LAB_KEYS = {"drive": "D", "plan": "T", "crowd": "U", "given": "V"}

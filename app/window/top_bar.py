@@ -9,7 +9,6 @@ from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QMenu, QSizePolicy, QToolButton, QWidget
 
 from gridlab.app.panels.speed import SpeedControl
-from gridlab.app.play.labs.host import LABS
 from gridlab.app.state.app_state import AppState
 from gridlab.app.theme.appearance import MODES
 from gridlab.app.theme.art import icon
@@ -17,6 +16,7 @@ from gridlab.app.widgets.basic import literal, row, styled
 from gridlab.app.window.centre import OVERLAYS
 from gridlab.app.window.commands import Commands
 from gridlab.app.window.filing import Filing
+from gridlab.app.window.lab_host import LABS
 from gridlab.core.formats.worlds.builtin import builtin_names, builtin_world
 
 _Style = Qt.ToolButtonStyle

@@ -9,11 +9,11 @@ from gridlab.app.panels.plots import Plots
 from gridlab.app.panels.side import Side
 from gridlab.app.panels.speed import SpeedControl
 from gridlab.app.panels.timeline import TimelinePanel
-from gridlab.app.play.labs.host import LabHost
 from gridlab.app.state.app_state import AppState
 from gridlab.app.widgets.basic import column, restyle, row, styled
 from gridlab.app.widgets.toast import Toast
 from gridlab.app.window.centre import Centre
+from gridlab.app.window.lab_host import LabHost
 
 
 class Workbench(QWidget):

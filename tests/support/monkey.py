@@ -23,8 +23,8 @@ from gridlab.app.board.tools import SHAPES, TOOLS
 from gridlab.app.compare.dialog import CompareDialog
 from gridlab.app.figures.dialog import ExportDialog
 from gridlab.app.panels.speed import SPEEDS
-from gridlab.app.play.labs.host import LABS
 from gridlab.app.window.gallery import Gallery
+from gridlab.app.window.lab_host import LABS
 
 NUMBERS = ("0", "1", "0.5", "2/3", "-0.04", "0.1", "0.99", "3", "-2", "1e6", "1e-9", "x", "")
 KEYS = ("Space", "Space", "N", "E", "Shift+R", "M", *"12345678H", "+", "-", "F", "Esc")

@@ -42,9 +42,6 @@ class GivenLab(Lab):
             app_state.choices.choose("passive-td")
         self._give(())
 
-    def type_in(self, text: str) -> None:
-        self.entry.setPlainText(text)
-
     def leave(self) -> None:
         self._timer.stop()
         self._app_state.simulation.pause()
@@ -58,7 +55,7 @@ class GivenLab(Lab):
                 with located(path):
                     return read_text(path, MAX_CHARACTERS)
 
-            self._attempt(read, self.type_in)
+            self._attempt(read, self.entry.setPlainText)
 
     def _follow_world(self) -> None:
         if self._app_state.document.world is not self._world:

@@ -51,9 +51,6 @@ class Lab(QWidget):
         """What the board is to show in place of `scene`."""
         return scene
 
-    def type_in(self, text: str) -> None:
-        """Take what a lesson supplies, if this lab has a field for text."""
-
     def leave(self) -> None:
         """Undo whatever it set up."""
 

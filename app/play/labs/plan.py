@@ -51,10 +51,6 @@ class PlanLab(Lab):
         app_state.simulation.pause()
         self._follow()
 
-    def type_in(self, text: str) -> None:
-        self.entry.setText(text)
-        self.replay()
-
     def dress(self, scene: Scene) -> Scene:
         spread = self._spread()
         current = spread and spread.world is scene.world

@@ -9,6 +9,7 @@ from PySide6.QtGui import QPainter, QPixmap
 from PySide6.QtWidgets import QButtonGroup, QGridLayout, QLineEdit, QWidget
 
 from gridlab.app.board.board import Board
+from gridlab.app.board.driving import driving_help
 from gridlab.app.board.thumbnail import Thumbnail
 from gridlab.app.board.tools import TOOLS
 from gridlab.app.play.levels.level import STARS, Attempt, Level
@@ -154,7 +155,7 @@ class Pad(Control):
             DIRECTION_ARROWS[level.world.directions[action]] for action in attempt.actions
         )
         if not count:
-            self.log.setText("Use the arrow keys, or these buttons.")
+            self.log.setText(driving_help(level.world))
         elif level.steers == "plan":
             self.log.setText(f"{signs}\n{count} of {level.moves} moves. Backspace takes one back.")
 

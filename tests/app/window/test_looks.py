@@ -17,8 +17,8 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from gridlab.app.play.labs.host import LABS
 from gridlab.app.widgets.table import Table
+from gridlab.app.window.lab_host import LABS
 from gridlab.core.registry import METHODS
 
 
