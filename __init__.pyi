@@ -3,14 +3,16 @@ from .core.analysis.bellman import explain
 from .core.analysis.breakpoints import breakpoints
 from .core.analysis.quality import action_cost, largest_error, policy_loss, policy_quality
 from .core.analysis.score import policy_score
-from .core.analysis.sequence import follow_actions, parse_actions
+from .core.analysis.sequence import follow_actions
 from .core.api import evaluate, learn, solve
 from .core.experiment.compare import compare
 from .core.experiment.comparison import Comparison
 from .core.experiment.files import export_comparison
+from .core.formats.maps.reading import UnclearMap
 from .core.formats.policies.reading import read_policy
 from .core.formats.policies.writing import export_policy
 from .core.formats.recipe import Recipe
+from .core.formats.tables.arrays import from_arrays, from_gymnasium
 from .core.formats.worlds.builtin import builtin_names
 from .core.formats.worlds.files import load, parse, save
 from .core.gym import make_env
@@ -19,6 +21,7 @@ from .core.learners.agents.agent import AgentError, load_agent
 from .core.learners.machinery.crowd import Crowd
 from .core.mdp.policy import Policy
 from .core.mdp.results import Learned, Result, Solution, Verdict
+from .core.mdp.spelling import parse_actions
 from .core.mdp.table import Table
 from .core.support.errors import GridlabError
 from .core.world.cell import Cell
@@ -40,6 +43,7 @@ __all__ = [
     "Solution",
     "State",
     "Table",
+    "UnclearMap",
     "Verdict",
     "World",
     "action_cost",
@@ -51,6 +55,8 @@ __all__ = [
     "export_comparison",
     "export_policy",
     "follow_actions",
+    "from_arrays",
+    "from_gymnasium",
     "frozen_lake",
     "generate",
     "largest_error",

@@ -1,36 +1,43 @@
-"""One cell's Bellman equation, with the actual numbers."""
+"""One state's Bellman equation, with the actual numbers."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from gridlab.core.exact.policies import as_policy
+from gridlab.core.mdp.backup import greedy_arrows
+from gridlab.core.mdp.policy import PolicyLike, unpack_arrows
+from gridlab.core.mdp.problem import Problem, checked_problem
+from gridlab.core.mdp.results import Result
+from gridlab.core.mdp.tables import CHOOSES, ENDED, EXITS, outcomes_of, past_chance_nodes, roles
 from gridlab.core.support.arrays import Floats, Ints
 from gridlab.core.support.errors import GridlabError
 from gridlab.core.support.numbers import show_number, show_setting
-from gridlab.core.world.cell import ACTIONS, STAY, XY, show_cell
-from gridlab.core.world.legacy_backup import chances_of, greedy_arrows
-from gridlab.core.world.legacy_mdp import build_mdp, terrain_of, travel
-from gridlab.core.world.world import World
+from gridlab.core.support.printing import printable
 
 TIE = 1e-9
+
+Utilities: TypeAlias = Result | ArrayLike | Callable[[Ints], Floats]
 
 
 @dataclass(frozen=True)
 class Outcome:
     """One term p · (r + γ U(s′))."""
 
-    direction: int
-    """Which way the move really goes: an action, or STAY."""
-    chance: float
-    reward: float
-    lands: XY
-    """Where the robot comes to rest: the cliff, on a fall."""
+    direction: int | None
+    """Which way the move really goes; None in a table."""
+    lands: Any
+    """The cell where the robot comes to rest (the cliff, on a fall), or a table's next state."""
     bumped: bool
     fell: bool
+    chance: float
+    reward: float
+    """With what it can be expected to get from meeting a ghost."""
     utility: float
-    """U(s′). After a fall, the mean over the starts."""
+    """U(s′). After a fall, the mean over the starts; with ghosts, the mean over their moves."""
     value: float
     """r + γ U(s′)"""
 
@@ -38,28 +45,35 @@ class Outcome:
 @dataclass(frozen=True)
 class ActionValue:
     action: int
+    name: str
     outcomes: tuple[Outcome, ...]
     """Those that can happen: ahead, then veering left and right, going back and staying."""
     q: float
     """nan if the action can lead to both +∞ and −∞, which the utilities alone cannot weigh."""
     best: bool
+    chance: float | None
+    """π(a|s), if the equation is a policy's."""
 
 
 @dataclass(frozen=True)
 class Equation:
-    at: XY
+    at: Any
+    name: str
+    """The state as text."""
     discount: float
     utility: float
-    """What the given utilities say of the cell."""
+    """What the given utilities say of the state."""
     backup: float
-    """What the equation says: the largest Q, a terminal's worth, or nan on a wall or cliff."""
+    """What the equation says: the largest Q, or a policy's mean of them; a terminal's worth; or
+    nan where there is no state."""
     actions: tuple[ActionValue, ...]
-    """All four, or none where the robot does not act."""
+    """None where the robot does not act."""
     note: str
     """Why there is no choice to make here, if there is none."""
 
     def __str__(self) -> str:
         lines = [self.note] if self.note else []
+        width = max((len(action.name) for action in self.actions), default=0)
         for action in self.actions:
             terms = " + ".join(
                 f"{o.chance:.4g} × ({show_setting(o.reward)} + "
@@ -67,66 +81,78 @@ class Equation:
                 for o in action.outcomes
             )
             mark = "  best" if action.best else ""
-            lines.append(f"{ACTIONS[action.action]:<5} {terms} = {show_number(action.q)}{mark}")
-        return "\n".join([*lines, f"U{show_cell(self.at)} = {show_number(self.backup)}"])
+            lines.append(f"{action.name:<{width}} {terms} = {show_number(action.q)}{mark}")
+        mean = " + ".join(f"{a.chance:.4g} × {show_number(a.q)}" for a in self.actions if a.chance)
+        name = self.name if self.name.startswith("(") else f"({self.name})"
+        last = f"U{name} = {mean + ' = ' if mean else ''}{show_number(self.backup)}"
+        return printable("\n".join([*lines, last]))
 
 
-def explain(world: World, at: XY, utilities: ArrayLike | Callable[[Ints], Floats]) -> Equation:
-    """The Bellman equation of the cell `at`. Its cost does not grow with the world's area.
+def explain(
+    world: Problem, at: Any, utilities: Utilities, policy: PolicyLike | None = None
+) -> Equation:
+    """The Bellman equation of the cell or state `at`: the best policy's, or that of `policy`.
 
-    `utilities` are rows, top first, or a function of flat cell indices such as `Run.utilities_at`.
+    `utilities` are a result, its array, or a function of states such as `Run.utilities_at`. The
+    result of evaluating a policy brings that policy along.
     """
-    s, cell = world.index(at), world[at]
-    at, look_up = world.xy(s), _reader(world, utilities)
-    if cell.wall or cell.cliff:
-        note = f"The robot never stands on a {'wall' if cell.wall else 'cliff'}."
-        return Equation(at, world.discount, np.nan, np.nan, (), note)
-    row, column = divmod(s, world.width)
-    mdp, utility = build_mdp(world, row), float(look_up(np.array([s]))[0])
-    rewards = mdp.pays[column]
-    if cell.terminal:
-        note = "Entering a terminal ends the episode, so nothing is left to earn there."
-        if mdp.has_exit:
-            note = "A terminal has one last step, which pays its reward and ends the episode."
-        return Equation(at, world.discount, utility, float(rewards[0]), (), note)
+    mdp, layout = checked_problem(world).mdp, world.layout
+    s, look_up = layout.state(at), _reader(world, utilities)
+    here, name, note = np.array([s]), layout.name(s), layout.note(s)
+    role = roles(mdp, here)[0]
+    if role not in (CHOOSES, EXITS, ENDED):
+        return Equation(name, layout.show(s), mdp.gamma, np.nan, np.nan, (), note)
+    utility = float(look_up(here)[0])
+    if role != CHOOSES:
+        worth = float(mdp.reward[outcomes_of(mdp, here).k[0]]) if role == EXITS else 0.0
+        return Equation(name, layout.show(s), mdp.gamma, utility, worth, (), note)
 
-    terrain = terrain_of(world)
-    bumps, rests = zip(*(travel(terrain, s, d) for d in range(len(rewards))), strict=True)
-    falls = mdp.lands[column] != rests
-    chances = chances_of(mdp, np.full(4, column), 1 << np.arange(4))
-    next_u = np.array(look_up(np.array(rests)), np.float64)
+    def outcome(a: int, k: int, node: int) -> Outcome:
+        states, chances = past_chance_nodes(mdp, np.array([node]), np.ones(1))
+        goes_on = states < mdp.n_states
+        onward = float(look_up(states[goes_on]) @ chances[goes_on]) if goes_on.any() else 0.0
+        reward = float(mdp.mean_reward[k])
+        value = reward + mdp.gamma * onward if mdp.gamma else reward
+        landing = layout.landing(s, a, int(mdp.label[k]), int(states[0]))
+        return Outcome(*landing, float(mdp.chance[k]), reward, onward, value)
+
+    names = layout.action_names(s)
     with np.errstate(invalid="ignore"):
-        if falls.any():
-            next_u[falls] = look_up(world.starts).mean()
-        values = rewards + world.discount * next_u if world.discount else rewards
-        q = np.where(chances > 0, chances * values, 0.0).sum(axis=1)
+        terms = [
+            tuple(outcome(a, *pair) for pair in zip(*outcomes_of(mdp, here, a)[1:], strict=True))
+            for a in range(len(names))
+        ]
+    q = [sum(o.chance * o.value for o in outcomes) for outcomes in terms]
+    best = unpack_arrows(greedy_arrows(np.array(q), TIE), len(q)).tolist()
+    if policy is None and isinstance(utilities, Result) and utilities.mixed:
+        policy = utilities
+    shares: list[Any] = [None] * len(q)
+    backup = float(np.fmax.reduce(q))
+    if policy is not None:
+        row, chances = as_policy(world, policy).table(mdp.n_actions)
+        shares = chances[row[s], : len(q)].tolist()
+        backup = sum(share * value for share, value in zip(shares, q, strict=True) if share)
+    actions = tuple(map(ActionValue, range(len(q)), names, terms, q, best, shares))
+    return Equation(name, layout.show(s), mdp.gamma, utility, backup, actions, note)
 
-    def outcome(a: int, d: int) -> Outcome:
-        p, r, u, value = (float(x) for x in (chances[a, d], rewards[d], next_u[d], values[d]))
-        return Outcome(d, p, r, world.xy(rests[d]), bumps[d], bool(falls[d]), u, value)
 
-    best = int(greedy_arrows(q, TIE))
-    actions = []
-    for a in range(4):
-        ways = (a, (a + 3) % 4, (a + 1) % 4, (a + 2) % 4, STAY)
-        outcomes = tuple(outcome(a, d) for d in ways if chances[a, d] > 0)
-        actions.append(ActionValue(a, outcomes, float(q[a]), bool(best >> a & 1)))
-    note = f"Every action on this portal leads to {show_cell(cell.portal)}." if cell.portal else ""
-    return Equation(at, world.discount, utility, float(np.fmax.reduce(q)), tuple(actions), note)
-
-
-def _reader(
-    world: World, utilities: ArrayLike | Callable[[Ints], Floats]
-) -> Callable[[Ints], Floats]:
+def _reader(problem: Problem, utilities: Utilities) -> Callable[[Ints], Floats]:
     if callable(utilities):
         return utilities
     try:
-        grid = np.asarray(utilities, np.float64)
+        given = utilities.by_state.utilities if isinstance(utilities, Result) else utilities
+        values = np.asarray(given, np.float64)
     except (TypeError, ValueError):
-        grid = np.empty(0)
-    if grid.shape != world.shape:
+        values = np.empty(0)
+    shape, n = problem.layout.shape, problem.mdp.n_states
+    if values.size == n and values.shape in (shape, (n,)):
+        return values.take
+    if n > problem.layout.size:
         raise GridlabError(
-            f"The utilities must be {world.height} rows of {world.width} numbers, top row first, "
-            "such as the .utilities of a result for this world."
+            "This world has more states than cells, so one board of utilities is not enough. "
+            "Pass a whole result for this world, in place of its .utilities."
         )
-    return lambda cells: grid.flat[cells]
+    raise GridlabError(
+        f"The utilities must be {' rows of '.join(map(str, shape))} numbers"
+        f"{', top row first' * (len(shape) > 1)}, such as the .utilities of its result."
+    )

@@ -9,24 +9,25 @@ import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from gridlab.core.exact.work import complete
-from gridlab.core.mdp.results import Solution
+from gridlab.core.mdp.backup import greedy_arrows
+from gridlab.core.mdp.policy import Arrows, all_arrows, arrows_of, first_actions, pack_arrows
+from gridlab.core.mdp.problem import Problem, checked_problem
+from gridlab.core.mdp.results import StateValues
+from gridlab.core.mdp.spelling import arrow_text
+from gridlab.core.mdp.tables import ABSENT, roles
 from gridlab.core.planners.machinery.fine import solve_finely
 from gridlab.core.planners.machinery.options import TOLERANCE
-from gridlab.core.support.arrays import Bytes, Floats, Ints, Mask
+from gridlab.core.support.arrays import Floats, Ints, Mask
 from gridlab.core.support.errors import GridlabError, unknown
 from gridlab.core.support.numbers import show_number
-from gridlab.core.world.cell import CLIFF, TERMINAL, XY, show_cell
-from gridlab.core.world.legacy_backup import greedy_arrows
-from gridlab.core.world.legacy_policy import ALL_ARROWS, first_actions
-from gridlab.core.world.spelling import ARROW_TEXTS
-from gridlab.core.world.world import World
+from gridlab.core.support.printing import printable
+from gridlab.core.support.work import complete
 
-MAX_CELLS = 400
+MAX_STATES = 400
 """Walls and cliffs are not counted."""
 RANGES = {"living_reward": (-2.0, 1.0), "discount": (0.0, 1.0), "noise": (0.0, 1.0)}
 
@@ -35,13 +36,17 @@ _TIE = 1e-10
 _RESOLUTION = 1e-8
 """Changes within this share of the range count as one."""
 _SCANS = 32
+"""The parts in which a discount or noise is scanned. Each costs a solve."""
 
 
 @dataclass(frozen=True)
-class Change:
-    """A cell's best actions, as arrow bits; 0 where its utility is unbounded."""
+class ArrowChange:
+    """A state's best actions, as arrow bits; 0 where its utility is unbounded."""
 
-    at: XY
+    at: Any
+    name: str
+    """The state as text."""
+    actions: tuple[str, ...]
     before: int
     after: int
     limits: tuple[float, float] = (0.0, 0.0)
@@ -49,25 +54,26 @@ class Change:
 
     def __str__(self) -> str:
         before, after = (
-            ARROW_TEXTS[bits] or show_number(limit)
+            arrow_text(bits, self.actions) or show_number(limit)
             for bits, limit in zip((self.before, self.after), self.limits, strict=True)
         )
-        return f"{show_cell(self.at)} {before} to {after}"
+        return printable(f"{self.name} {before} to {after}")
 
 
 @dataclass(frozen=True)
 class Breakpoint:
     value: float
-    changes: tuple[Change, ...]
+    changes: tuple[ArrowChange, ...]
     """As the value rises."""
 
     def __str__(self) -> str:
         more = f" and {len(self.changes) - 4} more" if len(self.changes) > 4 else ""
-        return f"{show_number(self.value, 6)}: {', '.join(map(str, self.changes[:4]))}{more}"
+        changes = ", ".join(map(str, self.changes[:4]))
+        return printable(f"{show_number(self.value, 6)}: {changes}{more}")
 
 
 def breakpoints(
-    world: World,
+    world: Problem,
     rule: str = "living_reward",
     low: float | None = None,
     high: float | None = None,
@@ -77,16 +83,17 @@ def breakpoints(
 
     `on_step` is told the share of the range that is done, and can raise to cancel.
     """
-    if rule not in RANGES:
-        raise unknown("rule", rule, RANGES)
+    rules = [name for name in RANGES if name in checked_problem(world).rules]
+    if rule not in rules:
+        raise unknown("rule", rule, rules)
     low = getattr(world.replace(**{rule: RANGES[rule][0] if low is None else low}), rule)
     high = getattr(world.replace(**{rule: RANGES[rule][1] if high is None else high}), rule)
     if low >= high:
         raise GridlabError(f"The range must run upwards, not from {low:g} to {high:g}.")
-    if (cells := np.count_nonzero(world.kinds < CLIFF)) > MAX_CELLS:
+    if (states := np.count_nonzero(roles(world.mdp) != ABSENT)) > MAX_STATES:
         raise GridlabError(
-            f"This world is too large to find where its best policy changes: it has {cells:,} "
-            f"open cells, and the limit is {MAX_CELLS:,}."
+            f"This world is too large to find where its best policy changes: it has {states:,} "
+            f"states, and the limit is {MAX_STATES:,}."
         )
     return _Search(world, rule, low, high, on_step).walk()
 
@@ -95,8 +102,8 @@ class _Probe(NamedTuple):
     """The best policy at one value of the rule."""
 
     x: float
-    best: Solution
-    arrows: Bytes
+    best: StateValues
+    arrows: Arrows
     limits: Floats
 
     def turned(self, later: "_Probe") -> Mask:
@@ -112,13 +119,13 @@ class _Crossing(NamedTuple):
     value: float
     x: float
     """Where it is clearly beaten, a hair further on."""
-    winners: Bytes | int = 0
+    winners: Arrows | int = 0
     """The actions that beat it there."""
 
 
 @dataclass
 class _Search:
-    world: World
+    world: Problem
     rule: str
     low: float
     high: float
@@ -158,19 +165,20 @@ class _Search:
             inner = [*near_ends, *np.linspace(self.low, self.high, _SCANS + 1).tolist()]
         return [*sorted(x for x in inner if self.low < x < self.high), self.high]
 
-    def solve(self, x: float, policy: Ints | None = None) -> Solution:
+    def solve(self, x: float, policy: Ints | None = None) -> StateValues:
         if self.on_step:
             self.on_step(self.done)
         world = self.world.replace(**{self.rule: x})
-        return complete(solve_finely(world, policy, _TIE / 4, TOLERANCE.default))
+        return complete(solve_finely(world, policy, _TIE / 4, TOLERANCE.default)).by_state
 
     def probe(self, x: float, earlier: _Probe | None = None) -> _Probe:
         best = self.solve(x)
         limits = np.where(np.isinf(best.utilities), best.utilities, 0.0)
-        arrows = greedy_arrows(best.q, _TIE) * (limits == 0)
+        arrows = greedy_arrows(np.asarray(best.q), _TIE) * (limits == 0)
         # Where floating point gives no utility, nothing is known to have changed.
-        unknown = np.isnan(best.utilities) & (self.world.kinds < TERMINAL)
-        arrows[unknown] = earlier.arrows[unknown] if earlier else ALL_ARROWS
+        every = all_arrows(self.world.mdp)
+        unknown = np.isnan(best.utilities) & (every != 0)
+        arrows[unknown] = (earlier.arrows if earlier else every)[unknown]
         limits[unknown] = earlier.limits[unknown] if earlier else 0.0
         return _Probe(x, best, arrows, limits)
 
@@ -192,18 +200,20 @@ class _Search:
         """The first crossing by the action values of the policy of `here`; else `stop`."""
         policy, scale = here.best.policy, np.maximum(1.0, np.abs(here.best.utilities))
         # The solver may have gone over to an action that still counts as a tie. Stay behind.
-        early = (here.arrows != 0) & (here.arrows >> policy % 4 & 1 == 0)
+        n = self.world.mdp.n_actions
+        early = (here.arrows != 0) & (here.arrows & arrows_of(policy, n) == 0)
         policy = np.where(early, first_actions(here.arrows), policy)
 
         @cache
         def leads(x: float) -> Floats:
             q = here.best.q if x == here.x and not early.any() else self.solve(x, policy).q
+            assert q is not None
             with np.errstate(invalid="ignore"):
                 lead = (q - np.take_along_axis(q, policy[..., None], -1)) / scale[..., None]
             return np.where(np.isfinite(lead), lead, -1.0).ravel()
 
-        def winners(lead: Floats) -> Bytes:
-            return np.packbits(lead.reshape(-1, 4) > _TIE, 1, "little").reshape(policy.shape)
+        def winners(lead: Floats) -> Arrows:
+            return pack_arrows(lead.reshape(-1, n) > _TIE)
 
         crossing, x, before = _Crossing(stop, stop), stop - self.step, leads(here.x)
         while len(ahead := np.flatnonzero((leads(x) > 4 * _TIE) & (before < 2 * _TIE))):
@@ -219,10 +229,12 @@ class _Search:
             crossing, x = _Crossing(root, root, winners(leads(root))), root
         return crossing
 
-    def changes(self, here: _Probe, there: _Probe, turned: Mask) -> tuple[Change, ...]:
+    def changes(self, here: _Probe, there: _Probe, turned: Mask) -> tuple[ArrowChange, ...]:
         return tuple(
-            Change(
-                self.world.xy(s),
+            ArrowChange(
+                self.world.layout.name(s),
+                self.world.layout.show(s),
+                self.world.layout.action_names(s),
                 int(here.arrows.flat[s]),
                 int(there.arrows.flat[s]),
                 (float(here.limits.flat[s]), float(there.limits.flat[s])),

@@ -3,20 +3,20 @@
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 
 from gridlab.core.analysis.endings import find_endings
-from gridlab.core.exact.work import OnSlice, Work, complete
+from gridlab.core.exact.policies import as_policy
+from gridlab.core.mdp.policy import PolicyLike
+from gridlab.core.mdp.problem import Problem, checked_problem
 from gridlab.core.mdp.results import Solution
 from gridlab.core.planners.auto import start_exact
 from gridlab.core.planners.machinery.run import solution_of
 from gridlab.core.support.arrays import Floats
 from gridlab.core.support.errors import GridlabError
-from gridlab.core.support.numbers import checked_integer
-from gridlab.core.world.cell import XY
-from gridlab.core.world.legacy_policy import Policy, PolicyLike, as_arrows
-from gridlab.core.world.world import World
+from gridlab.core.support.work import OnSlice, Work, complete
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,10 +28,10 @@ class Quality:
     loss: Floats = field(repr=False)
     """(height, width): the best utility less the policy's; nan on walls and cliffs."""
     start_loss: float
-    worst_cell: XY | None
+    worst_cell: Any
     """Where the loss is largest; None if the policy is a best one."""
     worst_loss: float
-    endings: Mapping[XY, float]
+    endings: Mapping[Any, float]
     """The chance of each terminal that can be reached, likeliest first."""
     never_ends: float
     steps: float
@@ -47,19 +47,25 @@ class Quality:
 
 
 def policy_quality(
-    world: World, policy: PolicyLike, best: Solution | None = None, on_slice: OnSlice | None = None
+    world: Problem,
+    policy: PolicyLike,
+    best: Solution | None = None,
+    on_slice: OnSlice | None = None,
 ) -> Quality:
     """Pass `best` if the world is solved already."""
-    arrows = as_arrows(world, policy)
-    evaluation, best, loss = complete(_losses(world, Policy(arrows), best), on_slice)
+    followed, layout = as_policy(checked_problem(world), policy), world.layout
+    evaluation, best, loss = complete(_losses(world, followed, best), on_slice)
     s = int(np.nan_to_num(loss, posinf=np.inf).argmax())
-    worst_cell, worst_loss = (world.xy(s), float(loss.flat[s])) if loss.flat[s] > 0 else (None, 0.0)
-    endings = find_endings(world, arrows, on_slice)
-    return Quality(evaluation, best, loss, _at_start(world, loss), worst_cell, worst_loss, *endings)
+    worst = (layout.name(s), float(loss[s])) if loss[s] > 0 else (None, 0.0)
+    endings = find_endings(world, followed.arrows, on_slice)
+    return Quality(evaluation, best, layout.arrange(loss), _at_start(world, loss), *worst, *endings)
 
 
 def policy_loss(
-    world: World, policy: PolicyLike, best: Solution | None = None, on_slice: OnSlice | None = None
+    world: Problem,
+    policy: PolicyLike,
+    best: Solution | None = None,
+    on_slice: OnSlice | None = None,
 ) -> float:
     """The expected return that an episode gives up by following `policy`, from 0 to ∞."""
     return _at_start(world, complete(_losses(world, policy, best), on_slice)[2])
@@ -83,27 +89,26 @@ def largest_error(estimates: Floats, exact: Floats) -> float:
     return float(np.fmax.reduce(errors, axis=None, initial=np.nan, where=finite))
 
 
-def action_cost(best: Solution, at: XY, action: int | None) -> float:
+def action_cost(best: Solution, at: Any, action: int | str | None) -> float:
     """U(s) − Q(s, a): what one move gives up in expectation, if the best policy follows it."""
-    row, column = divmod(best.world.index(at), best.world.width)
-    if action is None or best.policy[row, column] < 0:
+    layout, (_, policy, arrows, q, *_) = best.world.layout, best.by_state
+    s = layout.state(at)
+    if action is None or policy[s] < 0 or q is None:
         return 0.0
-    action = checked_integer("An action", action, 0, 3)
-    if best.arrows[row, column] >> action & 1:
-        return 0.0
-    q = best.q[row, column]
-    return float(shortfall(np.fmax.reduce(q), q[action], 0.0))
+    a = layout.action(s, action)
+    return 0.0 if int(arrows[s]) >> a & 1 else float(shortfall(np.fmax.reduce(q[s]), q[s, a], 0.0))
 
 
 def _losses(
-    world: World, policy: PolicyLike, best: Solution | None
+    world: Problem, policy: PolicyLike, best: Solution | None
 ) -> Work[tuple[Solution, Solution, Floats]]:
     if best is not None and not world.same_problem(best.world):
         raise GridlabError("The best solution given is for another world. Solve this one.")
     evaluation = yield from solution_of(start_exact(world, policy=policy))
     best = best or (yield from solution_of(start_exact(world)))
     error = (best.verdict.error or 0.0) + (evaluation.verdict.error or 0.0)
-    return evaluation, best, shortfall(best.utilities, evaluation.utilities, error + 1e-12)
+    loss = shortfall(best.by_state.utilities, evaluation.by_state.utilities, error + 1e-12)
+    return evaluation, best, loss
 
 
 def shortfall(best: Floats, earned: Floats, error: float) -> Floats:
@@ -113,5 +118,6 @@ def shortfall(best: Floats, earned: Floats, error: float) -> Floats:
         return np.where(earned >= best - margin, 0.0, best - earned)
 
 
-def _at_start(world: World, loss: Floats) -> float:
-    return float(loss.flat[world.starts].mean()) if len(world.starts) else math.nan
+def _at_start(world: Problem, loss: Floats) -> float:
+    mdp = world.mdp
+    return float(loss[mdp.starts] @ mdp.start_chances) if len(mdp.starts) else math.nan

@@ -1,136 +1,110 @@
 """Where a fixed list of actions takes the robot: a plan, as against a policy."""
 
-import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from functools import cache
+from typing import Any
 
 import numpy as np
 
+from gridlab.core.mdp.problem import Problem, checked_problem
+from gridlab.core.mdp.spelling import check_length
+from gridlab.core.mdp.spelling import parse_actions as parse_actions
+from gridlab.core.mdp.tables import ABSENT, CHOOSES, EXITS, outcomes_of, past_chance_nodes, roles
 from gridlab.core.support.arrays import Floats, Ints
-from gridlab.core.support.errors import GridlabError, unknown
+from gridlab.core.support.errors import GridlabError
 from gridlab.core.support.numbers import checked_integer
-from gridlab.core.world.cell import ACTIONS, TERMINAL, XY, show_cell
-from gridlab.core.world.legacy_backup import chances_of
-from gridlab.core.world.legacy_mdp import build_mdp
-from gridlab.core.world.spelling import ACTION_NAMES, ACTION_SIGNS, ALPHABETS
-from gridlab.core.world.world import World
 
-MAX_ACTIONS = 10_000
 MAX_KEPT = 30_000_000
 """Chances above 0, over all moves together."""
 
 
 @dataclass(frozen=True, eq=False)
 class Spread:
-    """Where the robot may be after some moves. One that has reached a terminal stays there."""
+    """Where the robot may be after some moves. One whose episode has ended stays where it is."""
 
-    world: World = field(repr=False)
+    world: Problem = field(repr=False)
     moves: int
     action: int | None
     """The last of those moves."""
     ended: float
-    """The chance of having reached a terminal."""
+    """The chance of having reached a terminal or met a ghost."""
     mean_return: float
     """Discounted, so far, with the rewards of the terminals reached."""
     cells: Ints = field(repr=False)
-    """The flat indices of the cells where it may be, in order."""
+    """The flat cells where it may be, in any situation, in order. For a table, the states."""
     chances: Floats = field(repr=False)
 
     @property
     def grid(self) -> Floats:
         """The chance of every cell (height, width)."""
-        grid = np.zeros(self.world.shape)
+        grid = np.zeros(self.world.layout.shape)
         grid.flat[self.cells] = self.chances
         return grid
 
-    def chance(self, at: XY) -> float:
-        return float(self.chances[self.cells == self.world.index(at)].sum())
-
-
-def parse_actions(text: str) -> list[int]:
-    """Read `up, up, right`, `U U R`, `uur`, `↑↑→`, `north north east` or `up*2 right`."""
-    actions: list[int] = []
-    typed = re.sub(r"\s*[*×]\s*", "*", text.lower())
-    for token in re.findall(r"""[^\s,;.\[\]()'"\ufeff]+""", typed):
-        word, star, times = token.partition("*")
-        if word in ACTION_NAMES:
-            actions.append(ACTION_NAMES[word])
-        elif word and any(set(word) <= set(signs) for signs in ALPHABETS):
-            actions += [ACTION_SIGNS[sign] for sign in word]
-        else:
-            raise unknown("action", word, ACTIONS)
-        if star:
-            single = word in ACTION_NAMES or len(word) == 1
-            if not single or not re.fullmatch(r"[1-9][0-9]{0,8}", times):
-                raise GridlabError(f"{token!r:.40} is not a repeat. Write it like right*3.")
-            actions += actions[-1:] * min(int(times) - 1, MAX_ACTIONS)
-        _check_length(actions)
-    if not actions:
-        raise GridlabError("There are no actions. List some, such as: up, up, right.")
-    return actions
-
-
-def _check_length(actions: list[int]) -> None:
-    if len(actions) > MAX_ACTIONS:
-        raise GridlabError(f"A list can hold {MAX_ACTIONS:,} actions at most.")
+    def chance(self, at: Any) -> float:
+        layout = self.world.layout
+        return float(self.chances[self.cells == layout.state(at) % layout.size].sum())
 
 
 def follow_actions(
-    world: World, actions: str | Iterable[int | str], start: XY | None = None
+    world: Problem, actions: str | Iterable[int | str], start: Any = None
 ) -> list[Spread]:
     """Item `k` is the spread after `k` moves, from `start` or from where episodes begin."""
-    plan = _as_actions(actions)
-    cells: Ints = world.starts if start is None else np.array([world.index(start)])
-    if not len(cells) or world.kinds.flat[cells[0]] > TERMINAL:
-        where = "anywhere in this world" if start is None else f"at {show_cell(start)}"
+    mdp, layout = checked_problem(world).mdp, world.layout
+    plan, numbers = _as_actions(actions, layout.actions), cache(layout.action_numbers)
+    states: Ints = mdp.starts if start is None else np.array([layout.state(start)])
+    chances = mdp.start_chances if start is None else np.ones(1)
+    if not len(states) or roles(mdp, states)[0] == ABSENT:
+        where = "anywhere in this world" if start is None else f"at {layout.show(states[0])}"
         raise GridlabError(f"The robot cannot begin {where}. It needs a floor cell.")
-    mdp, restart = build_mdp(world), world.tiles.size
-    chances = np.full(len(cells), 1 / len(cells))
     spreads: list[Spread] = []
     earned, paid, weight, kept = 0.0, 0.0, 1.0, 0
     for moves, action in enumerate([None, *plan]):
         if action is not None:
-            going = mdp.kind[cells] < TERMINAL
-            flows = chances[going, None] * chances_of(mdp, cells[going], 1 << action)
-            earned += weight * float(np.sum(flows * mdp.pays[cells[going]]))
-            weight *= world.discount
-            lands, flows = mdp.lands[cells[going]].ravel(), flows.ravel()
-            if fallen := flows[lands == restart].sum():
-                flows = np.append(flows, np.full(len(mdp.starts), fallen / len(mdp.starts)))
-                lands = np.append(lands, mdp.starts)
-            cells, chances = _gathered(
-                np.append(lands, cells[~going]), np.append(flows, chances[~going]), restart
+            going, name = roles(mdp, states) == CHOOSES, layout.actions[action]
+            taken = numbers(name)[states[going]]
+            for s in states[going][taken < 0][:1]:
+                raise GridlabError(
+                    f"Move {moves} is {name}, but the robot may then be in {layout.show(s)}, "
+                    f"where it can only choose: {', '.join(layout.action_names(s))}."
+                )
+            source, k, onward = outcomes_of(mdp, states[going], taken)
+            flows = chances[going][source] * mdp.chance[k]
+            earned += weight * float(flows @ mdp.mean_reward[k])
+            weight *= mdp.gamma
+            states, chances = past_chance_nodes(
+                mdp, np.append(onward, states[~going]), np.append(flows, chances[~going])
             )
-        ended = mdp.kind[cells] == TERMINAL
-        exits = float(chances[ended] @ mdp.pays[cells[ended], 0])
+            states, chances = states[chances > 0], chances[chances > 0]
+        role = roles(mdp, states)
+        exits = outcomes_of(mdp, states[role == EXITS]).k
+        exit_pay = float(chances[role == EXITS] @ mdp.reward[exits])
         # Those that had ended before this move have been paid for their exit already.
-        earned, paid = earned + weight * (exits - paid), exits
-        spreads.append(
-            Spread(world, moves, action, float(chances[ended].sum()), earned, cells, chances)
-        )
-        if (kept := kept + len(cells)) > MAX_KEPT:
+        earned, paid = earned + weight * (exit_pay - paid), exit_pay
+        places = layout.places(states)
+        cells, which = np.unique(places[places >= 0], return_inverse=True)
+        by_cell = np.asarray(np.bincount(which, chances[places >= 0]), np.float64)
+        ended = float(chances[role != CHOOSES].sum())
+        spreads.append(Spread(world, moves, action, ended, earned, cells.astype(np.int32), by_cell))
+        if (kept := kept + len(states)) > MAX_KEPT:
             raise GridlabError(
-                f"After {moves:,} moves the robot may be in {len(cells):,} cells, which is too "
-                "many to follow further. Give fewer actions, or a single start."
+                f"After {moves:,} moves the robot may be in {len(states):,} {layout.noun}s, which "
+                "is too many to follow further. Give fewer actions, or a single start."
             )
     return spreads
 
 
-def _as_actions(actions: str | Iterable[int | str]) -> list[int]:
+def _as_actions(actions: str | Iterable[int | str], names: tuple[str, ...]) -> list[int]:
     if isinstance(actions, str):
-        return parse_actions(actions)
+        return parse_actions(actions, names)
     if not isinstance(actions, Iterable):
         raise GridlabError(f"Give a list of actions, such as 'up, right', not {actions!r:.40}.")
     plan: list[int] = []
     for a in actions:
-        plan += parse_actions(a) if isinstance(a, str) else [checked_integer("An action", a, 0, 3)]
-        _check_length(plan)
+        if isinstance(a, str):
+            plan += [names.index(a)] if a in names else parse_actions(a, names)
+        else:
+            plan.append(checked_integer("An action", a, 0, len(names) - 1))
+        check_length(plan)
     return plan
-
-
-def _gathered(lands: Ints, flows: Floats, n_cells: int) -> tuple[Ints, Floats]:
-    """The cells that something flows to, and how much."""
-    first = lands.min()
-    totals = np.bincount(lands - first, flows)[: n_cells - first]
-    reached = np.flatnonzero(totals)
-    return (reached + first).astype(np.int32), np.asarray(totals[reached], np.float64)

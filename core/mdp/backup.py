@@ -6,7 +6,7 @@ states in an array of any shape.
 
 import numpy as np
 
-from gridlab.core.mdp.policy import Arrows, PolicyTable, pack_arrows
+from gridlab.core.mdp.policy import Arrows, pack_arrows
 from gridlab.core.mdp.tables import (
     ABSENT,
     CHOOSES,
@@ -39,16 +39,6 @@ def best_value(mdp: Mdp, u: Floats, s: int) -> float:
     for a in range(count):
         best = max(best, action_value(mdp, u, s, a))
     return best
-
-
-@helper
-def policy_value(mdp: Mdp, u: Floats, s: int, policy: PolicyTable) -> float:
-    """Σₐ π(a|s) Q(s, a)"""
-    value, chances = 0.0, policy.chances[policy.row[s]]
-    for a in range(action_count(mdp, s)):
-        if chances[a]:
-            value += chances[a] * action_value(mdp, u, s, a)
-    return value
 
 
 @helper

@@ -31,6 +31,13 @@ class Step(NamedTuple):
     ended: bool
 
 
+class Landing(NamedTuple):
+    direction: int | None
+    lands: Any
+    bumped: bool
+    fell: bool
+
+
 class Layout(ABC):
     """Names states and actions, and arranges results for people."""
 
@@ -77,6 +84,14 @@ class Layout(ABC):
     def move(self, step: Step) -> Any:
         """A step in the terms that people see."""
         return step
+
+    def landing(self, s: int, a: int, label: int, s_next: int) -> Landing:
+        """How the outcome with `label` comes about."""
+        return Landing(None, self.name(s_next) if s_next < self.size else None, False, False)
+
+    def note(self, s: int) -> str:
+        """Why there is no choice to make in `s`, if there is none."""
+        return "" if self.action_names(s) else "The episode ends here: nothing is left to earn."
 
     def places(self, nodes: Ints) -> Ints:
         """Where each node is drawn, as a flat index into `shape`; -1 if nowhere."""

@@ -154,6 +154,13 @@ class Learned(Result[P_co]):
     steps: int
     given_steps: int = 0
     """How many of `steps` came from given episodes."""
+    episodes: int = 0
+    """All that have finished. The per-episode arrays may hold only the latest."""
+    cuts: int = 0
+    """How many of them the step limit cut short."""
+    score: float | None = None
+    conclusion: str = ""
+    """If no length was asked for: whether it learned, or spent its budget."""
     notice: str = ""
     """What the user should know, such as that no terminal can be reached."""
 

@@ -121,3 +121,16 @@ def outcomes_of(mdp: Mdp, nodes: Ints, actions: Ints | int = 0) -> Outcomes:
     source = np.repeat(np.arange(len(rows)), counts)
     k = np.arange(len(source)) + (first - np.cumsum(counts) + counts)[source]
     return Outcomes(source, k, mdp.offset[k] + nodes[source] * mdp.relative[k])
+
+
+def past_chance_nodes(mdp: Mdp, nodes: Ints, chances: Floats) -> tuple[Ints, Floats]:
+    """The states, or the end, that a distribution over nodes leads to in no time."""
+    while True:
+        nodes, which = np.unique(nodes, return_inverse=True)
+        chances = np.asarray(np.bincount(which, chances), np.float64)
+        drawn = nodes > mdp.n_states
+        if not drawn.any():
+            return nodes, chances
+        source, k, onward = outcomes_of(mdp, nodes[drawn])
+        nodes = np.append(nodes[~drawn], onward)
+        chances = np.append(chances[~drawn], chances[drawn][source] * mdp.chance[k])

@@ -1,38 +1,27 @@
 """Modified policy iteration (Puterman and Shin 1978): a few sweeps stand in for an evaluation."""
 
 from gridlab.core.mdp.method import Method
-from gridlab.core.planners.machinery.improvement import ImprovingRun
-from gridlab.core.planners.machinery.options import FIRST_POLICY, INITIAL, SWEEPS, TOLERANCE, UPDATE
-from gridlab.core.planners.machinery.run import PlannerRun
+from gridlab.core.mdp.policy import Policy
+from gridlab.core.planners.machinery.operators import Improved, Operators, Steps, Swept
+from gridlab.core.planners.machinery.options import FIRST_POLICY, SWEEPING, TOLERANCE
+from gridlab.core.planners.machinery.textbook import textbook
 from gridlab.core.planners.policy_evaluation import policy_sweep
-from gridlab.core.support.numbers import counted
+from gridlab.core.support.arrays import Floats
 from gridlab.core.support.settings import Number
 
-TIE = 1e-14
+
+def modified_policy_iteration(operators: Operators, u: Floats, policy: Policy) -> Steps:
+    """Sweep the policy's update k times, improve the policy, and repeat."""
+    k = operators.settings["evaluation_sweeps"]
+    while True:
+        for i in range(k):
+            u, delta = operators.sweep(policy_sweep, u, policy)
+            yield Swept(u, delta, f"evaluation sweep {i + 1} of {k}")
+        policy, changed, gap = operators.improve(u, policy)
+        yield Improved(policy, changed, gap)
 
 
-class ModifiedPolicyIteration(ImprovingRun):
-    _done = 0
-    """Sweeps since the last improvement."""
-
-    def step(self) -> None:
-        k = self.settings["evaluation_sweeps"]
-        if not self.evaluated:
-            self._done += 1
-            self.changed[:], self.evaluated = False, self._done == k
-            self.report(f"evaluation sweep {self._done} of {k}", self.sweep(policy_sweep))
-        else:
-            self._done = 0
-            activity, gap = self.improve(TIE)
-            settled = self.residual == 0 and not self.changed.any()
-            self.report(activity, None, gap, settled)
-
-    def effort(self) -> str:
-        sweeps = counted(self.sweeps - self.improvements - self.restarts, "sweep")
-        return f"{sweeps} and {counted(self.improvements, 'improvement')}"
-
-
-MODIFIED_POLICY_ITERATION: Method[PlannerRun] = Method(
+MODIFIED_POLICY_ITERATION = Method(
     name="modified-policy-iteration",
     title="Modified policy iteration",
     kind="planner",
@@ -50,10 +39,8 @@ MODIFIED_POLICY_ITERATION: Method[PlannerRun] = Method(
             slider=(1, 30),
         ),
         FIRST_POLICY,
-        UPDATE,
-        SWEEPS,
-        INITIAL,
+        *SWEEPING,
         TOLERANCE,
     ),
-    build=ModifiedPolicyIteration,
+    build=textbook(modified_policy_iteration),
 )

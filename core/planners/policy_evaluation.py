@@ -1,43 +1,55 @@
-"""Policy evaluation: the utilities of a fixed policy, by sweeps or exactly."""
+"""Policy evaluation (Sutton and Barto, section 4.1): the utilities of a fixed policy."""
 
 from dataclasses import replace
 
+from gridlab.core.mdp.backup import action_value
 from gridlab.core.mdp.method import Method
+from gridlab.core.mdp.policy import Policy, PolicyTable
+from gridlab.core.mdp.problem import Problem
+from gridlab.core.mdp.tables import Mdp, action_count
 from gridlab.core.planners.auto import ExactRun
-from gridlab.core.planners.machinery.options import INITIAL, SWEEPS, TOLERANCE, UPDATE
+from gridlab.core.planners.machinery.operators import Operators, Steps, Swept
+from gridlab.core.planners.machinery.options import SWEEPING, TOLERANCE
 from gridlab.core.planners.machinery.run import PlannerRun
-from gridlab.core.planners.machinery.sweeping import Route, sweep
+from gridlab.core.planners.machinery.sweeping import Order, sweep
 from gridlab.core.planners.machinery.textbook import TextbookRun
-from gridlab.core.support.arrays import Bytes, Floats
-from gridlab.core.support.kernels import kernel
+from gridlab.core.support.arrays import Floats
+from gridlab.core.support.kernels import helper, kernel
 from gridlab.core.support.settings import Choice, PolicySetting, Settings
-from gridlab.core.world.legacy_backup import mean_over
-from gridlab.core.world.world import World
+
+
+@helper
+def expected_update(mdp: Mdp, u: Floats, s: int, policy: PolicyTable) -> float:
+    """U(s) ← Σₐ π(a|s) Q(s, a): the Bellman update without its max."""
+    value, pi = 0.0, policy.chances[policy.row[s]]
+    for a in range(action_count(mdp, s)):
+        if pi[a] > 0:
+            value += pi[a] * action_value(mdp, u, s, a)
+    return value
 
 
 @kernel
-def policy_sweep(route: Route, arrows: Bytes, u: Floats, u_new: Floats) -> float:
-    """U(s) ← the mean of Q(s, a) over the cell's arrows: the Bellman update without its max."""
-    return sweep(mean_over, route, arrows, u, u_new)
+def policy_sweep(mdp: Mdp, order: Order, policy: PolicyTable, u: Floats, u_new: Floats) -> float:
+    return sweep(expected_update, mdp, order, policy, u, u_new)
 
 
-class PolicyEvaluation(TextbookRun):
-    optimises = False
-
-    def step(self) -> None:
-        delta = self.sweep(policy_sweep)
-        self.report("swept every cell", delta, gap=self.mdp.gamma * delta, settled=delta == 0)
+def policy_evaluation(operators: Operators, u: Floats, policy: Policy) -> Steps:
+    """Repeat the update in every state. The run stops it once δ, the largest change, is small."""
+    while True:
+        u, delta = operators.sweep(policy_sweep, u, policy)
+        yield Swept(u, delta)
 
 
 def is_exact(settings: Settings) -> bool:
-    """Whether they ask for exact evaluation. Only sweeps can be stopped after k of them."""
-    return settings.get("evaluation") == "exact" and settings["sweeps"] is None
+    """Whether they ask for exact evaluation. Only sweeps can be stopped part of the way."""
+    stops = settings.get("sweeps"), settings.get("theta")
+    return settings.get("evaluation") == "exact" and stops == (None, None)
 
 
-def _start(world: World, method: str, settings: Settings) -> PlannerRun:
+def _start(problem: Problem, method: str, settings: Settings) -> PlannerRun:
     if is_exact(settings):
-        return ExactRun(world, method, settings, policy=settings["policy"])
-    return PolicyEvaluation(world, method, settings)
+        return ExactRun(problem, method, settings, policy=settings["policy"])
+    return TextbookRun(problem, method, settings, policy_evaluation, optimises=False)
 
 
 POLICY_EVALUATION: Method[PlannerRun] = Method(
@@ -55,7 +67,7 @@ POLICY_EVALUATION: Method[PlannerRun] = Method(
             "sweeps",
             options={"sweeps": "Sweep by sweep", "exact": "Exact"},
         ),
-        *(replace(s, only_with=("evaluation", "sweeps")) for s in (UPDATE, SWEEPS, INITIAL)),
+        *(replace(s, only_with=("evaluation", "sweeps")) for s in SWEEPING),
         TOLERANCE,
     ),
     build=_start,

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, fields
 from typing import Any, TypeAlias
 
+from gridlab.core.mdp.spelling import ARROW_OF
 from gridlab.core.mdp.tables import MAX_REWARD as MAX_REWARD
 from gridlab.core.support.errors import GridlabError, unknown
 from gridlab.core.support.numbers import checked_integer, checked_number
@@ -21,7 +22,7 @@ ACTIONS = ("up", "right", "down", "left")
 """Those of a world that names none. They are also the sides of a cell."""
 DIRECTION_NAMES = (*ACTIONS, "stay", "up-right", "down-right", "down-left", "up-left")
 KING_ACTIONS = (*ACTIONS, *DIRECTION_NAMES[UP_RIGHT:])
-DIRECTION_ARROWS = "↑→↓←•↗↘↙↖"
+DIRECTION_ARROWS = "".join(ARROW_OF[name] for name in DIRECTION_NAMES)
 ARROWS = DIRECTION_ARROWS[:STAY]
 DX = (0, 1, 0, -1, 0, 1, 1, -1, -1)
 DY = (1, 0, -1, 0, 0, 1, -1, -1, 1)

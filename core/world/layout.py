@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
-from gridlab.core.mdp.problem import GIVEN, Layout, Step
+from gridlab.core.mdp.problem import GIVEN, Landing, Layout, Step
 from gridlab.core.mdp.tables import CHOOSES, Mdp, roles
 from gridlab.core.support.arrays import Bytes, Ints, parts
 from gridlab.core.support.errors import GridlabError
@@ -154,6 +154,26 @@ class GridLayout(Layout):
 
     def action_numbers(self, name: str) -> Ints:
         return np.where(roles(self.tables()) == CHOOSES, self.actions.index(name), -1)
+
+    def landing(self, s: int, a: int, label: int, s_next: int) -> Landing:
+        move = self.move(Step(s, a, label, 0.0, s_next, False))
+        return Landing(move.direction, move.rested, move.bumped, move.fell)
+
+    def note(self, s: int) -> str:
+        cell, now = self._palette[self._tiles.item(s % self.size)], self.situation(s // self.size)
+        if cell.wall or cell.cliff:
+            return f"The robot never stands on a {'wall' if cell.wall else 'cliff'}."
+        if cell.door and cell.door not in now.keys:
+            return f"This door is a wall until the robot has the {cell.door} key."
+        if self.xy(s) in now.ghosts:
+            return "Meeting a ghost ends the episode, so nothing is left to earn there."
+        if cell.terminal and self._dynamics.has_exit:
+            return "A terminal has one last step, which pays its reward and ends the episode."
+        if cell.terminal:
+            return "Entering a terminal ends the episode, so nothing is left to earn there."
+        if cell.portal:
+            return f"Every action on this portal leads to {show_cell(cell.portal)}."
+        return ""
 
     def places(self, nodes: Ints) -> Ints:
         n = self.situations.count * self.size

@@ -32,6 +32,8 @@ def arrows_of(actions: Ints) -> Bytes:
 def as_arrows(world: World, policy: PolicyLike) -> Bytes:
     """Arrows (height, width): at least one wherever the robot acts, and none elsewhere."""
     acts = world.kinds < TERMINAL
+    if isinstance(policy, np.ndarray) and policy.shape == (acts.size,):
+        policy = policy.reshape(world.shape)
     if isinstance(policy, HasPolicy):
         policy = policy.whole_policy()
     if isinstance(policy, Policy) and policy.arrows.shape == (acts.size,):

@@ -10,38 +10,41 @@ from typing import Literal, NamedTuple, TypeAlias
 
 import numpy as np
 
+from gridlab.core.mdp.problem import Problem
 from gridlab.core.mdp.results import Solution
 from gridlab.core.support.arrays import Floats
-from gridlab.core.world.cell import XY
-from gridlab.core.world.world import World
 
 ROUNDING = 1e-12
 """Allows, relative to the largest utility, for rounding and for actions that count as tied."""
 FIRST_LOOK = 16
-MOST_SWEEPS = 50_000
-MOST_BACKUPS = 2_000_000_000
+"""Sweeps before the exact solver is first asked, so that the opening ones are never held up."""
+MOST_SWEEPS, MOST_BACKUPS = 50_000, 2_000_000_000
+"""Either takes some seconds, which is as long as anyone should wait for a method that is stuck."""
+_LONGEST_CROSSING = 4096
+"""That of the largest grid. A table has no width to go by."""
 
 Ruling: TypeAlias = Literal["right", "wrong", "slow", "go on"]
 
 
 class Distance(NamedTuple):
-    """How far some utilities are from the exact ones, over the cells where those are finite."""
+    """How far some utilities are from the exact ones, over the states where those are finite."""
 
     steps: int
     worst: float
     """As a share of max(1, |U|), like the tolerance."""
     total: float
-    cell: XY
+    state: int
+    """Where the error is worst."""
 
 
-class Referee:
+class ConvergenceCheck:
     """A *gap* is a bound on how much one more Bellman backup would change any utility."""
 
-    def __init__(self, world: World, tolerance: float, sweeps_a_step: int) -> None:
-        self._world = world
+    def __init__(self, problem: Problem, tolerance: float, sweeps_a_step: int) -> None:
+        self._discount = problem.discount
         self._tolerance = tolerance
-        crossing = world.width + world.height
-        sweeps = max(min(MOST_SWEEPS, MOST_BACKUPS // world.tiles.size), 4 * crossing)
+        crossing = min(sum(problem.layout.shape), _LONGEST_CROSSING)
+        sweeps = max(min(MOST_SWEEPS, MOST_BACKUPS // problem.mdp.n_states), 4 * crossing)
         self.step_limit = sweeps // sweeps_a_step
         # Progress says little until news from a terminal has had time to cross the world.
         self._patience = FIRST_LOOK + 2 * crossing
@@ -56,14 +59,14 @@ class Referee:
 
     def bound(self, u: Floats, gap: float) -> float:
         """The most that `u`, or the utilities of a policy greedy for it, can be off."""
-        if self._world.discount == 1:
+        if self._discount == 1:
             return math.inf
         largest = max(1.0, float(u.max()), -float(u.min()))
-        return (gap + ROUNDING * largest) / (1 - self._world.discount)
+        return (gap + ROUNDING * largest) / (1 - self._discount)
 
     def proves(self, u: Floats, gap: float) -> bool:
         """Whether the gap alone shows that `u` is within the tolerance."""
-        hopeful = gap <= self._tolerance * (1 - self._world.discount)
+        hopeful = gap <= self._tolerance * (1 - self._discount)
         return hopeful and self.bound(u, gap) <= self._tolerance
 
     def wants_a_look(self, u: Floats, gap: float, steps: int) -> bool:
@@ -72,19 +75,19 @@ class Referee:
             return False
         self._next_look = steps + 1 + steps // 16
         if not self._has_looked:
-            gap_at_limit = gap * self._world.discount ** max(self.step_limit - steps, 0)
+            gap_at_limit = gap * self._discount ** max(self.step_limit - steps, 0)
             self._has_looked = not self.proves(u, gap_at_limit)
         return self._has_looked
 
     def measure(self, u: Floats, exact: Solution, steps: int) -> Distance:
-        truth = exact.utilities.ravel()
+        truth = exact.by_state.utilities
         with np.errstate(invalid="ignore"):
             errors = np.abs(u[: truth.size] - truth) / np.maximum(1.0, np.abs(truth))
         errors[np.isnan(errors)] = np.inf
         errors[~np.isfinite(truth)] = 0.0
         s = int(errors.argmax())
         worst = float(errors[s]) + (exact.verdict.error or 0.0)
-        return Distance(steps, worst, float(errors.sum()), self._world.xy(s))
+        return Distance(steps, worst, float(errors.sum()), s)
 
     def rule(self, now: Distance, settled: bool) -> Ruling:
         """`settled` says that more steps would change nothing."""

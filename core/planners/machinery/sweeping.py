@@ -1,115 +1,65 @@
-"""One pass over all cells, synchronous or in place."""
+"""One pass over the states, synchronous or in place."""
 
 from collections.abc import Callable
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from gridlab.core.support.arrays import Bytes, Floats, Ints
-from gridlab.core.support.kernels import helper, kernel, template
-from gridlab.core.world.cell import CLIFF, DX, DY, START, STAY, TERMINAL
-from gridlab.core.world.legacy_backup import action_values, update_restart
-from gridlab.core.world.legacy_mdp import Four, Mdp, mix, restart_state
-from gridlab.core.world.world import World
+from gridlab.core.mdp.policy import PolicyTable
+from gridlab.core.mdp.tables import CHANCE, Mdp, outcomes_of, roles
+from gridlab.core.support.arrays import Floats, Ints
+from gridlab.core.support.kernels import helper, template
 
-Rule: TypeAlias = Callable[[Four, int], float]
-"""A cell's new utility, from its action values and its arrows."""
-
-NOT_PLAIN = 1 << 4
+Update: TypeAlias = Callable[[Mdp, Floats, int, PolicyTable], float]
 
 
-class Route(NamedTuple):
-    """How a sweep gets through the cells.
+class Order(NamedTuple):
+    """The states to update and, for a sweep in place, the chance nodes that lead to each node."""
 
-    Most cells are *plain*: each move leads next door or bumps, and pays the same but for the bump.
-    Their outcomes need no table, so a synchronous sweep does several in one instruction.
-    """
-
-    in_place: bool
-    has_cliffs: bool
-    width: int
-    bump_reward: float
-    bumps: Bytes
-    """Bit `d` is set if direction `d` bumps; or NOT_PLAIN. Empty for a sweep in place."""
-    reward: Floats
-    noise: Floats
-    others: Ints
-    """The cells that are looked up in the tables, in reading order."""
-    tables: Mdp
-    """The rows of those cells alone, so that they are read from memory in one stream."""
+    states: Ints
+    first_parent: Ints
+    """By node, and one more. Empty if chance nodes can wait until the sweep is over."""
+    parent: Ints
+    chance: Floats
+    waiting: Ints
+    """Room for the nodes whose change has yet to be passed on, and in `changes` for that."""
+    changes: Floats
 
 
-def plan_route(world: World, mdp: Mdp, in_place: bool) -> Route:
-    others = mdp.kind < CLIFF
-    bumps, reward = np.empty(0, np.uint8), np.empty(0)
-    if not in_place:
-        bumps, reward = np.full(others.size, NOT_PLAIN, np.uint8), mdp.pays[:, STAY].copy()
-        _find_plain_cells(mdp, world.width, world.bump_reward, bumps)
-        others &= bumps == NOT_PLAIN
-    cells = np.flatnonzero(others).astype(np.uint32)
-    has_cliffs = bool((mdp.kind == CLIFF).any())
-    lands = mdp.lands.take(cells, axis=0).view(np.uint32)
-    tables = mdp._replace(lands=lands, pays=mdp.pays.take(cells, axis=0), noise=mdp.noise[cells])  # type: ignore[arg-type]
-    plain = world.width, world.bump_reward, bumps, reward, mdp.noise
-    return Route(in_place, has_cliffs, *plain, cells, tables)
-
-
-@kernel
-def _find_plain_cells(mdp: Mdp, width: int, bump_reward: float, bumps: Bytes) -> None:
-    for s in range(width, len(bumps) - width):
-        plain, bits = mdp.lands[s, STAY] == s, 0
-        for d in range(4):
-            bumped = mdp.lands[s, d] == s
-            plain &= bumped or mdp.lands[s, d] == s + DX[d] - DY[d] * width
-            plain &= mdp.pays[s, d] == mdp.pays[s, STAY] + bumped * bump_reward
-            bits |= bumped << d
-        bumps[s] = bits if plain else NOT_PLAIN
-
-
-@helper
-def _plain_action_values(route: Route, u: Floats, s: int) -> Four:
-    """Equal to `action_values`, to the last bit. Unsigned indices spare a test for negatives."""
-    at, row, one = np.uint64(s), np.uint64(route.width), np.uint64(1)
-    mdp, bumps, r = route.tables, route.bumps[at], route.reward[at]
-    bump = r + route.bump_reward + mdp.gamma * u[at]
-    up, right = r + mdp.gamma * u[at - row], r + mdp.gamma * u[at + one]
-    down, left = r + mdp.gamma * u[at + row], r + mdp.gamma * u[at - one]
-    moves = (
-        bump if bumps & 1 else up,
-        bump if bumps & 2 else right,
-        bump if bumps & 4 else down,
-        bump if bumps & 8 else left,
-    )
-    return mix(route.noise[at], mdp.slip, moves, r + mdp.gamma * u[at])
+def order_of(mdp: Mdp, states: Ints, in_place: bool) -> Order:
+    nodes = np.arange(mdp.n_states + 1, len(mdp.pattern) if in_place else 0)
+    nodes = nodes[roles(mdp, nodes) == CHANCE]
+    source, k, child = outcomes_of(mdp, nodes)
+    by_child = np.argsort(child, kind="stable")
+    first = np.searchsorted(child[by_child], np.arange(len(mdp.pattern) + 1 if len(k) else 0))
+    room = len(k) + 1
+    parents = first, nodes[source][by_child], mdp.chance[k][by_child]
+    return Order(states, *parents, np.empty(room, np.int64), np.empty(room))
 
 
 @template
-def sweep(rule: Rule, route: Route, arrows: Bytes, u: Floats, u_new: Floats) -> float:
-    """Write the `rule` of every cell to `u_new`, and return the largest change.
-
-    For a sweep in place, `u_new` is `u`.
-    """
-    # Sizes are ordered as their bits are, and only a maximum of integers is vectorised.
-    mdp, largest_bits = route.tables, np.int64(0)
-    for i in range(len(route.bumps) - 2 * route.width):
-        at = np.uint64(i + route.width)
-        old, value = u[at], rule(_plain_action_values(route, u, i + route.width), arrows[at])
-        value = old if route.bumps[at] == NOT_PLAIN else value
-        u_new[at] = value
-        largest_bits = max(largest_bits, np.float64(abs(value - old)).view(np.int64))
-    residual: float = np.int64(largest_bits).view(np.float64)
-
-    # In place, a fall must see the new utility of a start as soon as there is one.
-    follows_starts = route.in_place and route.has_cliffs and len(mdp.starts) > 0
-    starts_anywhere = follows_starts and mdp.kind[mdp.starts[0]] != START
-    for i in range(len(route.others)):
-        s = route.others[i]
-        value = rule(action_values(mdp, u, i), arrows[s])
+def sweep(
+    update: Update, mdp: Mdp, order: Order, policy: PolicyTable, u: Floats, u_new: Floats
+) -> float:
+    """Write each state's `update` to `u_new`, which is `u` in place. Return the largest change."""
+    delta = 0.0
+    for s in order.states:
+        value = update(mdp, u, s, policy)
         change = value - u[s]
-        u_new[s] = value
-        residual = max(residual, abs(change))
-        if follows_starts and (mdp.kind[s] < TERMINAL if starts_anywhere else mdp.kind[s] == START):
-            u[restart_state(mdp)] += change / len(mdp.starts)
-    if route.has_cliffs:
-        update_restart(mdp, u_new)
-    return residual
+        u_new[s], delta = value, max(delta, abs(change))
+        if len(order.first_parent):
+            _pass_on(order, u, s, change)
+    return delta
+
+
+@helper
+def _pass_on(order: Order, u: Floats, s: int, change: float) -> None:
+    """In place, a fall must see the new utility of a start as soon as there is one."""
+    order.waiting[0], order.changes[0], count = s, change, 1
+    while count:
+        count -= 1
+        node, change = order.waiting[count], order.changes[count]
+        for i in range(order.first_parent[node], order.first_parent[node + 1]):
+            u[order.parent[i]] += order.chance[i] * change
+            order.waiting[count], order.changes[count] = order.parent[i], order.chance[i] * change
+            count += 1

@@ -82,3 +82,26 @@ def test_only_the_neighbours_of_a_cell_are_looked_up():
 def test_bad_input_is_named(at, utilities, message):
     with pytest.raises(GridlabError, match=message):
         gridlab.explain(four_by_three(), at, utilities)
+
+
+def test_a_policys_backup_is_its_mean_and_not_the_max():
+    corners = gridlab.load("corners")
+    results = [gridlab.solve(corners, "policy-evaluation", sweeps=k) for k in range(3)]
+    backups = [gridlab.explain(corners, (2, 4), r.utilities, "random").backup for r in results]
+    assert backups == [-1, -1.75, -2.4375]
+    assert str(gridlab.explain(corners, (2, 4), results[1])).endswith("+ 0.25 × −1.000 = −1.750")
+
+
+def test_an_equation_averages_over_a_ghosts_moves():
+    world = sketch("S.g.", {"g": gridlab.Cell(ghost=-8)}, noise=0, living_reward=0)
+    (outcome,) = gridlab.explain(world, (1, 1), np.ones_like).actions[1].outcomes
+    assert (outcome.reward, outcome.lands) == (-4, (2, 1))
+    with pytest.raises(gridlab.GridlabError, match="Pass a whole result"):
+        gridlab.explain(world, (1, 1), np.zeros((1, 4)))
+
+
+def test_a_table_is_explained_under_its_own_names():
+    car = gridlab.load("racing-car").replace(discount=0.5)
+    equation = gridlab.explain(car, "cool", gridlab.solve(car, "value-iteration", sweeps=1))
+    assert str(equation).splitlines()[-1] == "U(cool) = 2.750"
+    assert [a.name for a in equation.actions if a.best] == ["fast"]

@@ -106,7 +106,7 @@ def test_progress_is_reported_and_can_cancel():
 @pytest.mark.parametrize(
     ("world", "arguments", "message"),
     [
-        (World.blank(1024, 1024), (), "too large.* 1,048,576 open cells"),
+        (World.blank(1024, 1024), (), "too large.* 1,048,576 states"),
         (four_by_three(), ("wind",), "Unknown rule 'wind'"),
         (four_by_three(), ("discount", 0, 1.5), "discount must be a number from 0 to 1"),
         (four_by_three(), ("noise", 0.5, 0.5), "must run upwards"),

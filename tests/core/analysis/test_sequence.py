@@ -80,3 +80,24 @@ def test_actions_as_people_type_them(text):
 def test_what_is_not_a_list_of_actions(text, message):
     with pytest.raises(GridlabError, match=message):
         parse_actions(text)
+
+
+@pytest.mark.parametrize("text", ["NE", "north-east", "up_right", "↗"])
+def test_a_diagonal_is_one_move_or_an_error_and_never_two(text):
+    assert gridlab.parse_actions(text, ("stay", "up-right")) == [1]
+    with pytest.raises(gridlab.GridlabError, match="means up-right, which is not among"):
+        gridlab.parse_actions(text)
+
+
+def test_a_run_of_letters_that_could_hold_a_diagonal_is_refused():
+    with pytest.raises(gridlab.GridlabError, match="one diagonal move or two"):
+        gridlab.parse_actions("uur", ("up", "right", "up-right"))
+
+
+def test_a_list_takes_a_coin_once_and_can_meet_a_ghost():
+    legend = {"c": gridlab.Cell(coin=5), "g": gridlab.Cell(ghost=-8)}
+    world = sketch("cS...g.", legend, noise=0, living_reward=0, discount=1)
+    assert gridlab.follow_actions(world, "l l r l")[-1].chance((1, 1)) == 1
+    assert gridlab.follow_actions(world, "l l")[-1].mean_return == 5
+    last = gridlab.follow_actions(world, "r r")[-1]
+    assert (last.ended, last.mean_return) == (0.25, -2)

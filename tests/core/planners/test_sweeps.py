@@ -6,10 +6,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from sketch import four_by_three, sketch
-from strategies import worlds, worlds_with_policies
+from strategies import rich_worlds, worlds, worlds_with_policies
 
 import gridlab
-from gridlab import GridlabError
+from gridlab import Cell, GridlabError
+from gridlab.core.planners.machinery import operators
 from gridlab.core.registry import PLANNERS
 
 UPDATES = st.sampled_from(["synchronous", "in-place"])
@@ -107,3 +108,63 @@ def test_bad_settings_are_named(options, message):
 def test_a_world_of_one_cell(method, sign, utility):
     got = gridlab.solve(sketch(sign, discount=1), method)
     oracle.assert_close(got.utilities, np.array([[utility]], float))
+
+
+@settings(max_examples=40)
+@given(rich_worlds(), UPDATES, st.integers(1, 4))
+def test_sweeps_follow_every_rule(world, update, k):
+    # The oracle knows only the states that can be reached, so in place its order would differ.
+    update = update if world.layout.situations.count == 1 else "synchronous"
+    for method, policy in (("value-iteration", None), ("policy-evaluation", "random")):
+        got = gridlab.solve(world, method, update=update, sweeps=k)
+        expected = oracle.swept(world, k, policy, update == "in-place")
+        oracle.assert_close(got.utilities, expected, 1e-12)
+
+
+def test_a_sweep_in_place_sees_new_utilities_through_a_ghosts_move():
+    # The ghost is penned in, so this is the corridor: the goal's value reaches its end at once.
+    world = sketch("+..S#g", {"g": Cell(ghost=-1)}, discount=0.5, noise=0, living_reward=0)
+    got = gridlab.solve(world, "value-iteration", update="in-place", sweeps=1)
+    assert got.utilities[0, :4].tolist() == [1, 0.5, 0.25, 0.125]
+
+
+@pytest.mark.parametrize("method", ["value-iteration", "policy-evaluation"])
+@pytest.mark.parametrize("actions", [("up", "right", "down", "left"), ("king", "stay")])
+def test_batched_sweeps_agree_with_plain_ones(method, actions, monkeypatch):
+    world = gridlab.generate("scattered", 90, 70).replace(actions=actions, bump_reward=-0.5)
+    painted = Cell(coin=3), Cell(wind=[(1, 0), (0, 2)]), Cell(cliff=True), Cell(barred=["up"])
+    for x, cell in enumerate(painted, 3):
+        world = world.paint((x, 2), cell)
+    assert operators.batches_of(world.mdp, np.arange(world.mdp.n_states))
+    batched = gridlab.solve(world, method, sweeps=9).by_state.utilities
+    monkeypatch.setattr(operators, "batches_of", lambda mdp, states: None)
+    oracle.assert_close(batched, gridlab.solve(world, method, sweeps=9).by_state.utilities, 1e-13)
+
+
+def test_theta_stops_at_the_first_sweep_that_changes_less():
+    corners = gridlab.load("corners").replace(discount=0.9)
+    got = gridlab.solve(corners, "policy-evaluation", theta=0.01)
+    assert (got.sweeps, got.verdict.status) == (31, "stopped")
+    oracle.assert_close(got.utilities, oracle.swept(corners, 31, "random"), 1e-12)
+
+
+@pytest.mark.parametrize("method", ["value-iteration", "modified-policy-iteration"])
+def test_theta_outlasts_the_tolerance_but_not_a_world_that_never_settles(method):
+    world = four_by_three(discount=0.9)
+    assert gridlab.solve(world, method, theta=1e-13).sweeps > gridlab.solve(world, method).sweeps
+    assert gridlab.solve(world.replace(discount=1, living_reward=1), method, theta=0.1).utility(
+        (1, 1)
+    ) == np.inf
+
+
+def test_a_result_serves_as_initial_values():
+    world = four_by_three()
+    two = gridlab.solve(world, "value-iteration", sweeps=2)
+    resumed = gridlab.solve(world, "value-iteration", initial=two, sweeps=3)
+    oracle.assert_close(resumed.utilities, oracle.swept(world, 5), 1e-12)
+
+
+def test_any_distribution_can_be_evaluated():
+    world = sketch("-S+", discount=1, noise=0, living_reward=0, actions=["left", "right"])
+    got = gridlab.solve(world, "policy-evaluation", policy=[[[0.3, 0.7]] * 3], sweeps=2)
+    assert got.start_utility == pytest.approx(0.4)
