@@ -6,10 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from gridlab.core.support.arrays import Ints, Mask
+from gridlab.core.mdp.tables import MAX_STATES
+from gridlab.core.support.arrays import Floats, Ints, Mask
 from gridlab.core.support.errors import GridlabError, unknown
 from gridlab.core.support.numbers import checked_integer, round_step
-from gridlab.core.world.cell import Cell
+from gridlab.core.world.cell import KEY_COLOURS, Cell
 from gridlab.core.world.world import World, check_size
 
 Tiles = NDArray[np.int32]
@@ -19,6 +20,9 @@ _START_AT, _GOAL_AT = (-1, 0), (0, -1)
 _ROOM_SIDE = 6
 _EXTRA_DOORS = 0.35
 _WALL_SHARE, _PIT_SHARE = 0.18, 0.03
+_MOST_LOCKS, _MOST_COINS = 2, 3
+_QUICK_STATES = 100_000
+"""Each key or coin doubles a dungeon's states, so past this it gets only its first key."""
 
 
 @dataclass(frozen=True)
@@ -30,7 +34,10 @@ class Generator:
 
 
 def generate(kind: str, width: int, height: int, seed: int = 0) -> World:
-    """A `maze`, `rooms` or `scattered` world. The same arguments give the same world."""
+    """A `maze`, `rooms`, `scattered` or `dungeon` world.
+
+    The same arguments give the same world.
+    """
     if kind not in GENERATORS:
         raise unknown("kind of world", kind, GENERATORS)
     width, height = check_size(width, height)
@@ -61,14 +68,19 @@ def _stretched(side: int) -> Ints:
 
 
 def _rooms(width: int, height: int, seed: int) -> World:
-    rng = np.random.default_rng(seed)
+    tiles = _lay_rooms(width, height, np.random.default_rng(seed), _EXTRA_DOORS)
+    return _finish(tiles, 1.3 * (width + height))
+
+
+def _lay_rooms(width: int, height: int, rng: np.random.Generator, extra: float) -> Tiles:
+    """`extra` is the share of walls that get a doorway although there is a way round."""
     tops, lefts = _room_edges(height), _room_edges(width)
     east, south = _spanning_tree(len(tops) - 1, len(lefts) - 1, rng)
     tiles = np.full((height, width), _FLOOR, np.int32)
     tiles[tops[1:-1] - 1], tiles[:, lefts[1:-1] - 1] = _WALL, _WALL
-    _cut_doors(tiles, east, tops, lefts, rng)
-    _cut_doors(tiles.T, south.T, lefts, tops, rng)
-    return _finish(tiles, 1.3 * (width + height))
+    _cut_doors(tiles, east, tops, lefts, rng, extra)
+    _cut_doors(tiles.T, south.T, lefts, tops, rng, extra)
+    return tiles
 
 
 def _room_edges(side: int) -> Ints:
@@ -78,11 +90,18 @@ def _room_edges(side: int) -> Ints:
 
 
 def _cut_doors(
-    tiles: Tiles, needed: Mask, tops: Ints, lefts: Ints, rng: np.random.Generator
+    tiles: Tiles, needed: Mask, tops: Ints, lefts: Ints, rng: np.random.Generator, extra: float
 ) -> None:
     """Open the east wall of the rooms that need a door, and of some others."""
-    row, column = np.nonzero(needed | (rng.random(needed.shape) < _EXTRA_DOORS))
+    row, column = np.nonzero(needed | (rng.random(needed.shape) < extra))
     tiles[rng.integers(tops[row], tops[row + 1] - 1), lefts[column + 1] - 1] = _FLOOR
+
+
+def _lattice(rows: int, columns: int) -> tuple[Ints, Ints]:
+    """Each pair of neighbours."""
+    nodes = np.arange(rows * columns, dtype=np.int32).reshape(rows, columns)
+    tails = np.concatenate([nodes[:, :-1].ravel(), nodes[:-1].ravel()])
+    return tails, np.concatenate([nodes[:, 1:].ravel(), nodes[1:].ravel()])
 
 
 def _spanning_tree(rows: int, columns: int, rng: np.random.Generator) -> tuple[Mask, Mask]:
@@ -90,13 +109,11 @@ def _spanning_tree(rows: int, columns: int, rng: np.random.Generator) -> tuple[M
     from scipy.sparse import coo_array
     from scipy.sparse.csgraph import minimum_spanning_tree
 
-    nodes = np.arange(rows * columns, dtype=np.int32).reshape(rows, columns)
-    tails = np.concatenate([nodes[:, :-1].ravel(), nodes[:-1].ravel()])
-    heads = np.concatenate([nodes[:, 1:].ravel(), nodes[1:].ravel()])
-    lattice = coo_array((1 + rng.random(len(tails)), (tails, heads)), (nodes.size, nodes.size))
+    (tails, heads), size = _lattice(rows, columns), rows * columns
+    lattice = coo_array((1 + rng.random(len(tails)), (tails, heads)), (size, size))
     ends = minimum_spanning_tree(lattice).nonzero()
     first, second = np.minimum(*ends), np.maximum(*ends)
-    joined = np.zeros((2, nodes.size), bool)
+    joined = np.zeros((2, size), bool)
     joined[(second - first == columns).astype(int), first] = True
     east, south = joined.reshape(2, rows, columns)
     return east[:, :-1], south[:-1]
@@ -119,6 +136,53 @@ def _scattered(width: int, height: int, seed: int) -> World:
     return _finish(tiles, 1.3 * (width + height))
 
 
+def _dungeon(width: int, height: int, seed: int) -> World:
+    """With one way between any two rooms, a door in a doorway cannot be walked round."""
+    from scipy.ndimage import label
+
+    rng = np.random.default_rng(seed)
+    tiles = _lay_rooms(width, height, rng, 0.0)
+    free, start, goal = tiles == _FLOOR, (height - 1) * width, width - 1
+    open_cells = int(free.sum())
+    items = max((_QUICK_STATES // open_cells).bit_length() - 1, int(2 * open_cells <= MAX_STATES))
+    from_start, from_goal = _distances(free, [start, goal])
+    in_a_wall = np.zeros(tiles.shape, bool)
+    in_a_wall[_room_edges(height)[1:-1] - 1] = in_a_wall[:, _room_edges(width)[1:-1] - 1] = True
+    detour = from_start + from_goal - from_start[goal]
+    doorways = np.flatnonzero(in_a_wall.ravel() & (detour == 0))
+    doorways = doorways[np.argsort(from_start[doorways])]
+    locks = min(_MOST_LOCKS, items, len(doorways))
+    spare = (free & ~in_a_wall).ravel()
+    spare[[start, goal]] = False
+    placed, steps, passed = {}, from_start[goal], np.zeros(spare.shape, bool)
+    for i, colour in enumerate(KEY_COLOURS[:locks]):
+        door = doorways[(i + 1) * len(doorways) // locks - 1]
+        regions = label(free & (np.arange(free.size) != door).reshape(free.shape))[0].ravel()
+        places = np.flatnonzero((regions == regions[start]) & spare & ~passed)
+        key = places[detour[places].argmax()]
+        placed |= {door: Cell(door=colour), key: Cell(key=colour)}
+        steps, passed, spare[key] = steps + detour[key], regions == regions[start], False
+    world = _finish(tiles, 1.3 * steps)
+    coins = min(_MOST_COINS, items - locks, int(spare.sum()))
+    # Worth a short walk, so that the best policy takes some coins and leaves others.
+    coin = Cell(coin=round_step(-World.living_reward * (width + height) / 2))
+    placed |= dict.fromkeys(rng.choice(np.flatnonzero(spare), coins, replace=False), coin)
+    for s, cell in placed.items():
+        world = world.paint(world.xy(s), cell)
+    return world
+
+
+def _distances(free: Mask, sources: list[int]) -> Floats:
+    """The steps from each of `sources` to every flat cell."""
+    from scipy.sparse import coo_array
+    from scipy.sparse.csgraph import dijkstra
+
+    tails, heads = _lattice(*free.shape)
+    joined = free.flat[tails] & free.flat[heads]
+    graph = coo_array((np.ones(joined.sum()), (tails[joined], heads[joined])), (free.size,) * 2)
+    return np.asarray(dijkstra(graph, directed=False, indices=sources))
+
+
 def _finish(tiles: Tiles, steps: float) -> World:
     """Add a goal that repays a walk of `steps`, so that no robot prefers a pit.
 
@@ -137,5 +201,8 @@ GENERATORS = {
         "Scattered",
         "Open ground strewn with walls and pits, where a slip can be costly.",
         _scattered,
+    ),
+    "dungeon": Generator(
+        "Dungeon", "Each door needs its key. Some coins are worth the detour.", _dungeon
     ),
 }

@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from sketch import four_by_three, sketch
 from strategies import worlds
 
+import gridlab
 from gridlab import GridlabError, follow_actions, parse_actions
 
 

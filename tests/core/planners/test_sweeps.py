@@ -152,9 +152,10 @@ def test_theta_stops_at_the_first_sweep_that_changes_less():
 def test_theta_outlasts_the_tolerance_but_not_a_world_that_never_settles(method):
     world = four_by_three(discount=0.9)
     assert gridlab.solve(world, method, theta=1e-13).sweeps > gridlab.solve(world, method).sweeps
-    assert gridlab.solve(world.replace(discount=1, living_reward=1), method, theta=0.1).utility(
-        (1, 1)
-    ) == np.inf
+    assert (
+        gridlab.solve(world.replace(discount=1, living_reward=1), method, theta=0.1).utility((1, 1))
+        == np.inf
+    )
 
 
 def test_a_result_serves_as_initial_values():

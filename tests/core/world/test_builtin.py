@@ -29,14 +29,17 @@ def visits(best):
 
 
 def test_every_file_is_offered():
-    assert {path.stem for path in (ASSETS / "worlds").iterdir()} == set(gridlab.builtin_names())
+    assert {path.stem for path in (ASSETS / "worlds").glob("*.toml")} == set(
+        gridlab.builtin_names()
+    )
 
 
 @pytest.mark.parametrize("name", gridlab.builtin_names())
 def test_every_world_is_described_and_has_finite_utilities(name):
     best = solved(name)
     assert best.world.description.endswith(".")
-    assert np.isfinite(best.utilities[best.world.kinds <= TERMINAL]).all()
+    locked = best.world.layer(lambda cell: cell.door is not None, bool)
+    assert np.isfinite(best.utilities[(best.world.kinds <= TERMINAL) & ~locked]).all()
 
 
 @pytest.mark.parametrize(
@@ -44,6 +47,7 @@ def test_every_world_is_described_and_has_finite_utilities(name):
     [
         ("4x3", 0.705308),
         ("windy", -15),
+        ("windy-king", -7),
         ("cliff", -13),
         ("dyna-maze", 0.513342),
         ("frozen-lake", 0.542026),
