@@ -162,7 +162,8 @@ def _dungeon(width: int, height: int, seed: int) -> World:
         key = places[detour[places].argmax()]
         placed |= {door: Cell(door=colour), key: Cell(key=colour)}
         steps, passed, spare[key] = steps + detour[key], regions == regions[start], False
-    world = _finish(tiles, 1.3 * steps)
+    # At discount 1, the rooms between two doors would be worth −∞ to a robot with no key.
+    world = _finish(tiles, 1.3 * steps).replace(discount=1 - 1 / round_step(20 * steps))
     coins = min(_MOST_COINS, items - locks, int(spare.sum()))
     # Worth a short walk, so that the best policy takes some coins and leaves others.
     coin = Cell(coin=round_step(-World.living_reward * (width + height) / 2))

@@ -50,8 +50,9 @@ def test_the_goal_is_worth_the_walk_and_no_cell_is_shut_in(kind, side):
     for seed in range(5):
         world = gridlab.generate(kind, side, side, seed)
         best = gridlab.solve(world)
-        # Behind a door without its key is no place that a robot can get to.
-        assert kind == "dungeon" or np.isfinite(best.utilities[world.kinds < TERMINAL]).all()
+        assert np.isfinite(
+            best.utilities[world.layer(lambda c: c.kind < TERMINAL and not c.door, bool)]
+        ).all()
         assert best.start_utility > 0
 
 
@@ -74,5 +75,5 @@ def test_a_dungeons_doors_cannot_be_walked_round(seed):
     world = gridlab.generate("dungeon", 23, 17, seed)
     for colour in world.layout.situations.keys:
         key = world.layer(lambda cell, colour=colour: cell.key == colour, bool)
-        assert gridlab.solve(world.paint(key, gridlab.Cell())).start_utility == -np.inf
+        assert gridlab.solve(world.paint(key, gridlab.Cell())).start_utility < 0
     assert len(world.layout.situations.keys) == 2
