@@ -1,103 +1,170 @@
-"""Any world as a Gymnasium environment. Importing this module registers the environments."""
+"""Any world or table as a Gymnasium environment. Importing this registers the environments."""
 
-from functools import cached_property
+import math
+import operator
+from collections.abc import Callable
+from functools import cached_property, partial
 from typing import Any
 
 import gymnasium
 import numpy as np
+from gymnasium.envs.registration import WrapperSpec
+from numpy.typing import NDArray
 
-from gridlab.core.formats.worlds.builtin import builtin_names
-from gridlab.core.formats.worlds.files import load
+from gridlab.core.formats.notation import one_line
+from gridlab.core.formats.worlds.files import BUILTIN_NAMES, grid_only, load
 from gridlab.core.gym.frames import Frames, text_frame
-from gridlab.core.gym.table import Table
+from gridlab.core.gym.table import TransitionTable, transition_table
+from gridlab.core.learners.agents.stepper import Stepper
 from gridlab.core.learners.machinery.options import MAX_STEPS
-from gridlab.core.learners.machinery.walk import playable_mdp
+from gridlab.core.learners.machinery.walk import check_playable
+from gridlab.core.mdp.problem import Problem
+from gridlab.core.mdp.tables import ABSENT, roles
 from gridlab.core.support.arrays import Bytes, Floats
 from gridlab.core.support.errors import GridlabError, unknown
 from gridlab.core.support.files import PathLike
-from gridlab.core.support.kernels import kernel
-from gridlab.core.support.rng import Rng, new_rng
-from gridlab.core.world.legacy_mdp import Mdp, sample_step
+from gridlab.core.support.printing import printable
 from gridlab.core.world.world import World
 
 Info = dict[str, Any]
 
 
+class _States(dict[int, tuple[int, Callable[[], Info]]]):
+    """For each state that has been met, its number of actions and a maker of its `info`."""
+
+    def __init__(self, problem: Problem, stepper: Stepper) -> None:
+        self._problem, self._stepper = problem, stepper
+
+    def __missing__(self, s: int) -> tuple[int, Callable[[], Info]]:
+        problem, count = self._problem, self._stepper.action_count(s)
+        name = problem.layout.name(int(s))
+        if isinstance(problem, World):
+            self[s] = count, ({"cell": name[:2]} | ({"state": name} if name[2:] else {})).copy
+        else:
+            mask = (np.arange(self._stepper.n_actions) < count).astype(np.int8)
+            self[s] = count, partial(_table_info, name, mask)
+        return self[s]
+
+
+def _table_info(name: object, mask: NDArray[np.int8]) -> Info:
+    return {"state": name, "action_mask": mask.copy()}
+
+
 class GridlabEnv(gymnasium.Env[int, int]):
-    """An observation is a cell's place in reading order. Actions: 0 up, 1 right, 2 down, 3 left."""
+    """An observation is a state's number: on a plain grid, its cell's place in reading order."""
 
     metadata = {"render_modes": ["ansi", "human", "rgb_array"], "render_fps": 4}  # noqa: RUF012
 
     def __init__(
         self,
-        world: World | PathLike = "4x3",
+        world: Problem | PathLike = "4x3",
         render_mode: str | None = None,
         max_steps: int | None = None,
     ) -> None:
         if render_mode not in (None, *self.metadata["render_modes"]):
             raise unknown("render_mode", render_mode, self.metadata["render_modes"])
         self.render_mode = render_mode
-        self.world = world if isinstance(world, World) else load(world)
-        self.max_steps = MAX_STEPS.check(max_steps) or self.world.step_limit
-        self._mdp = playable_mdp(self.world)
-        self.P = Table(self._mdp)
-        self.observation_space = gymnasium.spaces.Discrete(len(self.P))  # type: ignore[assignment]
-        self.action_space = gymnasium.spaces.Discrete(4)  # type: ignore[assignment]
-        self.s = int(self.world.starts[0])
-        """The robot's cell. After an exit it is still the terminal."""
-        self._rng = new_rng(0)
+        self.world = world if isinstance(world, Problem) else load(world)
+        self.max_steps = MAX_STEPS.check(max_steps)
+        self._mdp = mdp = self.world.mdp
+        if isinstance(self.world, World):
+            check_playable(self.world)
+            has_end = self.world.reward_timing == "state"
+        else:
+            has_end = bool((mdp.offset == mdp.n_states).any())
+            self.metadata = {**self.metadata, "render_modes": ["ansi", "human"]}
+        if render_mode == "rgb_array":
+            grid_only(self.world)
+        self._observations = mdp.n_states + has_end
+        self.observation_space = gymnasium.spaces.Discrete(self._observations)  # type: ignore[assignment]
+        self.action_space = gymnasium.spaces.Discrete(mdp.n_actions)  # type: ignore[assignment]
+        self.s = int(mdp.starts[0])
+        """The robot's state. After an exit it is still the terminal."""
+        self._stepper = Stepper(mdp)
+        self._states = _States(self.world, self._stepper)
+        self._end, self._n_actions = mdp.n_states, mdp.n_actions
         self._length = 0
-        self._ended = False
+        self._exited = False
+
+    @cached_property
+    def P(self) -> TransitionTable:
+        return transition_table(self._mdp, self._observations)
 
     @property
     def initial_state_distrib(self) -> Floats:
-        return np.bincount(self.world.starts, minlength=len(self.P)) / len(self.world.starts)
+        return np.bincount(self._mdp.starts, self._mdp.start_chances, self._observations)
 
     def reset(self, *, seed: int | None = None, options: Info | None = None) -> tuple[int, Info]:
-        super().reset(seed=seed)
-        self._rng[0] = self.np_random.bit_generator.random_raw()
-        self.s = int(self.world.starts[self.np_random.integers(len(self.world.starts))])
-        self._length, self._ended = 0, False
-        return self.s, self._report()
-
-    def step(self, action: int) -> tuple[int, float, bool, bool, Info]:
-        if np.ndim(action) or action not in (0, 1, 2, 3):
-            raise GridlabError(
-                f"An action is 0 (up), 1 (right), 2 (down) or 3 (left), not {action!r:.40}."
-            )
-        reward, cells = 0.0, self.world.tiles.size
-        if not self._ended:
-            # People set `s` to try a cell out, and the kernel checks no bounds.
-            s = range(cells)[self.s]
-            _, reward, s_next, self._ended = _step(self._mdp, self._rng, s, int(action))
-            self.s = s_next if s_next < cells else s
-            self._length += 1
-        observation = cells if self._ended and self._mdp.has_exit else self.s
-        cut_short = not self._ended and self._length >= self.max_steps
-        return observation, reward, self._ended, cut_short, self._report()
-
-    def _report(self) -> Info:
+        if seed is not None:
+            super().reset(seed=seed)
+        self.s = self._stepper.start(self.np_random.random)
+        self._length, self._exited = 0, False
         if self.render_mode == "human":
             self.render()
-        return {"cell": self.world.xy(self.s)}
+        return self.s, self._states[self.s][1]()
+
+    def step(self, action: int) -> tuple[int, float, bool, bool, Info]:
+        try:
+            a = operator.index(action)
+        except TypeError:
+            a = -1
+        if not 0 <= a < self._n_actions:
+            raise self._no_action(action)
+        s, reward = self.s, 0.0
+        count, info = self._states[s]
+        if count and not self._exited:
+            a = a if a < count else count - 1
+            s, reward, _ = self._stepper.step(int(s), a, self.np_random.random)
+            self._length += 1
+            if s == self._end:
+                self._exited = True
+            else:
+                self.s = s
+                count, info = self._states[s]
+        if self.render_mode == "human":
+            self.render()
+        if self._exited or not count:
+            return self._end if self._exited else s, reward, True, False, info()
+        return s, reward, False, self._length >= (self.max_steps or math.inf), info()
+
+    def _no_action(self, action: object) -> GridlabError:
+        choices = f"0 to {self._n_actions - 1}"
+        if isinstance(self.world, World):
+            choices = ", ".join(f"{a} ({name})" for a, name in enumerate(self.world.actions))
+        return GridlabError(f"An action is {choices}, not {action!r:.40}.")
 
     def render(self) -> str | Bytes | None:
         if self.render_mode == "rgb_array":
             return self._frames.with_robot(self.s)
         if self.render_mode == "human":
-            print(text_frame(self.world, self.s))
-        return text_frame(self.world, self.s) if self.render_mode == "ansi" else None
+            print(self._text())
+        return self._text() if self.render_mode == "ansi" else None
+
+    def _text(self) -> str:
+        if isinstance(self.world, World):
+            return text_frame(self.world, self.s)
+        return printable(one_line(self.world.layout.show(self.s))) + "\n"
 
     @cached_property
     def _frames(self) -> Frames:
-        return Frames(self.world)
+        return Frames(grid_only(self.world))
 
 
-@kernel
-def _step(mdp: Mdp, rng: Rng, s: int, a: int) -> tuple[int, float, int, bool]:
-    return sample_step(mdp, rng, s, a)
+def with_step_limit(env: gymnasium.Env[int, int]) -> gymnasium.Env[int, int]:
+    """The last thing that `gymnasium.make` does, when it is known whether the user set a limit."""
+    inner = env.unwrapped
+    assert isinstance(inner, GridlabEnv)
+    if inner.max_steps or (env.spec and env.spec.max_episode_steps):
+        return env
+    states = int(np.count_nonzero(roles(inner.world.mdp) != ABSENT))
+    return gymnasium.wrappers.TimeLimit(env, max(1000, 10 * states))
 
 
-gymnasium.register("Gridlab/World-v0", f"{__name__}:GridlabEnv")
-for _name in builtin_names():
-    gymnasium.register(f"Gridlab/{_name}-v0", f"{__name__}:GridlabEnv", kwargs={"world": _name})
+for _name, _arguments in {"World": {}, **{name: {"world": name} for name in BUILTIN_NAMES}}.items():
+    gymnasium.register(
+        f"Gridlab/{_name}-v0",
+        f"{__name__}:GridlabEnv",
+        additional_wrappers=(WrapperSpec("StepLimit", f"{__name__}:with_step_limit", {}),),
+        disable_env_checker=True,  # the tests run the whole checker, and this one slows each step
+        kwargs=_arguments,
+    )

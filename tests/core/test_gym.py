@@ -1,5 +1,6 @@
 """Worlds as Gymnasium environments, beside the real toy-text ones."""
 
+import copy
 import subprocess
 import sys
 from collections import Counter
@@ -11,10 +12,12 @@ import pytest
 from gymnasium.envs.toy_text.frozen_lake import generate_random_map
 from gymnasium.utils.env_checker import check_env
 from hypothesis import given, settings
+from hypothesis import strategies as st
 from sketch import four_by_three, sketch
-from strategies import worlds
+from strategies import rich_worlds, tables, worlds
 
 import gridlab
+from gridlab.core.formats.worlds.files import BUILTIN_NAMES
 from gridlab.core.gym.env import GridlabEnv
 
 pytestmark = pytest.mark.filterwarnings("error")
@@ -68,33 +71,73 @@ def test_a_bad_desc_names_its_fault(desc, cause):
         gridlab.frozen_lake(desc)
 
 
-@pytest.mark.parametrize("name", gridlab.builtin_names())
+@pytest.mark.parametrize("name", BUILTIN_NAMES)
 def test_built_in_worlds_pass_the_checker(name):
     check_env(gymnasium.make(f"Gridlab/{name}-v0").unwrapped)
 
 
+def assert_table_is_the_oracles(env, model):
+    layout = env.world.layout
+    for state, actions in model.table.items():
+        for a, outcomes in enumerate(actions):
+            expected, found = Counter(), Counter()
+            for p, r, lands in outcomes:
+                goes_on = lands and layout.action_names(layout.state(lands))
+                expected[layout.state(lands) if goes_on else None, round(float(r), 9)] += float(p)
+            for p, s_next, r, ended in env.P[layout.state(state)][a]:
+                found[None if ended else s_next, round(r, 9)] += p
+            assert dict(found) == pytest.approx(dict(+expected))
+
+
 @settings(max_examples=30)
-@given(worlds())
+@given(st.one_of(worlds(), rich_worlds()))
 def test_any_world_passes_the_checker_with_the_oracles_table(world):
     env = gridlab.make_env(world).unwrapped
+    check_env(env, skip_render_check=True)
+    assert_table_is_the_oracles(env, oracle.Model(world))
+
+
+@settings(max_examples=15)
+@given(tables())
+def test_any_table_passes_the_checker_with_the_oracles_table(drawn):
+    env = gridlab.make_env(drawn[0]).unwrapped
     check_env(env)
-    on_entry = world.reward_timing == "entry"
-    for at in oracle.standing_cells(world):
-        if world[at].terminal and on_entry:
-            continue
-        for a in range(4):
-            expected = Counter()
-            for p, r, lands in oracle.outcomes(world, at, a):
-                ended = lands is None or (on_entry and world[lands].terminal)
-                expected[None if ended else lands, round(float(r), 9)] += float(p)
-            found = Counter()
-            for p, s_next, r, ended in env.P[world.index(at)][a]:
-                found[None if ended else world.xy(s_next), round(r, 9)] += p
-            assert dict(found) == pytest.approx(dict(+expected))
+    assert_table_is_the_oracles(env, oracle.Model(*drawn))
+
+
+def test_a_table_tells_its_state_and_which_actions_it_has():
+    env = gridlab.make_env(gridlab.load("gambler").replace(starts=3))
+    _, info = env.reset(seed=0)
+    assert (str(info["state"]), info["action_mask"].sum()) == ("3", 3)
+    assert str(env.step(40)[4]["state"]) in ("0", "6")
+
+
+@pytest.mark.parametrize(
+    ("options", "length"),
+    [({}, 1000), ({"max_episode_steps": 1500}, 1500), ({"max_steps": 1200}, 1200)],
+)
+def test_an_episode_is_cut_where_the_user_says(options, length):
+    made = gymnasium.make("Gridlab/cliff-v0", **options)
+    for env in (made, gymnasium.make(made.spec)):
+        env.reset(seed=0)
+        assert [env.step(3)[3] for _ in range(length)] == [False] * (length - 1) + [True]
+
+
+def test_steps_draw_from_np_random():
+    env = GridlabEnv(gridlab.World.blank(9, 9))
+    env.reset(seed=0)
+
+    def cells(seed):
+        twin = copy.deepcopy(env)
+        twin.np_random = np.random.default_rng(seed)
+        return [twin.step(t % 4)[0] for t in range(50)]
+
+    assert cells(1) == cells(1) != cells(2)
 
 
 def test_value_iteration_on_the_table_needs_no_care_about_endings():
     table = GridlabEnv("4x3").P
+    assert type(table) is type(table[0]) is dict
     u = np.zeros(len(table))
     for _ in range(60):
         u = [max(sum(p * (r + u[n]) for p, n, r, _ in o) for o in table[s].values()) for s in table]
@@ -109,6 +152,20 @@ def test_steps_follow_the_table():
         env.reset()
         seen[env.step(0)[4]["cell"]] += 1 / 4000
     assert dict(seen) == pytest.approx({(1, 2): 0.8, (1, 1): 0.1, (2, 1): 0.1}, abs=0.025)
+
+
+def test_steps_among_ghosts_and_cliffs_follow_the_table():
+    world = gridlab.World.blank(3, 3).paint((2, 1), gridlab.Cell(cliff=True, reward=-5))
+    world = world.paint((1, 3), gridlab.Cell(ghost=-1))
+    env = GridlabEnv(world)
+    env.reset(seed=0)
+    seen = Counter()
+    for _ in range(8000):
+        env.reset()
+        env.s = world.index((2, 2))
+        s_next, r, ended, *_ = env.step(2)
+        seen[s_next, round(r, 9), ended] += 1 / 8000
+    assert dict(seen) == pytest.approx(merged(env.P[world.index((2, 2))][2]), abs=0.012)
 
 
 def test_an_ending_is_kept_apart_from_a_cut():
