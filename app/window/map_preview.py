@@ -90,7 +90,9 @@ class MapPreview(QDialog):
             kind.setMinimumContentsLength(15)
             kind.show_value(guesses[sign].kind)
             kind.currentIndexChanged.connect(self._make)
-            amount = QLineEdit(accessibleName=f"The reward of {name}", toolTip="Its reward")
+            amount = QLineEdit()
+            amount.setAccessibleName(f"The reward of {name}")
+            amount.setToolTip("Its reward")
             amount.setFixedWidth(10 * letter)
             amount.textChanged.connect(self._make)
             self.kinds[sign], self.amounts[sign] = kind, amount

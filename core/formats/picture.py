@@ -1,76 +1,66 @@
-"""A simple picture of a world or a result that needs no Qt: for notebooks and terminals."""
+"""A world or a result as SVG that needs no Qt, for notebooks."""
 
 import base64
 import io
-import tomllib
-from functools import cache
+from collections.abc import Sequence
 from html import escape
 
 import numpy as np
 
+from gridlab.core.formats.colour_scale import INK, rgb
+from gridlab.core.formats.colour_scale import cell_colours as cell_colours
+from gridlab.core.formats.marks import (
+    Label,
+    Mark,
+    cell_labels,
+    ground_colours,
+    ground_marks,
+    item_marks,
+    stacked,
+)
 from gridlab.core.formats.notation import arrow_cells, one_line
 from gridlab.core.formats.text import number_cells
+from gridlab.core.mdp.policy import arrows_of
 from gridlab.core.mdp.results import Result
-from gridlab.core.support.arrays import Bytes, Floats
-from gridlab.core.support.assets import ASSETS
-from gridlab.core.support.numbers import show_setting
-from gridlab.core.world.cell import CLIFF, PORTAL, START, TERMINAL, WALL, Cell, show_cell
+from gridlab.core.support.arrays import Bytes
+from gridlab.core.world.cell import CLIFF, Cell
 from gridlab.core.world.world import World
 
 _LABELLED_SIDE, _CELL_DIGITS = 24, 6
 _CELL, _MARGIN, _LARGEST = 56, 28, 720
 
 
-@cache
-def theme_colour(name: str) -> tuple[int, ...]:
-    """Red, green and blue, from the light theme."""
-    code = tomllib.loads((ASSETS / "theme" / "light.toml").read_text("utf-8"))[name]
-    return tuple(bytes.fromhex(code[1:]))
-
-
-def cell_colours(world: World, values: Floats, scale: float | None = None) -> Bytes:
-    """(height, width, 3): the theme's `bad` for the lowest values, and `good` for the highest."""
-    acted_on = values[np.isfinite(values) & (world.kinds < TERMINAL)]
-    finite = acted_on if acted_on.any() else values[np.isfinite(values)]
-    scale = scale or np.abs(finite).max(initial=0) or 1.0
-    shade = np.nan_to_num(values / scale).clip(-1, 1)
-    floor, good, bad, wall = (theme_colour(name) for name in ("floor", "good", "bad", "wall"))
-    colours = np.stack(
-        [np.interp(shade, (-1, 0, 1), channel) for channel in zip(bad, floor, good, strict=True)],
-        -1,
-    ).astype(np.uint8)
-    colours[world.kinds == WALL], colours[world.kinds == CLIFF] = wall, np.add(wall, bad) // 2
-    return colours
-
-
 def world_svg(world: World) -> str:
-    colours = cell_colours(world, world.layer(lambda cell: _appeal(cell, world), float), 1.0)
-    labels = None
-    if max(world.shape) <= _LABELLED_SIDE:
-        labels = [[_labels(world.palette[tile]) for tile in row] for row in world.tiles.tolist()]
-    else:
-        colours[world.kinds == START] = theme_colour("accent")
-    return _svg(world, world.name, colours, labels)
+    drawings = [_drawn(ground_marks(c) + cell_labels(c) + item_marks(c)) for c in _cells(world)]
+    return _svg(world, world.name, ground_colours(world), drawings)
 
 
-def _appeal(cell: Cell, world: World) -> float:
-    """From -1 to 1: whether a cell pays less or more than plain floor, terminals most of all."""
-    extra = 0.0 if cell.reward is None else cell.reward - world.living_reward
-    return float(np.sign(extra)) * (1 if cell.terminal else 0.4)
+def result_svg(result: Result) -> str | None:
+    """None for a table, which a notebook then shows as text."""
+    world, drawings = result.world, []
+    if not isinstance(world, World):
+        return None
+    if cells := _cells(world):
+        likeliest = arrows_of(result.policy, len(world.actions))
+        arrows = arrow_cells(world, result.arrows if result.chances is None else likeliest)
+        texts = (np.ravel(rows).tolist() for rows in (arrows, _short_numbers(result)))
+        for cell, signs, number in zip(cells, *texts, strict=True):
+            labels = stacked(signs.replace("*", "end"), number) if cell.kind < CLIFF else []
+            items = item_marks(cell)
+            if signs == ".":  # a locked door, or a ghost: the robot cannot choose there
+                drawings.append(_drawn(ground_marks(cell) + items))
+            else:
+                badge = f'<g transform="scale(0.4)">{_drawn(items)}</g>' * bool(items)
+                drawings.append(_drawn(ground_marks(cell) + (labels or cell_labels(cell))) + badge)
+    when = ", as an episode begins" * (world.layout.situations.count > 1)
+    title = f"{world.name}: {result.method}{when}"
+    return _svg(world, title, cell_colours(world, result.utilities), drawings)
 
 
-def result_svg(result: Result) -> str:
-    world = result.world
-    labels = None
-    if max(world.shape) <= _LABELLED_SIDE:
-        arrows, numbers = arrow_cells(world, result.arrows), _short_numbers(result)
-        signs = {"#": ("", ""), "C": ("cliff", "")}
-        labels = [
-            [signs.get(a, (a.replace("*", "end"), n)) for a, n in zip(*row, strict=True)]
-            for row in zip(arrows, numbers, strict=True)
-        ]
-    title = f"{world.name}: {result.method}"
-    return _svg(world, title, cell_colours(world, result.utilities), labels)
+def _cells(world: World) -> list[Cell]:
+    """In reading order; none if they would be too small to mark."""
+    marked = max(world.shape) <= _LABELLED_SIDE
+    return [world.palette[tile] for tile in world.tiles.flat] if marked else []
 
 
 def _short_numbers(result: Result) -> list[list[str]]:
@@ -81,34 +71,20 @@ def _short_numbers(result: Result) -> list[list[str]]:
     return numbers
 
 
-def _labels(cell: Cell) -> tuple[str, str]:
-    words = [("", "start", "", "end", "cliff", "")[cell.kind]]
-    if cell.kind == PORTAL and cell.portal:
-        words = [f"↷{show_cell(cell.portal)}"]
-    elif cell.kind < PORTAL:
-        words += ["ice" * (cell.noise is not None)]
-        for signs, push in zip(("⇠⇢", "⇣⇡"), cell.wind, strict=True):
-            words += [f"{signs[push > 0]}{abs(push)}" * bool(push)]
-    reward = "" if cell.reward is None else show_setting(cell.reward, signed=True, digits=4)
-    return " ".join(filter(None, words)), reward
-
-
-def _svg(
-    world: World, title: str, colours: Bytes, labels: list[list[tuple[str, str]]] | None
-) -> str:
-    side = _CELL if labels else _LARGEST / max(world.shape)
+def _svg(world: World, title: str, colours: Bytes, drawings: list[str]) -> str:
+    side = _CELL if drawings else _LARGEST / max(world.shape)
     width, height = side * world.width, side * world.height
     parts = [f'<text y="-10" text-anchor="start">{escape(one_line(title))}</text>']
-    if labels:
-        parts += _labelled_cells(world, colours, labels)
+    if drawings:
+        parts += _marked_cells(world, colours, drawings)
     else:
         parts.append(
             f'<image width="{width:g}" height="{height:g}" style="image-rendering:pixelated" '
             f'href="data:image/png;base64,{_png(colours)}"/>'
         )
-    for x in range(1, world.width + 1) if labels else (1, world.width):
+    for x in range(1, world.width + 1) if drawings else (1, world.width):
         parts.append(f'<text x="{(x - 0.5) * side:g}" y="{height + 18:g}">{x}</text>')
-    for y in range(1, world.height + 1) if labels else (1, world.height):
+    for y in range(1, world.height + 1) if drawings else (1, world.height):
         parts.append(
             f'<text x="-4" y="{height - (y - 0.5) * side + 5:g}" text-anchor="end">{y}</text>'
         )
@@ -120,24 +96,29 @@ def _svg(
         f'height="{box[1] * shrink:.0f}" viewBox="0 0 {box[0]:g} {box[1]:g}">'
         '<rect width="100%" height="100%" fill="white"/>'
         f'<g transform="translate({left} {_MARGIN})" font-family="sans-serif" font-size="13" '
-        f'text-anchor="middle" fill="rgb{theme_colour("text")}">{"".join(parts)}</g></svg>'
+        f'text-anchor="middle" fill="{INK}">{"".join(parts)}</g></svg>'
     )
 
 
-def _labelled_cells(world: World, colours: Bytes, labels: list[list[tuple[str, str]]]) -> list[str]:
-    parts = []
-    for row, column in np.ndindex(world.shape):
-        x, y = column * _CELL, row * _CELL
-        parts.append(
-            f'<rect x="{x + 1}" y="{y + 1}" width="{_CELL - 2}" height="{_CELL - 2}" rx="5" '
-            f'fill="#{colours[row, column].tobytes().hex()}"/>'
-        )
-        parts += [
-            f'<text x="{x + _CELL // 2}" y="{y + drop}">{text}</text>'
-            for text, drop in zip(labels[row][column], (24, 43), strict=True)
-            if text
-        ]
-    return parts
+def _marked_cells(world: World, colours: Bytes, drawings: list[str]) -> list[str]:
+    return [
+        f'<g transform="translate({column * _CELL} {row * _CELL}) scale({_CELL / 100})">'
+        f'<rect x="2" y="2" width="96" height="96" rx="8" '
+        f'fill="#{colours[row, column].tobytes().hex()}"/>{drawing}</g>'
+        for (row, column), drawing in zip(np.ndindex(world.shape), drawings, strict=True)
+    ]
+
+
+def _drawn(marks: Sequence[Mark]) -> str:
+    return "".join(
+        # The baseline is a third of the size below the middle.
+        f'<text x="50" y="{mark.y + mark.size / 3:.0f}" font-size="{mark.size:.0f}">'
+        f"{escape(mark.text)}</text>"
+        if isinstance(mark, Label)
+        else f'<polygon points="{" ".join(map("{:.1f}".format, np.ravel(mark.points)))}" '
+        f'fill="{mark.fill or "none"}" stroke="{mark.outline or "none"}" stroke-width="2"/>'
+        for mark in marks
+    )
 
 
 def _png(colours: Bytes) -> str:
@@ -150,3 +131,8 @@ def _png(colours: Bytes) -> str:
     image.thumbnail((_LARGEST, _LARGEST), Image.Resampling.BOX)
     image.save(data, "PNG")
     return base64.b64encode(data.getvalue()).decode()
+
+
+def theme_colour(name: str) -> tuple[int, ...]:
+    """Until the terminal and the environment have moved to `colour_scale` and `frames`."""
+    return rgb(INK if name == "text" else "#1668d4")

@@ -13,22 +13,27 @@ from typing import Any
 
 import numpy as np
 
-from gridlab.core.formats.notation import EVALUATION, arrow_rows
+from gridlab.core.formats.notation import EVALUATION, action_words, arrow_cells
 from gridlab.core.formats.shell import runnable_command
-from gridlab.core.formats.worlds.builtin import builtin_names
-from gridlab.core.formats.worlds.files import try_load, world_text
+from gridlab.core.formats.worlds.files import BUILTIN_NAMES, problem_text, try_load
 from gridlab.core.learners.machinery.options import EPISODES
+from gridlab.core.mdp.initial import InitialValues
+from gridlab.core.mdp.policy import checked_policy
+from gridlab.core.mdp.problem import Problem
 from gridlab.core.mdp.results import Learned, Result
 from gridlab.core.registry import METHODS
 from gridlab.core.support.errors import GridlabError
 from gridlab.core.support.files import PathLike
 from gridlab.core.support.settings import Setting, Settings, option_name
+from gridlab.core.world.cell import DIRECTION_NAMES
 from gridlab.core.world.edits import mark_cells, marks_between
-from gridlab.core.world.legacy_policy import NAMED_POLICIES, as_arrows
-from gridlab.core.world.world import RULES, World
+from gridlab.core.world.world import World
 
 # Together these stay within the 32,767 characters that one cell of a spreadsheet holds.
 _WORLD_ROOM, _SETTING_ROOM = 20_000, 5_000
+_MOST_OUTCOMES = 100_000
+"""The text of a larger table would take longer to write than the result that it comes with."""
+_RULE_OPTIONS = {"actions": "--action-set"}
 _GIVEN = "It learned from given episodes. Put them in a file, and pass that to --given."
 
 
@@ -40,7 +45,7 @@ def _version() -> str:
 
 @dataclass(frozen=True, eq=False)
 class Recipe:
-    world: World
+    world: Problem
     source: PathLike | None = None
     """The built-in name or the file that the world came from, even if it has changed since."""
     method: str = "auto"
@@ -78,11 +83,8 @@ class Recipe:
             "world": {
                 "name": world.name,
                 "source": self.source and os.fspath(self.source),
-                "width": world.width,
-                "height": world.height,
-                **{rule: getattr(world, rule) for rule in RULES},
-                "slip": world.slip._asdict(),
-                "text": self._within(_WORLD_ROOM, roomy, partial(world_text, world)),
+                **_rules(world),
+                "text": _within(_WORLD_ROOM, roomy, world.layout.size, partial(_text, world)),
             },
             "method": self.method,
             "settings": self.plain_settings(roomy),
@@ -96,15 +98,11 @@ class Recipe:
         for name, value in plain.items():
             if not is_plain(value):
                 make = partial(_by_cell, self.world, name, value)
-                plain[name] = self._within(_SETTING_ROOM, roomy, make) or "given cell by cell"
+                plain[name] = (
+                    _within(_SETTING_ROOM, roomy, self.world.mdp.n_states, make)
+                    or "given cell by cell"
+                )
         return plain
-
-    def _within(self, room: int, roomy: bool, make: Callable[[], object]) -> object:
-        """What `make` gives, which takes a character a cell at least, if there is room for it."""
-        if roomy:
-            return make()
-        fits = self.world.tiles.size < room and len(json.dumps(data := make())) <= room
-        return data if fits else None
 
     def command(self) -> str:
         """A shell command that repeats the run exactly. Raises `GridlabError` if none can."""
@@ -116,7 +114,7 @@ class Recipe:
     def world_words(self) -> tuple[str, ...]:
         """The arguments that name this world on the command line."""
         if self.source is None:
-            for name in builtin_names():
+            for name in BUILTIN_NAMES:
                 with suppress(GridlabError):
                     return _world_words(self.world, name, {})
             raise GridlabError("No command can name this world, since it has no file. Save it.")
@@ -139,8 +137,8 @@ class Recipe:
                 continue
             if not is_plain(value):
                 raise GridlabError(
-                    f"No command can repeat this run, since its {name} setting was given cell by "
-                    "cell. A policy can be exported as CSV, and the file passed to --policy."
+                    f"No command can repeat this run, since its {name} setting was given as a "
+                    f"table. Export that as CSV, and pass the file to {option_name(name)}."
                 )
             if method or name in (setting.name for setting in EPISODES):
                 words += [option_name(name), typed(value)]
@@ -175,43 +173,88 @@ class Recipe:
 def file_word(path: PathLike) -> str:
     """A file's name in a form that cannot be taken for an option, or for a built-in name."""
     name = os.fspath(path)
-    mistakable = name.startswith("-") or name in (*builtin_names(), *NAMED_POLICIES)
+    mistakable = name.startswith("-") or name in (
+        *BUILTIN_NAMES,
+        "best",
+        "random",
+        *DIRECTION_NAMES,
+    )
     return f"./{name}" if mistakable else name
 
 
-def _world_words(world: World, source: PathLike, signs: Mapping[str, str]) -> tuple[str, ...]:
+def _world_words(world: Problem, source: PathLike, signs: Mapping[str, str]) -> tuple[str, ...]:
     """`source`, and the options that turn the world found there into `world`."""
     name = os.fspath(source)
-    builtin = isinstance(source, str) and name in builtin_names()
+    builtin = isinstance(source, str) and name in BUILTIN_NAMES
     if not builtin and not Path(name).is_file():
         raise GridlabError(
             f"No command can name this world, since there is no file {name}. Save it."
         )
     saved = try_load(source, signs)
-    if not isinstance(saved, World):
+    if isinstance(saved, GridlabError):
         raise GridlabError(f"No command can name this world, since {name} is unclear. Save it.")
     words = [name if builtin else file_word(name)]
     words += [word for sign, kind in signs.items() for word in ("--sign", f"{sign}={kind}")]
-    for rule in RULES:
-        if getattr(world, rule) != getattr(saved, rule):
-            words += [option_name(rule), typed(getattr(world, rule))]
-    saved = saved.replace(**{rule: getattr(world, rule) for rule in RULES})
-    if saved.same_problem(world):
-        return tuple(words)
-    starts, goals = marks_between(saved, world)
-    if not mark_cells(saved, starts, goals).same_problem(world):
-        raise GridlabError(
-            f"No command can name this world, since its cells differ from those of {name}. Save it."
-        )
-    for option, cells in (("--start", starts), ("--goal", goals)):
-        words += [word for at in cells for word in (option, typed(at))]
-    return tuple(words)
+    if type(saved) is type(world):
+        rules = {rule: getattr(world, rule) for rule in world.rules if rule != "starts"}
+        for rule, value in rules.items():
+            words += [_RULE_OPTIONS.get(rule, option_name(rule)), typed(value)] * (
+                value != getattr(saved, rule)
+            )
+        saved = saved.replace(**rules)
+        if saved.same_problem(world):
+            return tuple(words)
+        marked, marks = _marked_like(saved, world)
+        if marked.same_problem(world):
+            return (*words, *(word for mark in marks for word in mark))
+    raise GridlabError(
+        f"No command can name this world, since its {world.layout.noun}s differ from those of "
+        f"{name}. Save it."
+    )
 
 
-def _by_cell(world: World, name: str, value: Any) -> object:
-    """A setting that has a value for each cell, as plain data."""
+def _marked_like(saved: Problem, world: Problem) -> tuple[Problem, list[tuple[str, str]]]:
+    """`saved` with the starts and goals of `world`, and the options that set them."""
+    if isinstance(saved, World) and isinstance(world, World):
+        starts, goals = marks_between(saved, world)
+        marks = [("--start", typed(at)) for at in starts] + [("--goal", typed(at)) for at in goals]
+        return mark_cells(saved, starts, goals), marks
+    names = [world.layout.show(s) for s in world.mdp.starts]
+    return saved.replace(starts=names), [("--start", name) for name in names]
+
+
+def _within(room: int, roomy: bool, least: int, make: Callable[[], object]) -> object:
+    """What `make` gives, which takes `least` characters or more, if there is room for it."""
+    if roomy:
+        return make()
+    fits = least < room and len(json.dumps(data := make())) <= room
+    return data if fits else None
+
+
+def _rules(world: Problem) -> dict[str, Any]:
+    if not isinstance(world, World):
+        return {"states": world.layout.size, "discount": world.discount}
+    rules = {rule: getattr(world, rule) for rule in world.rules}
+    return {"width": world.width, "height": world.height, **rules, "slip": world.slip._asdict()}
+
+
+def _text(world: Problem) -> str | None:
+    small = isinstance(world, World) or len(world.mdp.chance) <= _MOST_OUTCOMES
+    return problem_text(world) if small else None
+
+
+def _by_cell(world: Problem, name: str, value: Any) -> object:
+    """A setting that has a value for each state, as plain data."""
     if name == "policy":
-        return arrow_rows(world, as_arrows(world, value))
+        policy = checked_policy(world, value)
+        if policy.chances is not None:
+            return policy.chances.tolist()
+        if not isinstance(world, World):
+            return action_words(world, np.arange(len(policy.arrows)), policy.arrows)
+        boards = policy.arrows.reshape(-1, *world.shape)
+        return [" ".join(row) for board in boards for row in arrow_cells(world, board)]
+    if isinstance(value, InitialValues):
+        value = value.utilities if value.q is None else value.q
     return np.nan_to_num(value).tolist()
 
 

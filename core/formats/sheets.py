@@ -5,7 +5,7 @@ import math
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from itertools import islice
-from typing import NamedTuple
+from typing import Any, NamedTuple
 from unicodedata import normalize
 
 from gridlab.core.formats.notation import one_line
@@ -13,6 +13,7 @@ from gridlab.core.support.errors import GridlabError
 
 TITLE_LINES = 50
 """How far down a header is looked for."""
+_LONGEST_HEADER = 20_000
 
 STEP_TITLES = {
     "s": "s state cell from fromstate currentstate",
@@ -30,7 +31,16 @@ class Header(NamedTuple):
     line: int
     delimiter: str
     columns: list[str]
-    """What each column holds, or nothing for one that is not needed."""
+    """What each column holds, or nothing for one that is not known."""
+    titles: list[str]
+
+    def place(self, column: str) -> int | None:
+        """Of a known column, or of one with that very title."""
+        lower = [title.lower() for title in self.titles]
+        for name, names in ((column, self.columns), (column, self.titles), (column.lower(), lower)):
+            if name in names:
+                return names.index(name)
+        return None
 
 
 def column_named(title: str, titles: Mapping[str, str]) -> str:
@@ -39,11 +49,17 @@ def column_named(title: str, titles: Mapping[str, str]) -> str:
     return next((key for key, known in titles.items() if plain.lower() in known.split()), "")
 
 
-def find_header(lines: Iterable[str], titles: Mapping[str, str], *needs: set[str]) -> Header | None:
+def find_header(
+    lines: Iterable[str], titles: Mapping[str, str], *needs: set[str], delimiters: str = ",;\t| "
+) -> Header | None:
     """The first line that has all the columns of one of `needs`. It is the last to be consumed."""
     for number, line in enumerate(islice(lines, TITLE_LINES), 1):
-        for delimiter in ",;\t| ":
-            cells = next(_reader([re.sub(r"[\r\n]", "", line[:2000])], delimiter), [])
+        for delimiter in delimiters:
+            if delimiter not in line:
+                continue
+            cells: list[str] = next(
+                _reader([re.sub(r"[\r\n]", "", line[:_LONGEST_HEADER])], delimiter), []
+            )
             columns = [column_named(cell, titles) for cell in cells]
             if any(needed <= set(columns) for needed in needs):
                 for column in filter(None, columns):
@@ -51,7 +67,7 @@ def find_header(lines: Iterable[str], titles: Mapping[str, str], *needs: set[str
                         raise GridlabError(
                             f"line {number}: Two columns stand for {column}. Keep one."
                         )
-                return Header(number, delimiter, columns)
+                return Header(number, delimiter, columns, [cell.strip() for cell in cells])
     return None
 
 
@@ -61,7 +77,7 @@ def records(lines: Iterable[str], header: Header, *wanted: str) -> Iterator[tupl
     Left out are rows with none of those, comments, rulings and repeats of the header.
     """
     width = len(header.columns)
-    places = [header.columns.index(c) if c in header.columns else width for c in wanted]
+    places = [width if place is None else place for place in map(header.place, wanted)]
     rows, padding = _reader(lines, header.delimiter), [""] * (width + 1)
     try:
         for row in rows:
@@ -82,7 +98,7 @@ def records(lines: Iterable[str], header: Header, *wanted: str) -> Iterator[tupl
         raise GridlabError(f"This is not valid CSV ({error}). Look for a stray quote.") from None
 
 
-def _reader(lines: Iterable[str], delimiter: str) -> "csv._reader.Reader":
+def _reader(lines: Iterable[str], delimiter: str) -> Any:
     return csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
 
 
@@ -94,6 +110,11 @@ def sheet_cell(value: str | float) -> str:
         return MINUS_INFINITY if value == -math.inf else repr(value).removesuffix(".0")
     text = one_line(value)
     return f"'{text}" if re.match(r"'*\s*[-=+@]", text) and not text[1:].isdigit() else text
+
+
+def quoted(cell: str) -> str:
+    """For rows that are joined by hand, which is several times quicker than `csv.writer`."""
+    return '"' + cell.replace('"', '""') + '"' if "," in cell or '"' in cell else cell
 
 
 def sheet_encoding(text: str) -> str:

@@ -1,95 +1,36 @@
 """Results as plain text, for a pipe, a file or the Python prompt."""
 
-import json
 from collections.abc import Sequence
-from pathlib import Path
 
 import numpy as np
 
-from gridlab.core.formats.notation import KIND_SIGNS, arrow_cells, one_line
-from gridlab.core.formats.recipe import Recipe
-from gridlab.core.formats.worlds.text_map import draw
-from gridlab.core.mdp.results import Learned, Result, Solution
+from gridlab.core.formats.description import describe_world, summary_lines, typable, value_titles
+from gridlab.core.formats.notation import (
+    KIND_SIGNS,
+    action_columns,
+    action_words,
+    arrow_cells,
+    in_columns,
+    named_arrows,
+    one_line,
+    situation_text,
+)
+from gridlab.core.mdp.policy import arrows_of
+from gridlab.core.mdp.results import Result
 from gridlab.core.support.arrays import Floats
-from gridlab.core.support.numbers import counted, show_number, show_setting
-from gridlab.core.world.cell import ACTIONS, CLIFF, TERMINAL, Cell, show_cell
-from gridlab.core.world.legacy_policy import arrows_of
-from gridlab.core.world.spelling import ARROW_TEXTS
-from gridlab.core.world.world import Slip, World
+from gridlab.core.support.numbers import show_number
+from gridlab.core.world.cell import CLIFF
+from gridlab.core.world.world import World
+
+__all__ = ["describe_world", "summary_lines", "typable"]
 
 DECIMALS = 3
 NUMBERED_CELLS = 128 * 128
 """Beyond this, text has room for one arrow a cell and no numbers."""
+POLICY, CHANCES = "Policy", "Chance of each action"
+"""The headings by which a policy is found again."""
 
-_RECENT_EPISODES = 100
-_MOST_LISTED = 24
 _PROMPT_WIDTH, _PROMPT_HEIGHT = 16, 32
-
-
-def describe_world(world: World) -> str:
-    size = "" if world.size_text in world.name else f"{world.size_text}, "
-    return (
-        f"{one_line(world.name)}: {size}discount {show_setting(world.discount)}, "
-        f"noise {world.noise:.4g}, living reward {show_setting(world.living_reward)}, "
-        f"{world.reward_timing} timing"
-    )
-
-
-def further_rules(world: World) -> list[str]:
-    """What a reader needs to derive the numbers, beyond `describe_world` and the grid."""
-    lines = []
-    if world.slip != Slip():
-        weights = (f"{way} {show_setting(w)}" for way, w in world.slip._asdict().items())
-        lines.append(f"Slip weights: {', '.join(weights)}")
-    if world.bump_reward:
-        lines.append(f"Bump reward: {show_setting(world.bump_reward)}")
-    used = [tile for tile in np.unique(world.tiles) if _traits(world.palette[tile])]
-    for tile in used[:_MOST_LISTED]:
-        cells = np.flatnonzero(world.tiles == tile)
-        where = " ".join(show_cell(world.xy(s)) for s in cells[:_MOST_LISTED])
-        more = f" and {len(cells) - _MOST_LISTED:,} more" * (len(cells) > _MOST_LISTED)
-        lines.append(f"{where}{more}: {_traits(world.palette[tile])}")
-    return lines + ["The world's file has the other kinds of cell."] * (len(used) > _MOST_LISTED)
-
-
-def _traits(cell: Cell) -> str:
-    traits = [kind for kind in ("start", "terminal", "cliff") if getattr(cell, kind)]
-    if cell.portal:
-        traits.append(f"portal to {show_cell(cell.portal)}")
-    if any(cell.wind):
-        traits.append(f"wind {cell.wind[0]} along x and {cell.wind[1]} along y")
-    numbers = {"reward": cell.reward, "noise": cell.noise}
-    return ", ".join(
-        traits + [f"{k} {show_setting(v)}" for k, v in numbers.items() if v is not None]
-    )
-
-
-def summary_lines(result: Result) -> list[str]:
-    """How the run went, and what the start is worth."""
-    lines = []
-    if isinstance(result, Solution):
-        lines.append(f"{result.method}: {result.verdict.text}")
-    if isinstance(result, Learned):
-        length = f"{counted(len(result.returns), 'episode')}, {counted(result.steps, 'step')}"
-        lines.append(f"{one_line(result.method)}: {length}.")
-        if len(recent := result.returns[-_RECENT_EPISODES:]):
-            lines.append(f"Mean return of the last {len(recent)}: {show_number(recent.mean())}")
-        if result.notice:
-            lines.append(result.notice)
-    if len(starts := result.world.starts):
-        where = f"at the start {show_cell(result.world.xy(starts[0]))}"
-        if len(starts) > 1:
-            where = f"over the {len(starts):,} cells where an episode can begin"
-        what = "Estimated utility" if isinstance(result, Learned) else "Utility"
-        lines.append(f"{what} {where}: {show_number(result.start_utility, 6)}")
-    else:
-        lines.append("There is nothing to do: this world has no cell where the robot can act.")
-    return [typable(line) for line in lines]
-
-
-def typable(text: str) -> str:
-    """With the keyboard's minus sign, so that numbers can be pasted into other programs."""
-    return text.replace("−", "-")
 
 
 def number_cells(world: World, values: Floats, decimals: int = DECIMALS) -> list[list[str]]:
@@ -103,9 +44,14 @@ def number_cells(world: World, values: Floats, decimals: int = DECIMALS) -> list
     ]
 
 
-def aligned(rows: Sequence[Sequence[str]]) -> list[str]:
+def aligned(rows: Sequence[Sequence[str]], names: int = 0) -> list[str]:
+    """The first `names` columns are set to the left, and the rest to the right."""
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    return [typable("  ".join(map(str.rjust, row, widths))) for row in rows]
+    sides = [str.ljust] * names + [str.rjust] * (len(widths) - names)
+    lines = (
+        "  ".join(s(cell, w) for s, cell, w in zip(sides, row, widths, strict=True)) for row in rows
+    )
+    return [typable(line).rstrip() for line in lines]
 
 
 def with_axes(cells: list[list[str]]) -> list[list[str]]:
@@ -115,56 +61,92 @@ def with_axes(cells: list[list[str]]) -> list[list[str]]:
 
 
 def grid_lines(result: Result, decimals: int = DECIMALS) -> list[str]:
+    """The policy and utilities: of a table, or of the board as an episode begins."""
     world = result.world
-    if world.tiles.size > NUMBERED_CELLS:
-        one_each = arrows_of(result.policy)
-        signs = [*(text[:1] or " " for text in ARROW_TEXTS), *KIND_SIGNS]
-        arrows = draw(np.where(one_each, one_each, world.kinds + 16), signs)
-        return ["Policy (the utilities of a world this large need CSV, JSON or NPZ)", arrows[:-1]]
+    if isinstance(world, World):
+        return board_lines(result, 0, world.layout.size <= NUMBERED_CELLS, decimals)
+    more = world.layout.size - NUMBERED_CELLS
+    lines = table_lines(result, NUMBERED_CELLS, decimals)
+    return lines + [f"… and {more:,} more states, which an export has."] * (more > 0)
+
+
+def board_lines(
+    result: Result, situation: int, numbers: bool, decimals: int = DECIMALS
+) -> list[str]:
+    world, first = result.world, situation * result.world.layout.size
+    when = ""
+    if world.layout.situations.count > 1:
+        when = f" [{situation_text(world, situation)}]" if situation else " as an episode begins"
+    utilities, policy, arrows = (world.layout.arrange(v[first:]) for v in result.by_state[:3])
+    if result.by_state.chances is not None or not (numbers or result.mixed):
+        arrows = arrows_of(policy, len(world.actions))
+    cells = arrow_cells(world, arrows)
+    if not numbers:
+        note = " (the utilities of so many states need CSV, JSON or NPZ)" * (not situation)
+        return [POLICY + when + note, *map((" " * result.mixed).join, cells)]
     return [
-        "Policy",
-        *aligned(with_axes(arrow_cells(world, result.arrows))),
+        POLICY + when,
+        *aligned(with_axes(cells)),
         "",
-        "Utilities",
-        *aligned(with_axes(number_cells(world, result.utilities, decimals))),
+        value_titles(result)[0] + when,
+        *aligned(with_axes(number_cells(world, utilities, decimals))),
     ]
 
 
-def q_rows(result: Result, decimals: int = DECIMALS) -> list[list[str]]:
-    """A header, and the four Q-values of each cell where the robot acts. Empty with no Q."""
-    if result.q is None:
-        return []
-    world, q = result.world, result.q.reshape(-1, 4)
+def table_lines(result: Result, most: int, decimals: int = DECIMALS) -> list[str]:
+    title = value_titles(result)[0].replace("Utilities", f"{POLICY} and utilities")
+    return [title, *aligned(state_rows(result, most, decimals), names=2)]
+
+
+def state_rows(result: Result, most: int, decimals: int = DECIMALS) -> list[list[str]]:
+    """A header, and the action and utility of each of the first states."""
+    problem, values = result.world, result.by_state
+    states = np.arange(min(most, len(values.policy)))
+    arrows = named_arrows(result)
+    rows = zip(
+        states, action_words(problem, states, arrows[states]), values.utilities, strict=False
+    )
     return [
-        ["cell", *ACTIONS],
+        ["state", "action", "utility"],
         *(
-            [show_cell(world.xy(s)), *(show_number(v, decimals) for v in q[s].tolist())]
-            for s in np.flatnonzero(world.kinds < TERMINAL).tolist()
+            [one_line(problem.layout.show(s)), one_line(words) or "-", show_number(u, decimals)]
+            for s, words, u in rows
         ),
     ]
 
 
-def q_lines(result: Result, decimals: int = DECIMALS) -> list[str]:
-    return [] if result.q is None else ["Q-values", *aligned(q_rows(result, decimals))]
+def action_rows(
+    result: Result, by_action: Floats | None, decimals: int = DECIMALS, everywhere: bool = False
+) -> list[list[str]]:
+    """A header, and each action's value in each state with a choice. Empty with no values."""
+    if by_action is None:
+        return []
+    problem, layout = result.world, result.world.layout
+    values = in_columns(problem, by_action)
+    states = np.flatnonzero(result.by_state.policy[: None if everywhere else layout.size] >= 0)
+    return [
+        [layout.noun, *map(one_line, action_columns(problem))],
+        *(
+            [one_line(layout.show(s)), *(show_number(v, decimals) for v in values[s].tolist())]
+            for s in states.tolist()
+        ),
+    ]
+
+
+def q_lines(result: Result, decimals: int = DECIMALS, everywhere: bool = False) -> list[str]:
+    """The Q-values, and the policy's chances if it is a distribution."""
+    lines = []
+    titled = (value_titles(result)[1], result.by_state.q), (CHANCES, result.by_state.chances)
+    for title, values in titled:
+        if rows := action_rows(result, values, decimals, everywhere):
+            lines += ["", title, *aligned(rows, names=1)]
+    return lines[1:]
 
 
 def result_text(result: Result) -> str:
-    """What the Python prompt shows: the grids too, if they fit on a screen."""
+    """What the Python prompt shows: the numbers too, if they fit on a screen."""
     world = result.world
-    fits = world.width <= _PROMPT_WIDTH and world.height <= _PROMPT_HEIGHT
+    height, *width = world.layout.shape
+    fits = height <= _PROMPT_HEIGHT and sum(width) <= _PROMPT_WIDTH
     grids = ["", *grid_lines(result)] if fits else []
     return "\n".join([describe_world(world), *summary_lines(result), *grids])
-
-
-def write_arrows(result: Result, recipe: Recipe, path: Path) -> None:
-    lines = [describe_world(result.world), *summary_lines(result), "", *grid_lines(result)]
-    if result.q is not None and result.world.tiles.size <= NUMBERED_CELLS:
-        lines += ["", *q_lines(result)]
-    lines += [
-        "",
-        "* terminal, # wall, C cliff",
-        *further_rules(result.world),
-        f"Recipe: {json.dumps(recipe.as_dict())}",
-        "",
-    ]
-    path.write_text("\n".join(lines), "utf-8", newline="\n")

@@ -57,7 +57,8 @@ def cell_of(meaning: str | Cell, sign: str, coded: bool) -> Cell:
         raise unknown("kind of cell", name, KINDS)
     kind = KINDS[name]
     amount = parse_number(given) if given.strip() else amount_of(name, sign, coded)
-    return Cell(**kind.keys, **({} if amount is None else {kind.paid_as: amount}))
+    keys: dict[str, Any] = {**kind.keys, kind.paid_as: amount}
+    return Cell(**keys)
 
 
 def parse_signs(words: Iterable[str]) -> dict[str, str]:

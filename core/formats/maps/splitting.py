@@ -39,7 +39,7 @@ def split_rows(text: str, vocabulary: Collection[str]) -> list[Row]:
     """`vocabulary` has the words, in lower case, that are signs and so make no line a title."""
     lines = _lines_of_lists(text) if is_lists(text) else _without_prose(_lines(text), vocabulary)
     lines, size = _without_size(lines)
-    rows = _without_axes(_divided(lines) or _spaced(lines) or _drawn(lines))
+    rows = without_axes(_divided(lines) or _spaced(lines) or _drawn(lines))
     if size and rows and sorted(size) != sorted((len(rows), len(rows[0].signs))):
         raise GridlabError(
             f"The first line gives the size as {size[0]} by {size[1]}, but the map is "
@@ -211,7 +211,7 @@ def _drawn(lines: list[Line]) -> list[Row]:
     return [Row(line.number, text) for line, text in zip(lines, texts, strict=True)]
 
 
-def _without_axes(rows: list[Row]) -> list[Row]:
+def without_axes(rows: list[Row]) -> list[Row]:
     """Without numbers for the rows, on the left, and for the columns, above or below."""
     for axis, body in ((rows[:1], rows[1:]), (rows[-1:], rows[:-1])):
         if body and not isinstance(axis[0].signs, str) and all(row.signs for row in body):

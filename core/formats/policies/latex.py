@@ -6,17 +6,22 @@ import string
 import unicodedata
 from pathlib import Path
 
+from gridlab.core.formats.description import describe_world, further_rules, value_titles
 from gridlab.core.formats.notation import arrow_cells
 from gridlab.core.formats.recipe import Recipe
-from gridlab.core.formats.text import describe_world, further_rules, number_cells, q_rows, with_axes
+from gridlab.core.formats.text import CHANCES, action_rows, number_cells, state_rows, with_axes
+from gridlab.core.mdp.policy import arrows_of
+from gridlab.core.mdp.problem import Problem
 from gridlab.core.mdp.results import Result
+from gridlab.core.support.arrays import parts
 from gridlab.core.support.errors import GridlabError
 from gridlab.core.world.world import World
 
 MAX_SIDE = 64
 
 # What fits on a page of the article class.
-_LINE_POINTS, _FULL_ROWS, _SMALL_ROWS, _Q_ROWS_A_TABLE = 330, 18, 26, 24
+_LINE_POINTS, _FULL_ROWS, _SMALL_ROWS, _ROWS_A_TABLE = 330, 18, 26, 24
+_COLUMNS_A_TABLE, _ARROWS_A_LINE = 5, 4
 
 _ESCAPES = str.maketrans(
     {sign: f"\\{sign}" for sign in "#$%&_{}"}
@@ -39,34 +44,47 @@ _ESCAPES = str.maketrans(
         "→": r"\(\rightarrow\)",
         "↓": r"\(\downarrow\)",
         "←": r"\(\leftarrow\)",
+        "↗": r"\(\nearrow\)",
+        "↘": r"\(\searrow\)",
+        "↙": r"\(\swarrow\)",
+        "↖": r"\(\nwarrow\)",
+        "•": r"\(\bullet\)",
+        "[": "{[}",  # which would be an option of the line break before it
+        "*": "{*}",
     }
 )
 _WALL = r"\rule[-0.5ex]{2.4em}{4ex}"
 
 
-def check_latex_size(world: World) -> None:
-    if max(world.shape) > MAX_SIDE:
+def check_latex_size(world: Problem) -> None:
+    if isinstance(world, World) and max(world.shape) > MAX_SIDE:
         raise GridlabError(
             f"A LaTeX table holds up to {MAX_SIDE}×{MAX_SIDE} cells, and this world is "
             f"{world.size_text}. Export the board as PDF, or the numbers as CSV."
         )
+    if world.layout.size > MAX_SIDE**2:
+        raise GridlabError(f"LaTeX tables hold up to {MAX_SIDE**2:,} states. Export them as CSV.")
 
 
 def write_latex(result: Result, recipe: Recipe, path: Path) -> None:
-    world = result.world
+    world, values = result.world, result.by_state
     check_latex_size(world)
     title = _escaped(describe_world(world) + f"; {result.method}" * (result.method != "auto"))
     lines = [f"% Recipe: {json.dumps(recipe.as_dict())}", r"\begin{center}", f"{{{title}}}", ""]
-    lines += [
-        *_board(result),
-        "",
-        rf"\smallskip{{\small {_escaped('. '.join(further_rules(world)))}}}",
-    ]
-    header, *rows = q_rows(result) or [[]]
-    # A tabular cannot break across pages.
-    for first in range(0, len(rows), _Q_ROWS_A_TABLE):
-        lines += ["", *_q_table(header, rows[first : first + _Q_ROWS_A_TABLE])]
+    utilities, q = value_titles(result)
+    when = ", as an episode begins" * (len(values.policy) > world.layout.size)
+    if isinstance(world, World):
+        rules = rf"\smallskip{{\small {_escaped('. '.join(further_rules(world)))}}}"
+        lines += [_caption(utilities + when), "", *_board(result), "", rules]
+    else:
+        lines += _listing(utilities, state_rows(result, world.layout.size))
+    lines += _listing(q + when, action_rows(result, values.q))
+    lines += _listing(CHANCES + when, action_rows(result, values.chances))
     path.write_text("\n".join([*lines, r"\end{center}", ""]), "utf-8", newline="\n")
+
+
+def _caption(text: str) -> str:
+    return rf"\medskip\textbf{{{_escaped(text)}}}\nopagebreak"
 
 
 def _board(result: Result) -> list[str]:
@@ -77,7 +95,8 @@ def _board(result: Result) -> list[str]:
     if small and _small_columns(numbers) < world.width:
         numbers = number_cells(world, result.utilities, 2)
     columns = _small_columns(numbers) if small else world.width
-    arrows = arrow_cells(world, result.arrows)
+    likeliest = arrows_of(result.policy, len(world.actions))
+    arrows = arrow_cells(world, result.arrows if result.chances is None else likeliest)
     cells = [list(map(_cell, *row)) for row in zip(arrows, numbers, strict=True)]
     *rows, axis = with_axes(cells)
     lines = [r"\begingroup" + r"\scriptsize\tabcolsep=1.5pt \fboxsep=0.5pt" * small]
@@ -113,16 +132,28 @@ def _cell(arrows: str, utility: str) -> str:
         return _WALL if arrows == "#" else "cliff"
     if arrows == "*":
         return rf"\fbox{{{_escaped(utility)}}}"
-    return rf"\shortstack{{{_escaped(arrows)}\\{_escaped(utility)}}}"
+    lines = [arrows[part] for part in parts(len(arrows), _ARROWS_A_LINE)]
+    return r"\shortstack{" + r"\\".join(map(_escaped, [*lines, utility])) + "}"
 
 
-def _q_table(header: list[str], rows: list[list[str]]) -> list[str]:
-    return [
-        r"\medskip\begin{tabular}{lrrrr} \hline",
-        " & ".join([header[0], *(f"$Q$({action})" for action in header[1:])]) + r" \\ \hline",
-        *(" & ".join(map(_escaped, row)) + r" \\" for row in rows),
-        r"\hline \end{tabular}",
-    ]
+def _listing(caption: str, table: list[list[str]]) -> list[str]:
+    """In parts, since a tabular cannot break across pages. Each has the first column."""
+    if not table:
+        return []
+    (name, *titles), *rows = table
+    lines = ["", _caption(caption)]
+    for columns in parts(len(titles), _COLUMNS_A_TABLE):
+        header = " & ".join(map(_escaped, [name, *titles[columns]]))
+        cells = [[first, *rest[columns]] for first, *rest in rows if set(rest[columns]) != {"–"}]
+        for some in parts(len(cells), _ROWS_A_TABLE):
+            lines += [
+                "",
+                rf"\medskip\begin{{tabular}}{{l{'r' * len(titles[columns])}}} \hline",
+                rf"{header} \\ \hline",
+                *(" & ".join(map(_escaped, row)) + r" \\" for row in cells[some]),
+                r"\hline \end{tabular}",
+            ]
+    return lines
 
 
 def _escaped(text: str) -> str:

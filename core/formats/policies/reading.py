@@ -1,163 +1,198 @@
-"""Reading a policy back from CSV or JSON, as exported, typed, or saved by a spreadsheet."""
+"""Reading a policy: as exported, typed, printed by another program or saved by a spreadsheet."""
 
-import csv
 import json
+import os
 import re
-from collections.abc import Iterator
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from functools import lru_cache, partial
-from itertools import chain, islice
+from typing import Any
 
 import numpy as np
 
-from gridlab.core.formats.notation import KIND_NAMES, read_arrows
-from gridlab.core.support.arrays import Bytes
+from gridlab.core.formats.maps.grid import Row
+from gridlab.core.formats.notation import from_columns
+from gridlab.core.formats.numbering import checked_numbering, is_like_a_lake, numbering_advice
+from gridlab.core.formats.policies.actions import NO_ACTION, arrows_from
+from gridlab.core.formats.policies.boards import fitted, words_in
+from gridlab.core.formats.policies.documents import EVERY
+from gridlab.core.formats.policies.fields import action_values, in_own_order, listed
+from gridlab.core.formats.policies.sources import (
+    ANOTHER_WORLD,
+    Sheet,
+    by_action_columns,
+    numbers_in,
+    opened,
+    state_count,
+    state_rows,
+)
+from gridlab.core.formats.text import CHANCES, POLICY
+from gridlab.core.mdp.policy import Policy, checked_policy, pack_arrows, unpack_arrows
+from gridlab.core.mdp.problem import Problem, checked_problem
+from gridlab.core.support.arrays import Floats
 from gridlab.core.support.errors import GridlabError
-from gridlab.core.support.files import MEGABYTE, PathLike, located, open_text
-from gridlab.core.support.numbers import checked_integer, parse_number
-from gridlab.core.world.cell import MAX_SIDE, TERMINAL, show_cell
-from gridlab.core.world.legacy_policy import Policy, as_arrows
-from gridlab.core.world.world import World, checked_world
+from gridlab.core.support.files import located
+from gridlab.core.world.world import World
 
-BASE_BYTES, BYTES_A_CELL = 64 * MEGABYTE, 200
-"""A policy file may be this large: a base, and so much more for each cell of the world."""
+Order = Sequence[str] | None
+"""The names of the actions that numbers stand for, if that is known."""
 
-_ANOTHER_WORLD = "Is the policy for another world? Open that world, or export the policy again."
-_COLUMNS = ("x", "y", "action")
-_TITLE_LINES = 50
+_COMPASS = ("north", "east", "south", "west")
+_VALUES = ("q", "utilities", f"{EVERY}q", f"{EVERY}utilities")
 
 
-def read_policy(path: PathLike, world: World) -> Policy:
-    """The policy in a CSV or JSON file, which must fit `world`. The content tells which it is."""
-    world = checked_world(world)
-    with located(path):
-        limit = BASE_BYTES + BYTES_A_CELL * world.tiles.size
-        with open_text(path, limit) as file:
-            # A large export is mostly numbers that are not needed, so it is never held whole.
-            rest = iter(partial(file.readline, MEGABYTE), "")
-            head = list(islice(rest, _TITLE_LINES))
-            is_json = re.search(r'^[ \t]*+(\{\s*["\'}]|\[\s*\[)', "".join(head), re.M)
-            lines = chain(head, rest)
-            arrows = _from_json(_without_values(lines)) if is_json else _from_csv(lines, world)
-        policy = Policy(as_arrows(world, Policy(arrows)))
-        for s in np.flatnonzero(policy.arrows != arrows)[:1].tolist():
-            raise GridlabError(
-                f"The policy has an action for {show_cell(world.xy(s))}, which is a "
-                f"{KIND_NAMES[max(TERMINAL, world.kinds.flat[s])]} here. {_ANOTHER_WORLD}"
-            )
-        return policy
+def read_policy(path: Any, world: Problem, numbering: str | None = None) -> Policy:
+    """The policy in a file, a list or an array, which must fit `world`.
+
+    `numbering` says what numbers stand for, where the file does not: "gridlab", "frozen-lake", or
+    the actions in their order, as in "up,down,left,right".
+    """
+    problem, order = checked_problem(world), None
+    if numbering is not None:
+        order = checked_numbering(numbering, problem).actions or problem.layout.actions
+    if not isinstance(path, str | os.PathLike):
+        return _checked(_from_fields({"policy": path}, problem, order), problem)
+    with opened(path, problem, "action", _VALUES) as content:
+        if isinstance(content, Sheet):
+            return _checked(_from_sheet(content, problem, order), problem)
+        if isinstance(content, dict):
+            return _checked(_from_fields(content, problem, order), problem)
+        return _checked(_from_text(content, problem, order), problem)
 
 
-def _without_values(lines: Iterator[str]) -> str:
-    """JSON with blank lines for the rows of utilities and Q-values, if it is laid out as ours."""
-    kept, in_values = [], False
-    for line in lines:
-        if not (in_values and line.startswith("    [") and line.endswith(("],\n", "]\n"))):
-            in_values = line in ('  "q": [\n', '  "utilities": [\n')
-            kept.append(line)
-        else:
-            kept.append("\n")
-    return "".join(kept)
+def _checked(flat: Policy, problem: Problem) -> Policy:
+    """In the shape of a result's arrays, if it is for the board alone."""
+    policy, arrange = flat, problem.layout.arrange
+    if len(flat.arrows) == problem.layout.size:
+        policy = Policy(
+            arrange(flat.arrows), None if flat.chances is None else arrange(flat.chances)
+        )
+    checked_policy(problem, policy)
+    return policy
 
 
-def _from_json(text: str) -> Bytes:
-    try:
-        document = json.loads(text)
-    except (ValueError, RecursionError) as error:
+def _from_sheet(sheet: Sheet, problem: Problem, order: Order) -> Policy:
+    count, titles = state_count(sheet, problem), by_action_columns(sheet.header, "p", problem)
+    words, lines, chances = [""] * count, [0] * count, np.zeros((count, len(titles)))
+    for line, s, (word, *shares) in state_rows(sheet, problem, "action", *titles):
+        if s >= count:
+            raise GridlabError(f"line {line}: Add a column for the situation, or leave it out.")
+        if lines[s] and words[s].lower() != word.lower():
+            here = problem.layout.show(s)
+            raise GridlabError(f"line {line}: {here} already has another action. Keep one row.")
+        words[s], lines[s] = word, line
+        if shares:
+            with located(f"line {line}"):
+                chances[s] = numbers_in(shares)
+    assumed = "x" in sheet.header.columns and not is_like_a_lake(problem)
+    arrows = arrows_from(words, problem, order, assumed, lambda s: f"line {lines[s]}")
+    return _distribution(arrows, from_columns(problem, chances)) if titles else Policy(arrows)
+
+
+def _distribution(likeliest: Any, chances: Floats) -> Policy:
+    policy = Policy.from_chances(chances)
+    chances = np.nan_to_num(chances)
+    # Loose enough for chances that a spreadsheet has rounded.
+    if (likeliest & ~pack_arrows(chances >= chances.max(axis=1, keepdims=True) - 1e-3)).any():
         raise GridlabError(
-            f"This is not valid JSON: {error!s:.100}. Mend it, or export it again."
-        ) from None
-    fields = document if isinstance(document, dict) else {"policy": document}
-    fields = {key.strip().lower(): value for key, value in fields.items()}
-    arrows = _arrow_rows(fields.get("policy"))
-    if fields.get("mixed") is not True:
-        return arrows
+            "An action is not the likeliest by its chances. To follow the actions alone, "
+            "remove the chances."
+        )
+    return policy
+
+
+def _from_text(text: str, problem: Problem, order: Order) -> Policy:
+    if re.search(rf"^{CHANCES}", text, re.M):
+        raise GridlabError("Text has a policy's chances only roughly. Export it as CSV or JSON.")
     try:
-        mixed = np.array(fields["arrows"], np.uint8)
-        if mixed.shape == arrows.shape and mixed.max() < 16 and (mixed & arrows == arrows).all():
-            return mixed
-    except (KeyError, ValueError, TypeError, OverflowError):
+        rows = json.loads(text)
+    except (ValueError, RecursionError):
+        rows = None
+    if isinstance(rows, list):
+        return _from_fields({"policy": rows}, problem, order)
+    if listing := re.search(r"^state +action +utility\n((?:.+\n?)*)", text, re.M):
+        cells = (re.split(" {2,}", row) for row in listing[1].splitlines())
+        return _from_fields(
+            {"policy": {row[0]: row[1] for row in cells if row[1:]}}, problem, order
+        )
+    if re.search(r"^\W*x\W+y\W+[^\W\d]", text, re.M | re.I):
+        raise GridlabError("No line names the columns x, y and action, which CSV needs.")
+    vocabulary = {*_COMPASS, *NO_ACTION, *(a.lower() for a in problem.layout.actions)}
+    words = words_in(text, problem, POLICY, vocabulary)
+    return Policy(arrows_from(words, problem, order, False, problem.layout.show))
+
+
+def _from_fields(fields: Mapping[str, Any], problem: Problem, order: Order) -> Policy:
+    every = EVERY * (f"{EVERY}policy" in fields)
+    given, named = _plain(fields.get(f"{every}policy")), _plain(fields.get("actions"))
+    if not given or not isinstance(given, list | dict):
+        raise GridlabError('There is no "policy" in it. Choose a file that was exported as one.')
+    if isinstance(named, list) and isinstance(problem, World):
+        order = [*map(str, named)]
+    if "states" in fields and not isinstance(problem, World):
+        if _plain(fields["states"]) != [*map(problem.layout.show, range(problem.layout.size))]:
+            raise GridlabError(f"Its states are not those of this table. {ANOTHER_WORLD}")
+        order = problem.layout.actions
+        given = [problem.layout.action_names(s)[a] if a >= 0 else "" for s, a in enumerate(given)]
+    if (chances := _chances(given, problem)) is not None:
+        if order is None and isinstance(problem, World):
+            raise GridlabError(f"Say how its actions are numbered. {numbering_advice(problem)}")
+        return Policy.from_chances(in_own_order(chances, problem, order))
+    words, board = _words(given, problem, bool(every))
+    assumed = board and not is_like_a_lake(problem)
+    arrows = arrows_from(words, problem, order, assumed, problem.layout.show)
+    try:
+        if (chances := fields.get(f"{every}chances")) is not None:
+            return _distribution(
+                arrows, in_own_order(action_values(chances, problem), problem, order)
+            )
+        if _plain(fields.get("mixed")) is not True or isinstance(given, dict):
+            return Policy(arrows)
+        ties = np.asarray(fields[f"{every}arrows"])
+        flags = ties if ties.dtype == bool else unpack_arrows(ties.ravel(), problem.mdp.n_actions)
+        mixed = pack_arrows(in_own_order(flags, problem, order))
+        if mixed.shape == arrows.shape and (mixed & arrows == arrows).all():
+            return Policy(mixed * (arrows != 0))
+    except GridlabError:
+        raise
+    except (KeyError, ValueError, TypeError, OverflowError, IndexError):
         pass
     raise GridlabError(
-        '"policy" and "arrows" disagree. To follow "policy" alone, set "mixed" to false.'
+        '"policy" and "arrows" or "chances" disagree. To follow "policy" alone, remove "chances" '
+        'and set "mixed" to false.'
     )
 
 
-def _arrow_rows(rows: object) -> Bytes:
-    if not isinstance(rows, list) or not rows or not all(isinstance(r, list) and r for r in rows):
-        raise GridlabError(
-            'There is no "policy" with rows of actions, top row first. '
-            "Choose a file that was exported as a policy."
-        )
-    arrows = []
-    for number, row in enumerate(rows, 1):
-        with located(f'row {number} of "policy"'):
-            if len(row) != len(rows[0]):
-                raise GridlabError(
-                    f"It is {len(row)} long, but the first is {len(rows[0])}. Give every cell an "
-                    "action, or -1 for none."
-                )
-            arrows.append(bytearray(map(read_arrows, map(str, row))))
-    return np.array(arrows, np.uint8)
-
-
-def _from_csv(lines: Iterator[str], world: World) -> Bytes:
-    width, height = world.width, world.height
-    arrows, given = bytearray(width * height), bytearray(width * height)
-    for line, x_text, y_text, action in _entries(lines):
-        try:
-            x, y, bits = _coordinate(x_text), _coordinate(y_text), read_arrows(action)
-            if x > width or y > height:
-                raise GridlabError(
-                    f"{show_cell((x, y))} is off this {world.size_text} grid. {_ANOTHER_WORLD}"
-                )
-            s = (height - y) * width + x - 1
-            if given[s] and arrows[s] != bits:
-                raise GridlabError(f"{show_cell((x, y))} already has another action. Keep one row.")
-        except GridlabError as error:
-            raise GridlabError(f"line {line}: {error}") from None
-        arrows[s], given[s] = bits, True
-    return np.frombuffer(arrows, np.uint8).reshape(world.shape)
-
-
-def _entries(lines: Iterator[str]) -> Iterator[tuple[int, str, str, str]]:
-    """The line number, x, y and action of each row that is not empty or a repeat of the header."""
-    try:
-        skipped, delimiter, (x, y, action) = _find_header(lines)
-        rows = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
-        padding = [""] * (max(x, y, action) + 1)
-        for row in rows:
-            row += padding
-            if row[x].strip() not in ("", "x", "X") or row[y].strip() not in ("", "y", "Y"):
-                yield skipped + rows.line_num, row[x], row[y], row[action]
-    except csv.Error as error:
-        raise GridlabError(f"This is not valid CSV ({error}). Look for a stray quote.") from None
-
-
-def _find_header(lines: Iterator[str]) -> tuple[int, str, list[int]]:
-    """The lines up to and with the header, its delimiter, and the places of `_COLUMNS` in it."""
-    for number, line in enumerate(islice(lines, _TITLE_LINES), 1):
-        for delimiter in ",;\t|":
-            cells = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))
-            names = [cell.strip().lower() for cell in cells]
-            if set(_COLUMNS) <= set(names):
-                for name in _COLUMNS:
-                    if names.count(name) > 1:
-                        raise GridlabError(
-                            f"line {number}: Two columns are called {name}. Keep one."
-                        )
-                return number, delimiter, [names.index(name) for name in _COLUMNS]
-    raise GridlabError(
-        "No line names the columns x, y and action. A policy is CSV with those three, or JSON "
-        'with rows of actions under "policy".'
+def _plain(value: Any) -> Any:
+    return (
+        value.tolist()
+        if isinstance(value, np.ndarray)
+        else [*value]
+        if isinstance(value, tuple)
+        else value
     )
 
 
-@lru_cache(maxsize=4 * MAX_SIDE)
-def _coordinate(text: str) -> int:
+def _words(given: Any, problem: Problem, boards: bool) -> tuple[list[str], bool]:
+    """A word for each state, and whether they came as the rows of a board."""
+    if isinstance(given, dict):
+        return [*map(str, listed(given, problem, ""))], False
+    if not all(isinstance(row, list) for row in given):
+        return fitted([Row(1, [*map(str, given)])], problem), False
+    if boards:
+        with suppress(TypeError):
+            flat = [str(word) for board in given for row in board for word in row]
+            if len(flat) == problem.mdp.n_states:
+                return flat, True
+        raise GridlabError(f"Its situations are not those of this world. {ANOTHER_WORLD}")
+    rows = [Row(n, [*map(str, row)]) for n, row in enumerate(given, 1)]
+    return fitted(rows, problem), len(rows[0].signs) == problem.layout.shape[-1]
+
+
+def _chances(given: Any, problem: Problem) -> Floats | None:
+    """`given`, if it has a number for each action of each state."""
     with suppress(GridlabError):
-        return checked_integer("x", parse_number(text), 1, MAX_SIDE)
-    raise GridlabError(
-        f"x and y are whole numbers from 1 at the bottom left, not {text!r:.40}. "
-        "Correct the row, or remove it."
-    )
+        if isinstance(given, list) and isinstance(given[0], list) and given[0]:
+            board = (len(given), len(given[0])) == problem.layout.shape
+            if isinstance(given[0][0], list) or not board:
+                return action_values(given, problem)
+    return None

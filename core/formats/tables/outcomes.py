@@ -24,17 +24,16 @@ def step_outcomes(mdp: Mdp, states: Ints, actions: Ints) -> StepOutcomes:
     """Outcomes with the same next state and reward are merged."""
     _check_count(mdp, states, actions)
     source, k, s_next = outcomes_of(mdp, states, actions)
-    found = StepOutcomes(source, s_next, mdp.chance[k], mdp.reward[k])
-    while (drawn := found.s_next > mdp.n_states).any():
-        before = StepOutcomes(*(column[drawn] for column in found))
-        _check_count(mdp, before.s_next, 0)
-        i, k, s_next = outcomes_of(mdp, before.s_next)
-        after = before.source[i], s_next, before.p[i] * mdp.chance[k], before.r[i] + mdp.reward[k]
-        found = StepOutcomes(
-            *(np.append(old[~drawn], new) for old, new in zip(found, after, strict=True))
-        )
-    order = np.lexsort((found.r, found.s_next, found.source))
-    source, s_next, p, r = (column[order] for column in found)
+    p, r = mdp.chance[k], mdp.reward[k]
+    while (drawn := np.flatnonzero(s_next > mdp.n_states)).size:
+        _check_count(mdp, s_next[drawn], 0)
+        i, k, onward = outcomes_of(mdp, s_next[drawn])
+        done, before = s_next <= mdp.n_states, drawn[i]
+        source, s_next = np.append(source[done], source[before]), np.append(s_next[done], onward)
+        p = np.append(p[done], p[before] * mdp.chance[k])
+        r = np.append(r[done], r[before] + mdp.reward[k])
+    order = np.lexsort((r, s_next, source))
+    source, s_next, p, r = source[order], s_next[order], p[order], r[order]
     changes = (
         np.diff(source, prepend=-1) | np.diff(s_next, prepend=-1) | (np.diff(r, prepend=0) != 0)
     )

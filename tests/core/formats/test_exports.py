@@ -11,6 +11,7 @@ from sketch import sketch
 
 import gridlab
 from gridlab import GridlabError, Policy, World
+from gridlab.core.formats import shell
 from gridlab.core.formats.policies.writing import POLICY_FORMATS
 
 NAME = '=1+1 </text><b>&amp; $x^2$ 50% \\input{x} "é ą 迷 γ"\n\x1b[31m `id`'
@@ -59,6 +60,30 @@ def test_json_is_strict_and_spells_out_infinities(tmp_path):
     document = json.loads(text, parse_constant=pytest.fail)
     assert document["utilities"] == [["-inf", None, "inf", None, 1]]
     assert document["start_utility"] is None
+
+
+def test_minus_infinity_is_no_formula_in_csv_and_still_a_number(tmp_path):
+    gridlab.export_policy(gridlab.solve(sketch(".#+", discount=1)), tmp_path / "p.csv")
+    utility = table(tmp_path / "p.csv")[0]["utility"]
+    assert (utility[0], float(utility)) == (" ", -np.inf)
+
+
+@pytest.mark.parametrize("suffix", [".txt", ".tex"])
+def test_a_key_for_two_sweeps_says_so_and_tells_its_q_values_apart(tmp_path, suffix):
+    result = gridlab.solve(gridlab.load("4x3"), "value-iteration", sweeps=2)
+    text = exported(result, tmp_path / f"key{suffix}")
+    assert "Utilities after 2 sweeps" in text
+    assert "Q-values that look one step ahead to the utilities after 2 sweeps" in text
+
+
+def test_a_command_made_on_windows_suits_both_of_its_shells(monkeypatch):
+    monkeypatch.setattr(shell.sys, "platform", "win32")
+    words = ["solve", r"C:\My files\a&b.toml", "--goal", "4,3", "--living-reward", "-0.04", "a (1)"]
+    typed = r'solve "C:\My files\a&b.toml" --goal "4,3" --living-reward -0.04 "a (1)"'
+    assert shell.runnable_command(words) == typed
+    for name in ("$(calc).toml", "%PATH%.toml", "a`b", 'a"b'):
+        with pytest.raises(GridlabError, match="Rename"):
+            shell.runnable_command(["solve", name])
 
 
 def test_npz_holds_the_arrays_and_needs_no_pickle(best, tmp_path):

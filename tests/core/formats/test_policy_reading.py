@@ -1,18 +1,29 @@
 import csv
 import io
 import json
+from contextlib import suppress
+from pathlib import Path
 
 import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from sketch import four_by_three, sketch
-from strategies import worlds_with_policies
+from strategies import rich_worlds, tables
 
 import gridlab
 from gridlab import GridlabError
-from gridlab.core.world.legacy_policy import as_arrows
+from gridlab.core.formats.policies.initial import read_values
+from gridlab.core.mdp.policy import (
+    all_arrows,
+    checked_policy,
+    first_actions,
+    pack_arrows,
+    unpack_arrows,
+)
+from gridlab.core.mdp.results import StateValues
 
+DATA = Path(__file__).parents[2] / "data"
 BEST = [[2, 2, 2, 0], [1, 0, 1, 0], [1, 8, 8, 8]]
 """The published policy of the 4×3 world, as arrows."""
 
@@ -34,14 +45,122 @@ def read(folder, text, world=None):
     return gridlab.read_policy(folder / "mine.dat", world or four_by_three()).arrows.tolist()
 
 
-@pytest.mark.parametrize("kind", ["csv", "json"])
+def result_of(problem, policy):
+    """With made-up values, since only the files are under test."""
+    policy, rng = checked_policy(problem, policy), np.random.default_rng(0)
+    allowed = unpack_arrows(all_arrows(problem.mdp), problem.mdp.n_actions)
+    q = np.where(allowed, rng.normal(size=allowed.shape), np.nan)
+    first = first_actions(policy.arrows)
+    if policy.chances is not None:
+        first = np.where(first < 0, -1, policy.chances.argmax(axis=1))
+    values = StateValues(rng.normal(size=len(q)), first, policy.arrows, q, policy.chances)
+    verdict = gridlab.Verdict("converged", "Done.")
+    return gridlab.Solution(
+        world=problem, method="auto", settings={}, by_state=values, mixed=True, verdict=verdict
+    )
+
+
+@pytest.mark.parametrize("kind", ["csv", "json", "npz", "txt"])
 @settings(max_examples=25)
-@given(worlds_with_policies(discounts=st.just(0.5)))
-def test_any_policy_survives_export_and_import(folder, kind, case):
-    world, policy = case
-    gridlab.export_policy(gridlab.evaluate(world, policy), folder / f"any.{kind}")
-    again = gridlab.read_policy(folder / f"any.{kind}", world)
-    np.testing.assert_array_equal(again.arrows, as_arrows(world, policy))
+@given(rich_worlds() | tables().map(lambda drawn: drawn[0]), st.integers(0, 9), st.booleans())
+def test_any_policy_and_values_survive_export_and_import(folder, kind, problem, seed, uneven):
+    allowed = unpack_arrows(all_arrows(problem.mdp), problem.mdp.n_actions)
+    weights = np.random.default_rng(seed).integers(1, 4, allowed.shape) * allowed
+    weights[weights < weights.max(axis=1, keepdims=True) - 1] = 0
+    policy = gridlab.Policy(pack_arrows(weights > 0))
+    if uneven and kind != "txt":
+        policy = gridlab.Policy.from_chances(weights / weights.sum(axis=1, keepdims=True).clip(1))
+    result = result_of(problem, policy)
+    gridlab.export_policy(result, folder / f"any.{kind}")
+    again = checked_policy(problem, gridlab.read_policy(folder / f"any.{kind}", problem))
+    np.testing.assert_array_equal(again.arrows, policy.arrows)
+    if policy.chances is not None:
+        np.testing.assert_allclose(again.chances, policy.chances)
+    if kind != "txt":
+        values = read_values(folder / f"any.{kind}", problem)
+        np.testing.assert_array_equal(values.utilities.ravel(), result.by_state.utilities)
+        np.testing.assert_array_equal(values.q.ravel(), result.by_state.q.ravel())
+
+
+def test_policy_files_of_the_first_release_open_whole():
+    world, best = gridlab.load(DATA / "format-1.toml"), [[1, 2, 4, 0], [1, 0, 2, 0], [1, 8, 0, 0]]
+    assert gridlab.read_policy(DATA / "format-1-policy.csv", world).arrows.tolist() == best
+    best[0][0] = 15  # text shows ties, as on this portal
+    assert gridlab.read_policy(DATA / "format-1-policy.txt", world).arrows.tolist() == best
+    random = gridlab.read_policy(DATA / "format-1-policy.json", four_by_three())
+    np.testing.assert_array_equal(random.arrows, 15 * (np.array(BEST) > 0))
+    for kind in ("csv", "txt"):
+        values = read_values(DATA / f"format-1-policy.{kind}", world)
+        assert values.utilities[1, 2] == pytest.approx(9.929, abs=1e-3)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "→ → → *\n↑ # ↑ *\n↑ ← ← ←",
+        ">>>G\n^ ^H\n^<<<",
+        "My best policy\nR\tR\tR\t+1\nU\t\tU\t-1\nU\tL\tL\tL",
+        "| E | E | E | . |\n| N | X | N | . |\n| N | W | W | W |",
+        "right,right,right,exit\nup,wall,up,exit\nup,left,left,left",
+        "[['>', '>', '>', '.'], ['^', None, '^', '.'], ['^', '<', '<', '<']]",
+        "R R R U U U U U U L L L",
+        "\n".join("RRRUUUUUULLL"),
+    ],
+)
+def test_a_grid_or_a_list_of_actions_reads(folder, text):
+    assert read(folder, text) == BEST
+
+
+LAKE_BEST = [0, 3, 3, 3, 0, 0, 0, 0, 3, 1, 0, 0, 0, 2, 1, 0]
+"""The policy that is widely posted for the 4×4 lake, which arrives 14 times in 17."""
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        str(LAKE_BEST),
+        str(np.array(LAKE_BEST, float)),
+        str(np.reshape(LAKE_BEST, (4, 4))),
+        json.dumps(dict(enumerate(LAKE_BEST))),
+        json.dumps(np.eye(4)[LAKE_BEST].tolist()),
+        "state,action\n" + "".join(f"{s},{a}\n" for s, a in enumerate(LAKE_BEST)),
+        "[[0, 3, 3, 3], [0, -1, 0, -1], [3, 1, 0, -1], [-1, 2, 1, -1]]",
+    ],
+)
+def test_a_numbering_is_asked_for_and_then_obeyed(tmp_path, text):
+    lake = gridlab.load("frozen-lake").replace(discount=1)
+    (tmp_path / "posted").write_text(text)
+    with pytest.raises(GridlabError, match="--numbering frozen-lake"):
+        gridlab.read_policy(tmp_path / "posted", lake)
+    for numbering in ("frozen-lake", "left,down,right,up"):
+        policy = gridlab.read_policy(tmp_path / "posted", lake, numbering)
+        assert gridlab.evaluate(lake, policy).start_utility == pytest.approx(14 / 17)
+
+
+def test_a_policy_is_exported_in_frozen_lakes_numbers(tmp_path):
+    lake = gridlab.load("frozen-lake")
+    policy = gridlab.read_policy(LAKE_BEST, lake, "frozen-lake")
+    gridlab.export_policy(result_of(lake, policy), tmp_path / "p.json", numbering="frozen-lake")
+    rows = json.loads((tmp_path / "p.json").read_text())["policy"]
+    assert np.maximum(0, rows).ravel().tolist() == LAKE_BEST
+    assert (gridlab.read_policy(tmp_path / "p.json", lake).arrows == policy.arrows).all()
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["State;Action\ncool;Fast\nwarm;slow", '{"cool": "fast", "warm": "slow"}', "fast slow -"],
+)
+def test_a_tables_policy_goes_by_its_names(folder, text):
+    assert read(folder, text, gridlab.load("racing-car")) == [2, 1, 0]
+
+
+@given(st.sampled_from(["up", "→", "NE", "1", "L"]), st.sampled_from("-+?!x7↓*"), st.booleans())
+def test_no_character_of_an_action_is_dropped(word, extra, before):
+    def arrows(text):
+        return gridlab.read_policy([[text, -1]], sketch("S+", actions="king")).arrows.tolist()
+
+    with suppress(GridlabError):
+        assert arrows(extra + word if before else word + extra) != arrows(word)
 
 
 HABITS = {
@@ -99,10 +218,11 @@ def test_a_typed_policy_reads(folder, text):
         ("x,y,action\n1,1,up", ["(2,1)", "no action"]),
         ("x,y,move\n1,1,up", ["x, y and action"]),
         ("x,y,action,action", ["line 1", "Two columns"]),
-        ("[[1, 1, 1]]", ["(3,1)", "terminal", "another world"]),
+        ("[[1, 1, 1]]", ["--numbering"]),
+        ("S → *", ["(1,1)", "'S'"]),
         ("[[1, 1]]", ["2×1", "3×1"]),
         ("[[1, 1, -1], [1]]", ["row 2"]),
-        ("[[1, 4, -1]]", ["row 1", "'4'"]),
+        ("[[1, 4, -1]]", ["(2,1)", "'4'"]),
         ('{"policy": [[1, 1, -1]],}', ["JSON", "line 1"]),
         ('// mine\n{"policy": [[1, 1, -1]]}', ["not valid JSON"]),
         ('{"utilities": []}', ['no "policy"']),

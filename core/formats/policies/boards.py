@@ -1,0 +1,61 @@
+"""A word for each state, from a grid, a flat list, or the sections of our own text."""
+
+import re
+from collections.abc import Collection
+from contextlib import suppress
+
+from gridlab.core.formats.maps.grid import Row
+from gridlab.core.formats.maps.splitting import split_rows, without_axes
+from gridlab.core.formats.policies.sources import ANOTHER_WORLD, state_named
+from gridlab.core.mdp.problem import Problem
+from gridlab.core.support.errors import GridlabError
+from gridlab.core.support.files import located
+from gridlab.core.world.world import World
+
+
+def fitted(rows: list[Row], problem: Problem) -> list[str]:
+    """The cells of `rows`, which are a board, or a flat list of its cells or of all states."""
+    layout, width = problem.layout, len(rows[0].signs) if rows else 0
+    for line, signs in rows:
+        if len(signs) != width:
+            raise GridlabError(
+                f"row {line}: It is {len(signs)} long, but the first is {width}. "
+                f"Give every {layout.noun} an entry."
+            )
+    flat = 1 in (width, len(rows)) and width * len(rows) in (layout.size, problem.mdp.n_states)
+    if not flat and (len(rows), width) != layout.shape:
+        size = problem.size_text if isinstance(problem, World) else f"{layout.size:,} states"
+        raise GridlabError(f"It is {width}×{len(rows)}, and not {size}. {ANOTHER_WORLD}")
+    return [sign.strip() for row in rows for sign in row.signs]
+
+
+def words_in(text: str, problem: Problem, heading: str, vocabulary: Collection[str]) -> list[str]:
+    """If lines begin with `heading`, as in our exports, only what stands below them is read."""
+    found = list(re.finditer(rf"^ *{heading}\b(.*)\n", text, re.M))
+    if not found or not isinstance(problem, World):
+        return _board(text, problem, vocabulary)
+    size, ends = problem.layout.size, [match.start() for match in found[1:]]
+    boards = {}
+    for match, end in zip(found, [*ends, len(text)], strict=True):
+        # A board has a line for each row, and ends at a blank line.
+        below = re.match(
+            rf"(\s*\S.*\n){{{problem.height}}}(.*\S.*\n)*", text[match.end() : end] + "\n"
+        )
+        with located(match[0].strip()):
+            first = state_named(problem, "(1,1)" + "".join(re.findall(r"\[.*\]", match[1])))
+            board = _board(below[0] if below else text[match.end() : end], problem, vocabulary)
+        boards[first // size] = board
+    if len(found) == 1 and "as an episode begins" not in found[0][1]:
+        return board
+    situations = range(problem.layout.situations.count)
+    return [word for n in situations for word in boards.get(n) or [""] * size]
+
+
+def _board(text: str, problem: Problem, vocabulary: Collection[str]) -> list[str]:
+    # Several arrows in a cell would pass for a drawn row, so plain words are tried first.
+    lines = [Row(n, line.split()) for n, line in enumerate(text.split("\n"), 1) if line.strip()]
+    if not re.search(r"[\[\],;|\t]", text):
+        for rows in (lines, without_axes(lines)):
+            with suppress(GridlabError):
+                return fitted(rows, problem)
+    return fitted(split_rows(text, vocabulary), problem)

@@ -1,0 +1,198 @@
+"""Opening a file of results, whose content says whether it is JSON, NumPy's, CSV or text."""
+
+import json
+import re
+import zipfile
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from functools import cache, lru_cache, partial
+from itertools import chain, islice
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from gridlab.core.formats.notation import action_columns, read_situation
+from gridlab.core.formats.sheets import (
+    STEP_TITLES,
+    TITLE_LINES,
+    Header,
+    column_named,
+    find_header,
+    records,
+    sheet_text,
+)
+from gridlab.core.mdp.problem import Problem
+from gridlab.core.support.errors import GridlabError
+from gridlab.core.support.files import MEGABYTE, PathLike, located, open_text
+from gridlab.core.support.numbers import checked_integer, parse_number
+from gridlab.core.world.cell import MAX_SIDE, show_cell
+from gridlab.core.world.world import World
+
+BASE_BYTES, BYTES_A_VALUE = 64 * MEGABYTE, 50
+"""A file may be this large: a base, and so much more for each action of each state."""
+
+ANOTHER_WORLD = "Is the file for another world? Open that world, or export it again."
+
+_TITLES = {
+    "x": "x",
+    "y": "y",
+    "state": STEP_TITLES["s"].replace(" cell", ""),
+    "situation": "situation",
+    "action": "action a policy",
+    "utility": "utility value u v",
+}
+
+
+class Sheet(NamedTuple):
+    header: Header
+    lines: Iterable[str]
+    """Those below the header."""
+
+
+@contextmanager
+def opened(
+    path: PathLike, problem: Problem, column: str, unwanted: Collection[str] = ()
+) -> Iterator[dict[str, Any] | Sheet | str]:
+    """The fields of JSON or NPZ; CSV that has `column` for each state; or else the text.
+
+    A large export is mostly numbers, so `unwanted` fields are never held.
+    """
+    limit = BASE_BYTES + BYTES_A_VALUE * problem.mdp.n_states * max(4, problem.mdp.n_actions)
+    with located(path), open_text(path, limit) as file:
+        if file.buffer.peek(6).startswith((b"PK\3\4", b"\x93NUMPY")):  # type: ignore[attr-defined]
+            yield _arrays(file.buffer, limit, unwanted)
+            return
+        rest = iter(partial(file.readline, MEGABYTE), "")
+        head = list(islice(rest, TITLE_LINES))
+        needs = {"x", "y", column}, {"state", column}
+        if re.search(r'^[ \t]*+\{\s*["\'}\d]', "".join(head), re.M):
+            yield _fields(_without(unwanted, chain(head, rest)))
+        elif header := find_header(head, _TITLES, *needs, delimiters=",;\t|"):
+            yield Sheet(header, chain(head[header.line :], rest))
+        else:
+            yield "".join(chain(head, rest))
+
+
+def _arrays(file: Any, limit: int, unwanted: Collection[str]) -> dict[str, Any]:
+    try:
+        found = np.load(file, allow_pickle=False)
+        if isinstance(found, np.ndarray):
+            return {"policy": found, "utilities": found}
+        if sum(member.file_size for member in found.zip.infolist()) <= limit:
+            return {name: found[name] for name in found if name not in unwanted}
+    except (ValueError, EOFError, MemoryError, zipfile.BadZipFile):
+        raise GridlabError("These are not whole NumPy arrays. Export them again.") from None
+    raise GridlabError(f"The arrays are larger than this problem could need. {ANOTHER_WORLD}")
+
+
+def _without(unwanted: Collection[str], lines: Iterator[str]) -> str:
+    """JSON with blank lines for the rows of `unwanted` arrays, if it is laid out as ours."""
+    openings, kept, skipping = {f'  "{name}": [\n' for name in unwanted}, [], False
+    for line in lines:
+        if skipping and line.startswith("    [") and line.endswith(("],\n", "]\n")):
+            kept.append("\n")
+        else:
+            skipping = line in openings
+            kept.append(line)
+    return "".join(kept)
+
+
+def _fields(text: str) -> dict[str, Any]:
+    try:
+        document = json.loads(text)
+    except (ValueError, RecursionError) as error:
+        raise GridlabError(
+            f"This is not valid JSON: {error!s:.100}. Mend it, or export it again."
+        ) from None
+    fields = {key.strip().lower(): value for key, value in document.items()}
+    named = fields.keys() & {"policy", "utilities", "recipe"}
+    return fields if named else {"policy": document, "utilities": document}
+
+
+def by_action_columns(header: Header, letter: str, problem: Problem) -> list[str]:
+    """The titles of the columns such as `q_up`, if there is one for every action."""
+    titles = [f"{letter}_{action}" for action in action_columns(problem)]
+    found = [header.place(title) is not None for title in titles]
+    if any(found) and not all(found):
+        raise GridlabError(f"There is no column {titles[found.index(False)]}. {ANOTHER_WORLD}")
+    return titles if all(found) else []
+
+
+def state_count(sheet: Sheet, problem: Problem) -> int:
+    """Without situations, the rows are for the board, whatever is on it."""
+    return problem.mdp.n_states if "situation" in sheet.header.columns else problem.layout.size
+
+
+def state_rows(
+    sheet: Sheet, problem: Problem, *wanted: str
+) -> Iterator[tuple[int, int, list[str]]]:
+    """The line, the state and the `wanted` columns of each row."""
+    first = cache(partial(_first_state, problem))
+    names = ("x", "y", "situation", "state")
+    on_board = isinstance(problem, World) and {"x", "y"} <= set(sheet.header.columns)
+    shape = problem.layout.shape
+    for line, (x, y, situation, state, *cells) in records(
+        sheet.lines, sheet.header, *names, *wanted
+    ):
+        try:
+            s = _place(x, y, *shape) if on_board else state_named(problem, sheet_text(state))
+            yield line, s + first(situation) if situation else s, cells
+        except GridlabError as error:
+            repeated = column_named(x or state, _TITLES) in names
+            if (x or y or state) and not repeated:
+                raise GridlabError(f"line {line}: {error}") from None
+            if not repeated and cells[0]:
+                raise GridlabError(f"line {line}: It names no {problem.layout.noun}.") from None
+
+
+def _first_state(world: Problem, situation: str) -> int:
+    if not isinstance(world, World):
+        raise GridlabError(f"A table has no situations. {ANOTHER_WORLD}")
+    return world.layout.situation_number(read_situation(situation)) * world.layout.size
+
+
+def _place(x_text: str, y_text: str, height: int, width: int) -> int:
+    x, y = _coordinate(x_text), _coordinate(y_text)
+    if x > width or y > height:
+        raise GridlabError(
+            f"{show_cell((x, y))} is off this {width}×{height} grid. {ANOTHER_WORLD}"
+        )
+    return (height - y) * width + x - 1
+
+
+@lru_cache(maxsize=4 * MAX_SIDE)
+def _coordinate(text: str) -> int:
+    with suppress(GridlabError):
+        return checked_integer("x", parse_number(text), 1, MAX_SIDE)
+    raise GridlabError(
+        f"x and y are whole numbers from 1 at the bottom left, not {text!r:.40}. "
+        "Correct the row, or remove it."
+    )
+
+
+def state_named(problem: Problem, name: str) -> int:
+    """On a board: `(2,1)`, `(2,1) [red key]`, or a state's number as Gymnasium counts them."""
+    if not isinstance(problem, World):
+        return problem.layout.state(name)
+    if re.fullmatch(r"\d{1,9}", name):
+        return checked_integer("A state's number", int(name), 0, problem.mdp.n_states - 1)
+    found = re.fullmatch(r"\(? *(\d+) *, *(\d+) *\)? *(\[.*\])?", name)
+    if not found:
+        raise GridlabError(
+            f"{name!r:.40} is not a cell. Write (x,y), from (1,1) at the bottom left."
+        )
+    return _place(found[1], found[2], *problem.shape) + _first_state(problem, found[3] or "")
+
+
+def numbers_in(cells: Sequence[Any]) -> list[float]:
+    """nan for an empty one."""
+    return [_number(cell) for cell in cells]
+
+
+def _number(cell: Any) -> float:
+    if cell in ("", None):
+        return np.nan
+    try:
+        return float(cell)
+    except (ValueError, TypeError, OverflowError):
+        return parse_number(str(cell))
