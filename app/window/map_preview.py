@@ -1,10 +1,11 @@
-"""Asking what the signs of a map stand for, beside a preview of the world that they make."""
+"""Asking what a file leaves unclear: a map's signs, beside a preview, and a policy's numbers."""
 
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import (
     QDialog,
     QGridLayout,
+    QInputDialog,
     QLineEdit,
     QScrollArea,
     QSizePolicy,
@@ -19,6 +20,7 @@ from gridlab.core.formats.maps.guessing import is_coded
 from gridlab.core.formats.maps.kinds import KINDS, amount_of
 from gridlab.core.formats.maps.reading import SignedMap, UnclearMap
 from gridlab.core.formats.notation import one_line
+from gridlab.core.formats.numbering import NUMBERINGS, show_order
 from gridlab.core.formats.worlds.files import grid_only
 from gridlab.core.mdp.problem import Problem
 from gridlab.core.support.numbers import counted, show_setting
@@ -26,6 +28,13 @@ from gridlab.core.world.world import World
 
 MOST_SIGNS = 40
 """A file with more is hardly a map. The rest keep their guesses, which the dialog says."""
+_OTHER_ORDERS = {
+    NUMBERINGS["frozen-lake"].actions or (): " (FrozenLake)",
+    ("up", "down", "left", "right"): "",
+    ("up", "down", "right", "left"): "",
+    ("left", "up", "right", "down"): "",
+    ("left", "right", "up", "down"): "",
+}
 
 
 def confirmed(
@@ -39,6 +48,17 @@ def confirmed(
     dialog.queue.close()
     dialog.deleteLater()
     return dialog.world if accepted else None
+
+
+def ask_numbering(parent: QWidget, world: World) -> str | None:
+    """For `read_policy`, when a file's actions are bare numbers. None if the user cancels."""
+    orders = {f"{show_order(world.actions)} (Gridlab)": world.actions}
+    for order, known_from in _OTHER_ORDERS.items():
+        if sorted(order) == sorted(world.actions):
+            orders[f"{show_order(order)}{known_from}"] = order
+    question = "The file's actions are numbers. What do they stand for?"
+    answer, given = QInputDialog.getItem(parent, "Open a policy", question, [*orders], 0, False)
+    return ",".join(orders[answer]) if given else None
 
 
 class MapPreview(QDialog):

@@ -47,9 +47,18 @@ def is_like_a_lake(problem: Problem) -> bool:
     )
 
 
-def numbering_advice(problem: Problem) -> str:
-    own = ", ".join(f"{a} {name}" for a, name in enumerate(problem.layout.actions[:9]))
-    return (
-        f"Add --numbering gridlab ({own}), --numbering frozen-lake (0 left, 1 down, 2 right, "
-        "3 up) or an order such as --numbering up,down,left,right. In Python, pass numbering=."
+class UnclearNumbering(GridlabError):
+    """A policy whose actions are numbers, in an order that it does not state."""
+
+
+def unclear_numbering(problem: Problem) -> UnclearNumbering:
+    return UnclearNumbering(
+        f"Say how its actions are numbered. Add --numbering gridlab "
+        f"({show_order(problem.layout.actions)}), --numbering frozen-lake "
+        f"({show_order(NUMBERINGS['frozen-lake'].actions or ())}) or an order such as --numbering "
+        "up,down,left,right. In Python, pass numbering=."
     )
+
+
+def show_order(actions: tuple[str, ...]) -> str:
+    return ", ".join(f"{a} {name}" for a, name in enumerate(actions))

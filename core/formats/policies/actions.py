@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from gridlab.core.formats.notation import EITHER
-from gridlab.core.formats.numbering import numbering_advice
+from gridlab.core.formats.numbering import unclear_numbering
 from gridlab.core.formats.policies.sources import ANOTHER_WORLD
 from gridlab.core.formats.sheets import sheet_text
 from gridlab.core.mdp.policy import Arrows, arrow_type
@@ -95,7 +95,7 @@ def _on_board(
         )
     foreign = not assumed or acts[kinds >= TERMINAL].any()
     if order is None and foreign and any(part.isdecimal() for part in parts):
-        raise GridlabError(f"Say how its actions are numbered. {numbering_advice(world)}")
+        raise unclear_numbering(world)
     names = {str(a): name for a, name in enumerate(order or world.actions)}
     arrows = np.zeros(len(spelt), arrow_type(len(world.actions)))
     for n, first in zip(used[used >= 0], firsts[used >= 0].tolist(), strict=True):

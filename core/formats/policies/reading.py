@@ -11,7 +11,7 @@ import numpy as np
 
 from gridlab.core.formats.maps.grid import Row
 from gridlab.core.formats.notation import from_columns
-from gridlab.core.formats.numbering import checked_numbering, is_like_a_lake, numbering_advice
+from gridlab.core.formats.numbering import checked_numbering, is_like_a_lake, unclear_numbering
 from gridlab.core.formats.policies.actions import NO_ACTION, arrows_from
 from gridlab.core.formats.policies.boards import fitted, words_in
 from gridlab.core.formats.policies.documents import EVERY
@@ -135,7 +135,7 @@ def _from_fields(fields: Mapping[str, Any], problem: Problem, order: Order) -> P
         given = [problem.layout.action_names(s)[a] if a >= 0 else "" for s, a in enumerate(given)]
     if (chances := _chances(given, problem)) is not None:
         if order is None and isinstance(problem, World):
-            raise GridlabError(f"Say how its actions are numbered. {numbering_advice(problem)}")
+            raise unclear_numbering(problem)
         return Policy.from_chances(in_own_order(chances, problem, order))
     words, board = _words(given, problem, bool(every))
     assumed = board and not is_like_a_lake(problem)
