@@ -3,6 +3,8 @@ import os
 from hypothesis import HealthCheck, settings
 
 os.environ["QT_QPA_PLATFORM"] = "offscreen"
+# Otherwise the clock would decide which tests try the compiled code.
+os.environ.setdefault("GRIDLAB_KERNELS", "compiled")
 
 settings.register_profile(
     "gridlab",

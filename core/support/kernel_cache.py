@@ -8,7 +8,10 @@ import hashlib
 import inspect
 import os
 import pickle
+import re
+import shutil
 import tempfile
+import time
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import cache
@@ -16,6 +19,9 @@ from pathlib import Path
 from typing import Any
 
 from platformdirs import user_cache_path
+
+_KEPT_SECONDS = 30 * 24 * 3600
+"""A kernel that has gone unused for a month is probably of an older version."""
 
 
 @cache
@@ -39,19 +45,46 @@ def _scratch() -> tempfile.TemporaryDirectory[str]:
     return tempfile.TemporaryDirectory(prefix="gridlab-")
 
 
-def fingerprint(function: Callable[..., Any]) -> str:
-    """Changes whenever the code of `function` could compile to something else."""
+def folder_of(function: Callable[..., Any]) -> Path:
+    """Its name changes whenever the code of `function` could compile to something else."""
     digest = hashlib.sha256(function.__module__.encode())
     for ingredient in _ingredients(function, set()):
         digest.update(ingredient)
-    return digest.hexdigest()[:24]
+    return cache_folder() / digest.hexdigest()[:24]
+
+
+def holds_code(folder: Path) -> bool:
+    return any(folder.glob("*.nbc"))
+
+
+def discard(folder: Path) -> None:
+    shutil.rmtree(folder, ignore_errors=True)
+
+
+def mark_used(folder: Path) -> None:
+    """Keep it for another month, and prune those whose month is over."""
+    with suppress(OSError):
+        os.utime(folder)
+    _prune()
+
+
+@cache
+def _prune() -> None:
+    with suppress(OSError):
+        home = cache_folder()
+        for folder in [*home.iterdir(), *home.parent.glob("kernels-*")]:
+            ours = re.fullmatch("[0-9a-f]{24}|kernels-[0-9a-f]{16}", folder.name)
+            if ours and time.time() - folder.stat().st_mtime > _KEPT_SECONDS:
+                discard(folder)
 
 
 def _ingredients(function: Callable[..., Any], seen: set[object]) -> Iterator[bytes]:
     """The source of `function`, and of the helpers, records and constants that it names."""
     seen.add(function)
     yield _source(function.__code__.co_filename)
-    for name in function.__code__.co_names:
+    code = function.__code__
+    inner = (name for c in code.co_consts if inspect.iscode(c) for name in c.co_names)
+    for name in (*code.co_names, *inner):
         value = function.__globals__.get(name)
         value = getattr(value, "__wrapped__", value)
         if inspect.isfunction(value):

@@ -5,14 +5,15 @@ from typing import Any, Self
 
 from numba.core.caching import UserProvidedCacheLocator
 
-from gridlab.core.support.kernel_cache import cache_folder, fingerprint
+from gridlab.core.support.kernel_cache import folder_of, mark_used
 
 
 class Locator(UserProvidedCacheLocator):  # type: ignore[misc]
     @classmethod
     def from_function(cls, py_func: Callable[..., Any], py_file: str) -> Self:
         locator = cls(py_func, py_file)
-        locator.folder = cache_folder() / fingerprint(py_func)
+        locator.folder = folder_of(py_func)
+        mark_used(locator.folder)
         return locator
 
     def get_cache_path(self) -> str:

@@ -1,18 +1,43 @@
-"""Decorators that compile functions with Numba, on first use.
+"""Decorators for functions that Numba compiles, when that begins to pay.
 
-Numba takes as long to import as the window takes to open, so nothing imports it until a kernel is
-called. That lets one file hold both a method's description and its compiled loop.
+Importing Numba takes longer than solving a small world in plain Python, and compiling takes
+seconds. So a kernel first runs as the Python that it is, where a debugger can step through it too.
+Once that has taken too long, all kernels are compiled. Both ways give the same bits.
 """
 
+import math
+import os
 import threading
-from collections.abc import Callable
-from functools import cache
+import time
+from collections.abc import Callable, Iterator
+from functools import cache, cached_property
+from pathlib import Path
 from typing import Any, TypeVar, cast
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gridlab.core.support.kernel_cache import discard, folder_of, holds_code
 
 F = TypeVar("F", bound=Callable[..., Any])
 
+_SECONDS_TO_LOAD, _SECONDS_TO_COMPILE = 0.15, 1.5
+"""Python gets about a third of the time that it saves: that of loading, or else of compiling."""
+_MOST_BYTES = 1 << 19
+"""With larger arrays than this, a call is real work."""
+
+
+class _Interpreter(threading.local):
+    deadline: float | None = None
+    """Set while this thread runs a kernel as Python."""
+
+
+_interpreter = _Interpreter()
 _decorating = threading.Lock()
 _compiling = 0
+_spent = {"compiled": math.inf, "python": -math.inf}.get(os.environ.get("GRIDLAB_KERNELS", ""), 0.0)
+"""Seconds that kernels have run as Python."""
+_is_on_its_way: Callable[[], bool] = bool
 
 
 def kernel(function: F) -> F:
@@ -22,12 +47,12 @@ def kernel(function: F) -> F:
     otherwise cost more than the arithmetic whenever a tuple of arrays is handed to a helper.
     It must not return a named tuple: Numba crashes if Ctrl-C is pending while it builds one.
     """
-    return cast(F, _Lazy(function, cache=True, nogil=True))
+    return cast(F, _Kernel(function, cache=True, nogil=True))
 
 
 def helper(function: F) -> F:
-    """A small function called only from compiled code, and merged into its callers."""
-    return cast(F, _Lazy(function, forceinline=True, no_cpython_wrapper=True))
+    """A small function that kernels call, and that is merged into them."""
+    return cast(F, _Helper(function, forceinline=True, no_cpython_wrapper=True))
 
 
 def template(function: F) -> F:
@@ -36,7 +61,19 @@ def template(function: F) -> F:
     Numba cannot cache a call that passes a function, so the loop is pasted into each kernel that
     uses it. That is slow to compile: prefer `helper` wherever no function is passed.
     """
-    return cast(F, _Lazy(function, inline="always"))
+    return cast(F, _Helper(function, inline="always"))
+
+
+def always_compile() -> None:
+    """For work that is known to be long, or whose last bits would differ in Python."""
+    global _spent, _is_on_its_way
+    _spent, _is_on_its_way = math.inf, bool
+
+
+def compiled_elsewhere(is_at_work: Callable[[], bool]) -> None:
+    """While another process fills the cache, short calls run as Python rather than wait."""
+    global _is_on_its_way
+    _is_on_its_way = is_at_work
 
 
 def compiling() -> bool:
@@ -61,8 +98,8 @@ def _watch_compiler() -> None:
     event.register("numba:compile", Watcher())
 
 
-class _Lazy:
-    """Stands in for a Numba dispatcher, both when called and when Numba inspects it."""
+class _Helper:
+    """Runs as Python when it is called, and stands in for a dispatcher when Numba inspects it."""
 
     __isabstractmethod__ = False  # asked of class attributes, which must not import Numba
 
@@ -73,7 +110,10 @@ class _Lazy:
         self._dispatcher: Any = None
 
     def __call__(self, *args: object) -> object:
-        return (self._dispatcher or self._decorate())(*args)
+        deadline = _interpreter.deadline
+        if deadline and time.perf_counter() > deadline:
+            raise TimeoutError
+        return self.__wrapped__(*args)
 
     def __getattr__(self, name: str) -> object:
         return getattr(self._dispatcher or self._decorate(), name)
@@ -93,9 +133,65 @@ class _Lazy:
                     )(self.__wrapped__)
                 finally:
                     numba.config.CACHE_LOCATOR_CLASSES = theirs
-                if self._options.get("cache"):
-                    # Before it looks in the cache, Numba would load its whole compiler and SciPy,
-                    # which doubles the time of a short command. Compiling loads them anyway.
-                    store = self._dispatcher._cache
-                    store.load_overload = store._load_overload
         return self._dispatcher
+
+
+class _Kernel(_Helper):
+    def __call__(self, *args: object) -> object:
+        if _interpreter.deadline:
+            return super().__call__(*args)
+        if self._dispatcher is None and (seconds := self._seconds_in_python()) > 0:
+            arrays = list(_arrays_in(args))
+            if seconds == math.inf or sum(array.nbytes for array in arrays) <= _MOST_BYTES:
+                return self._interpret(args, arrays, seconds)
+        return self._run_compiled(args)
+
+    @cached_property
+    def _folder(self) -> Path:
+        return folder_of(self.__wrapped__)
+
+    def _seconds_in_python(self) -> float:
+        if holds_code(self._folder):
+            return _SECONDS_TO_LOAD - _spent
+        return _SECONDS_TO_COMPILE - (0.0 if _is_on_its_way() else _spent)
+
+    def _interpret(
+        self, args: tuple[object, ...], arrays: list[NDArray[Any]], seconds: float
+    ) -> object:
+        """If time runs out, or Python raises where a machine would give ∞, begin again compiled."""
+        global _spent
+        before = [(array, array.copy()) for array in arrays if array.flags.writeable]
+        began = time.perf_counter()
+        _interpreter.deadline = began + seconds
+        try:
+            with np.errstate(all="ignore"):
+                return self.__wrapped__(*args)
+        except (TimeoutError, ArithmeticError, ValueError):
+            if seconds == math.inf:
+                raise
+            for array, copy in before:
+                array[...] = copy
+        finally:
+            _interpreter.deadline, _spent = None, _spent + time.perf_counter() - began
+        return self._run_compiled(args)
+
+    def _run_compiled(self, args: tuple[object, ...], retries: int = 2) -> object:
+        global _spent
+        _spent = math.inf
+        try:
+            return (self._dispatcher or self._decorate())(*args)
+        except Exception as error:
+            # The kernel's own errors have no frames. A damaged cache can raise anything, and a full
+            # disk raises when the code is ready to run.
+            if not retries or not (error.__traceback__ and error.__traceback__.tb_next):
+                raise
+        discard(self._folder)
+        return self._run_compiled(args, retries - 1)
+
+
+def _arrays_in(values: tuple[object, ...]) -> Iterator[NDArray[Any]]:
+    for value in values:
+        if isinstance(value, np.ndarray):
+            yield value
+        elif isinstance(value, tuple):
+            yield from _arrays_in(value)

@@ -32,9 +32,10 @@ def core(tmp_path):
     return core
 
 
-def total_and_hits(core: Path, cache):
+def total_and_hits(core: Path, cache, program=PROGRAM, mode="compiled"):
     environment = {**os.environ, "GRIDLAB_CACHE": str(cache), "PYTHONDONTWRITEBYTECODE": "1"}
-    command = [sys.executable, "-c", PROGRAM]
+    command = [sys.executable, "-c", program]
+    environment["GRIDLAB_KERNELS"] = mode
     return subprocess.check_output(command, cwd=core.parents[1], env=environment, text=True).split()
 
 
@@ -48,3 +49,54 @@ def test_a_kernel_is_cached_until_a_helper_in_another_file_changes(core, tmp_pat
 def test_kernels_run_where_no_cache_can_be_written(core, tmp_path):
     (tmp_path / "file").touch()
     assert total_and_hits(core, tmp_path / "file" / "cache") == ["2", "0"]
+
+
+@pytest.mark.parametrize(("suffix", "kept"), [("nbi", 0), ("nbi", 40), ("nbc", 0), ("nbc", 500)])
+def test_a_damaged_cache_is_mended(core, tmp_path, suffix, kept):
+    total_and_hits(core, tmp_path / "cache")
+    (file,) = (tmp_path / "cache").rglob(f"*.{suffix}")
+    file.write_bytes(file.read_bytes()[:kept])
+    assert total_and_hits(core, tmp_path / "cache") == ["2", "0"]
+    assert total_and_hits(core, tmp_path / "cache") == ["2", "1"]
+
+
+def test_kernels_run_on_a_full_disk(core, tmp_path):
+    full = "import os\ndef full(*_): raise OSError(28, 'No space')\nos.replace = full\n"
+    assert total_and_hits(core, tmp_path / "cache", full + PROGRAM) == ["2", "0"]
+
+
+def test_only_our_own_unused_folders_are_pruned(core, tmp_path):
+    names = "kernels-0123456789abcdef", "kernels/" + "a" * 24, "kernels/mine", "kernels/" + "b" * 24
+    folders = [tmp_path / "cache" / name for name in names]
+    for folder in folders:
+        folder.mkdir(parents=True)
+    for folder in folders[:3]:
+        os.utime(folder, (0, 0))
+    total_and_hits(core, tmp_path / "cache")
+    assert [folder.exists() for folder in folders] == [False, False, True, True]
+
+
+COUNTING = """
+import numpy as np
+from gridlab.core.support.kernels import kernel
+from gridlab.core.part import amount
+@kernel
+def count(total, times):
+    for _ in range(times):
+        total[0] += amount()
+def counted(times):
+    total = np.zeros(1, np.int64)
+    count(total, times)
+    return total[0]
+"""
+
+
+@pytest.mark.parametrize(("times", "compiles"), [(10, "False"), (10**9, "True")])
+def test_short_work_runs_as_python_and_long_work_begins_again_compiled(
+    core, tmp_path, times, compiles
+):
+    (core / "whole.py").write_text(COUNTING)
+    program = (
+        f"import sys, gridlab.core.whole as w; print(w.counted({times}), 'numba' in sys.modules)"
+    )
+    assert total_and_hits(core, tmp_path / "cache", program, mode="") == [str(times), compiles]
