@@ -8,7 +8,9 @@ from .core.api import evaluate, learn, solve
 from .core.experiment.compare import compare
 from .core.experiment.comparison import Comparison
 from .core.experiment.files import export_comparison
+from .core.formats.maps.lake import frozen_lake
 from .core.formats.maps.reading import UnclearMap
+from .core.formats.policies.initial import read_values
 from .core.formats.policies.reading import read_policy
 from .core.formats.policies.writing import export_policy
 from .core.formats.recipe import Recipe
@@ -16,7 +18,6 @@ from .core.formats.tables.arrays import from_arrays, from_gymnasium
 from .core.formats.worlds.builtin import builtin_names
 from .core.formats.worlds.files import load, parse, save
 from .core.gym import make_env
-from .core.gym.lake import frozen_lake
 from .core.learners.agents.agent import AgentError, load_agent
 from .core.learners.machinery.crowd import Crowd
 from .core.mdp.policy import Policy
@@ -70,6 +71,7 @@ __all__ = [
     "policy_quality",
     "policy_score",
     "read_policy",
+    "read_values",
     "save",
     "save_board",
     "save_gif",

@@ -12,6 +12,7 @@ from gridlab.core.mdp.policy import Arrows, Policy, arrows_of
 from gridlab.core.mdp.problem import P_co
 from gridlab.core.mdp.snapshot import Snapshot, View
 from gridlab.core.support.arrays import Floats, Ints
+from gridlab.core.support.display import view
 from gridlab.core.support.printing import printable
 from gridlab.core.support.settings import Settings
 
@@ -120,15 +121,11 @@ class Result(Generic[P_co]):
         return replace(Snapshot(self.world, view, *arrays), chances=shown(chances))
 
     def __repr__(self) -> str:
-        from gridlab.core.formats.text import result_text  # the exports import this module
+        return printable(view("result_text", self))
 
-        return printable(result_text(self))
-
-    def _repr_svg_(self) -> str:
+    def _repr_svg_(self) -> str | None:
         """The picture that a notebook shows."""
-        from gridlab.core.formats.picture import result_svg
-
-        return result_svg(self)
+        return view("result_svg", self)  # type: ignore[no-any-return]
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)

@@ -13,7 +13,8 @@ Settings: TypeAlias = Mapping[str, Any]
 
 
 def option_name(setting: str) -> str:
-    return "--" + setting.replace("_", "-")
+    """A world's actions are --action-set, since --actions is a list of moves to make."""
+    return "--" + ("action-set" if setting == "actions" else setting.replace("_", "-"))
 
 
 @dataclass(frozen=True)

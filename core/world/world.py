@@ -14,6 +14,7 @@ from numpy.typing import DTypeLike, NDArray
 from gridlab.core.mdp.problem import Problem
 from gridlab.core.mdp.tables import Mdp
 from gridlab.core.support.arrays import Bytes, Ints, Mask
+from gridlab.core.support.display import view
 from gridlab.core.support.errors import GridlabError, unknown
 from gridlab.core.support.numbers import checked_integer, checked_number
 from gridlab.core.support.printing import printable
@@ -259,15 +260,11 @@ class World(Problem):
 
     def __str__(self) -> str:
         """The world as its file."""
-        from gridlab.core.formats.worlds.toml_writer import world_text  # which imports this module
-
-        return printable(world_text(self))
+        return printable(view("world_text", self))
 
     def _repr_svg_(self) -> str:
         """The picture that a notebook shows."""
-        from gridlab.core.formats.picture import world_svg  # the exports import this module
-
-        return world_svg(self)
+        return view("world_svg", self)  # type: ignore[no-any-return]
 
 
 def check_size(width: object, height: object) -> tuple[int, int]:
