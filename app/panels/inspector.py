@@ -1,4 +1,6 @@
-"""Why the selected cell has its value: its Bellman equation, action by action."""
+"""Why the selected cell has its value: its Bellman equation, and a learner's model or weights."""
+
+from collections.abc import Sequence
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
@@ -6,14 +8,15 @@ from PySide6.QtWidgets import QWidget
 from gridlab.app.state.app_state import AppState
 from gridlab.app.widgets.basic import column, label
 from gridlab.app.widgets.table import Table
-from gridlab.app.worker.inspection import CellReport, Values
+from gridlab.app.worker.inspection import CellReport, CellValues
 from gridlab.app.worker.messages import RunFrame
 from gridlab.core.analysis.bellman import Equation, Outcome
-from gridlab.core.learners.machinery.update import figure, show_action, term
+from gridlab.core.learners.machinery.update import figure, term
 from gridlab.core.support.numbers import show_number
-from gridlab.core.world.cell import ACTIONS, ARROWS, STAY, XY, show_cell
+from gridlab.core.world.cell import DIRECTION_ARROWS, DIRECTION_NAMES, STAY, XY, show_cell
+from gridlab.core.world.world import World
 
-MOST_TRANSITIONS = 24
+MOST_ROWS = 24
 
 
 class Inspector(QWidget):
@@ -35,42 +38,53 @@ class Inspector(QWidget):
             "Each line is one outcome: its chance × (its reward + γ × the next utility)"
         )
         self.model = Table("Estimated transitions")
+        self.weights = Table("Weights of the features")
+        self.weights.setToolTip(
+            "The method's values are its features, each times its weight, summed"
+        )
         self.note = label(role="muted", wrap=True)
-        self.setLayout(column(self.values, self.model, self.why, self.note, spacing=8))
+        self._of_cell = self.values, self.model, self.why
+        self.setLayout(column(*self._of_cell, self.note, self.weights, spacing=8))
         app_state.simulation.changed.connect(self._refresh)
         self.hide()
 
     def _choose(self, row: int) -> None:
-        if row < len(ACTIONS):
+        if row < len(self._app_state.document.world.actions):
             self._action = row
             self._refresh()
 
     def _refresh(self) -> None:
         frame = self._app_state.simulation.frame
-        cell = frame.cell if frame else None
-        self.setEnabled(cell is not None)  # what it still shows is out of date
-        if frame and cell:
-            self._show(frame, cell)
+        self.setEnabled(frame is not None)  # what it still shows is out of date
+        if frame:
+            self._show_weights(frame.snapshot.weights if frame.snapshot else None)
+        if frame and frame.cell:
+            self._show(frame, frame.cell)
         elif self._app_state.picks.selected is None:
             self._at = None
-            self.hide()
+            self.note.hide()
+            for table in self._of_cell:
+                _fill(table, (), [])
+            self.setVisible(bool(self.weights.rows))
 
     def _show(self, frame: RunFrame, cell: CellReport) -> None:
         another, self._at = cell.at != self._at, cell.at
-        if another:
+        world, method, equation = frame.setup.world, frame.setup.method, cell.equation
+        if another or (self._action or 0) >= len(world.actions):
             self._action = None
-        equation, method = cell.equation, frame.setup.method
         arrows = (cell.own if cell.sweeping or not cell.exact else cell.exact).arrows
-        action = (
-            max((arrows & -arrows).bit_length() - 1, 0) if self._action is None else self._action
-        )
+        first_best = max((arrows & -arrows).bit_length() - 1, 0)
+        action = first_best if self._action is None else self._action
         sources = {"now" if method.kind == "planner" else "learned": cell.own, "exact": cell.exact}
         if method.kind == "planner" and frame.progress.sweeps is None:
             del sources["now"]
-        acts = not frame.setup.world[cell.at].terminal
+        acts = bool(equation.actions) if equation else not world[cell.at].terminal
         rows = [
-            (f"{ARROWS[a]} {ACTIONS[a]}", *(_q_text(values, a) for values in sources.values()))
-            for a in range(len(ACTIONS) * acts)
+            (
+                f"{DIRECTION_ARROWS[direction]} {DIRECTION_NAMES[direction]}",
+                *(_action_text(values, a) for values in sources.values()),
+            )
+            for a, direction in enumerate(world.directions * acts)
         ]
         rows.append(("utility", *(show_number(v.utility) if v else "…" for v in sources.values())))
         if cell.sweeping and equation:
@@ -78,56 +92,95 @@ class Inspector(QWidget):
         if cell.visits is not None:
             rows.append(("visits", f"{cell.visits:,}", ""))
         header = (f"CELL {show_cell(cell.at)}", *sources)
-        self.values.show_rows(header, rows, action if acts else None)
-        self._show_why(equation, action, cell.sweeping)
-        self._show_model(cell)
+        _fill(self.values, header, rows, action if acts else None)
+        self._show_why(world, cell, action)
+        self._show_model(world, cell)
         self.show()
         if another:
             self.opened.emit()
 
-    def _show_why(self, equation: Equation | None, action: int, sweeping: bool) -> None:
-        self.note.setText(equation.note if equation else "")
+    def _show_why(self, world: World, cell: CellReport, action: int) -> None:
+        equation = cell.equation
+        self.note.setText(_note(world, equation) if equation else "")
         self.note.setVisible(bool(self.note.text()))
         if not (equation and equation.actions):
-            self.why.show_rows((), [])
+            _fill(self.why, (), [])
             return
         value, rows = equation.actions[action], []
-        for outcome in value.outcomes:
+        for outcome in value.outcomes[:MOST_ROWS]:
             onward = f"{figure(equation.discount)} × {term(round(outcome.utility, 3))}"
+            told = _story(world.directions[action], outcome)
             rows += [
-                (_story(action, outcome), show_number(outcome.chance * outcome.value)),
+                (told, show_number(outcome.chance * outcome.value)),
                 (f"   {outcome.chance:.3g} × ({figure(outcome.reward)} + {onward})",),
             ]
-        name = ACTIONS[action].upper()
-        title = f"A BACKUP OF “{name}” GIVES" if sweeping else f"WHY “{name}” IS WORTH"
-        self.why.show_rows((title, show_number(value.q)), rows)
+        rows += _more(len(value.outcomes))
+        name = value.name.upper()
+        title = f"A BACKUP OF “{name}” GIVES" if cell.sweeping else f"WHY “{name}” IS WORTH"
+        _fill(self.why, (title, show_number(value.q)), rows)
 
-    def _show_model(self, cell: CellReport) -> None:
+    def _show_model(self, world: World, cell: CellReport) -> None:
         if cell.transitions is None:
-            self.model.show_rows((), [])
+            _fill(self.model, (), [])
             return
-        rows = [
+        rows: list[tuple[str, ...]] = [
             (
-                f"{show_action(t.a)}, to {show_cell(t.s_next) if t.s_next else 'the end'}",
+                f"{'exit' if t.a is None else world.actions[t.a]}, "
+                f"to {show_cell(t.s_next) if t.s_next else 'the end'}",
                 f"{t.count:,.0f}",
                 f"{t.probability:.3f}",
             )
-            for t in cell.transitions[:MOST_TRANSITIONS]
+            for t in cell.transitions[:MOST_ROWS]
         ]
-        self.model.show_rows(("LEARNED MODEL", "seen", "chance"), rows or [("Nothing seen yet",)])
+        rows += _more(len(cell.transitions))
+        _fill(self.model, ("LEARNED MODEL", "seen", "chance"), rows or [("Nothing seen yet",)])
+
+    def _show_weights(self, weights: dict[str, float] | None) -> None:
+        named = [*(weights or {}).items()]
+        if len(named) > MOST_ROWS:
+            named.sort(key=lambda pair: -abs(pair[1]))
+        rows: list[tuple[str, ...]] = [(n, show_number(w)) for n, w in named[:MOST_ROWS]]
+        _fill(self.weights, ("FEATURE", "weight"), rows + _more(len(named)))
 
 
-def _q_text(values: Values | None, action: int) -> str:
+def _fill(
+    table: Table, header: Sequence[str], rows: Sequence[Sequence[str]], chosen: int | None = None
+) -> None:
+    table.show_rows(header if rows else (), rows, chosen)
+    table.setVisible(bool(rows))
+
+
+def _more(rows: int) -> list[tuple[str, ...]]:
+    return [(f"and {rows - MOST_ROWS:,} more",)] * (rows > MOST_ROWS)
+
+
+def _note(world: World, equation: Equation) -> str:
+    notes = [equation.note]
+    if equation.actions and equation.actions[0].chance is not None:
+        mean = " + ".join(
+            f"{a.chance:.3g} × {term(round(a.q, 3))}" for a in equation.actions if a.chance
+        )
+        notes.append(f"A backup takes the policy's mean, not the best action: {mean}.")
+    if equation.actions and world.layout.situations.ghosts:
+        notes.append("Each reward and next utility is a mean over how the ghosts may move.")
+    return " ".join(filter(None, notes))
+
+
+def _action_text(values: CellValues | None, action: int) -> str:
+    """Its chance, if the policy is a distribution; else its value, with a star for the best."""
     if values is None:
         return "…"
+    if values.chances is not None and values.q is None:
+        return f"{values.chances[action]:.0%}"
     star = "★" if values.arrows >> action & 1 else ""
     return star if values.q is None else f"{star} {show_number(values.q[action])}".strip()
 
 
-def _story(action: int, outcome: Outcome) -> str:
-    went = "stays" if outcome.direction == STAY else f"slips {ACTIONS[outcome.direction % 4]}"
-    if outcome.direction == action:
-        went = f"goes {ACTIONS[action]}"
+def _story(meant: int, outcome: Outcome) -> str:
+    went = "stays"
+    if outcome.direction is not None and outcome.direction != STAY:
+        verb = "goes" if outcome.direction == meant else "slips"
+        went = f"{verb} {DIRECTION_NAMES[outcome.direction]}"
     where = show_cell(outcome.lands)
     if outcome.fell:
         return f"{went}, falls at {where}"

@@ -9,23 +9,25 @@ from gridlab.core.learners.machinery.model import Transition
 from gridlab.core.learners.machinery.run import LearnerRun
 from gridlab.core.mdp.results import Solution
 from gridlab.core.mdp.run import Run
-from gridlab.core.planners.machinery.run import PlannerRun
+from gridlab.core.planners.machinery.textbook import TextbookRun
+from gridlab.core.support.arrays import Floats
 from gridlab.core.world.cell import XY
 
 
 @dataclass(frozen=True)
-class Values:
+class CellValues:
     utility: float
-    q: tuple[float, ...] | None
     arrows: int
+    q: tuple[float, ...] | None
+    chances: tuple[float, ...] | None
 
 
 @dataclass(frozen=True)
 class CellReport:
     at: XY
-    own: Values
+    own: CellValues
     """What the method says."""
-    exact: Values | None
+    exact: CellValues | None
     equation: Equation | None
     """With the utilities of a planner that is still at work, and otherwise the exact ones."""
     sweeping: bool
@@ -39,22 +41,27 @@ def report_on(
     world = run.world
     if at is None or not world.contains(at):
         return None
-    cell = np.array([world.index(at)])
-    q, visits = run.q_at(cell), run.visits_at(cell)
-    own = Values(
-        float(run.utilities_at(cell)[0]),
-        None if q is None else tuple(q[0].tolist()),
-        int(run.arrows_at(cell)[0]),
+    here = np.array([s := situation * world.layout.size + world.index(at)])
+    name = world.layout.name(s)
+    own = CellValues(
+        float(run.utilities_at(here)[0]),
+        int(run.arrows_at(here)[0]),
+        _row(run.q_at(here), 0),
+        _row(run.chances_at(here), 0),
     )
     truth = equation = None
     if exact:
-        place = divmod(int(cell[0]), world.width)
-        truth = Values(exact.utility(at), tuple(exact.q[place].tolist()), int(exact.arrows[place]))
-    sweeping = isinstance(run, PlannerRun) and (not run.verdict or run.verdict.status == "stopped")
-    if sweeping:
-        equation = explain(world, at, run.utilities_at)
-    elif exact:
-        equation = explain(world, at, exact.utilities)
-    transitions = run.transitions(at) if isinstance(run, LearnerRun) else None
+        utilities, _, arrows, q, *_ = exact.by_state
+        truth = CellValues(float(utilities[s]), int(arrows[s]), _row(q, s), None)
+        equation = explain(world, name, utilities)
+    sweeping = False
+    if isinstance(run, TextbookRun) and (not run.verdict or run.verdict.status == "stopped"):
+        sweeping, equation = True, explain(world, name, run.utilities_at, run.policy)
+    transitions = run.transitions(name) if isinstance(run, LearnerRun) else None
+    visits = run.visits_at(here)
     seen = None if visits is None else int(visits[0])
     return CellReport(at, own, truth, equation, sweeping, seen, transitions)
+
+
+def _row(table: Floats | None, s: int) -> tuple[float, ...] | None:
+    return None if table is None else tuple(table[s].tolist())
