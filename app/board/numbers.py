@@ -15,6 +15,8 @@ from gridlab.core.support.numbers import show_number
 from gridlab.core.world.cell import PORTAL, TERMINAL
 from gridlab.core.world.world import World
 
+_QUESTIONED = 56
+"""The size in pixels from which an unvisited cell has a question mark. Smaller ones are many."""
 _Q_ROOM = 23
 """The fewest pixels that hold a Q-value."""
 _DIGIT = 0.6
@@ -46,6 +48,7 @@ def numbered(readings: Readings, world: World, viewport: Viewport) -> Mask:
     if overlay in ("utilities", "q"):
         rewards = np.array([pay(world, cell) for cell in world.palette])
         news = np.abs(values - rewards[world.tiles[viewport.view.slices]]) >= 5e-4
+        shown &= (readings.marks & UNSEEN == 0) | (values != 0) | (viewport.cell >= _QUESTIONED)
         shown &= (readings.kinds != TERMINAL) | news & (values != 0)
     return shown
 

@@ -55,6 +55,8 @@ def paint_picture(
     scene = replace(scene, situation=scene.situation or situation)
     scene_painter.paint(painter, viewport, scene, margins)
     pose = pose_in(world, move, progress) if move else Pose(*robot) if robot else None
-    paint_actors(painter, style, viewport, scene, pose, move, progress, small=scene_painter.shows_q)
+    paint_actors(
+        painter, style, viewport, scene, pose, move, progress, shows_q=scene_painter.shows_q
+    )
     painter.restore()
     return viewport

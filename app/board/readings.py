@@ -32,6 +32,8 @@ class Readings:
     """Where a coin, key, shut door or ghost is, so that the robot is not."""
     overlay: str = ""
     """One of a scene's overlays, `chances`, or nothing if there are no values to show."""
+    exact: Floats | None = None
+    """The utilities that the method should reach."""
     q: Floats | None = None
     chances: Floats | None = None
     """Of each action, if the policy is a distribution."""
@@ -111,8 +113,9 @@ def _read_snapshot(
             found.marks[(visits == 0) & acts] = UNSEEN
         if scene.overlay == "visits":
             found.overlay, found.values = "visits", np.where(visits < 0, np.nan, visits)
+    found.exact = exact.utilities[view.slices] if exact else None
     if scene.overlay == "error":
-        truth = exact.utilities[view.slices] if exact and not found.rough else np.nan
+        truth = np.nan if found.exact is None or found.rough else found.exact
         found.overlay, found.values = "error", _error(found.values, truth)
     if not view.detail or found.rough or snapshot.world.actions != scene.world.actions:
         return

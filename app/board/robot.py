@@ -1,6 +1,7 @@
 """The robot, and the labels that tell the story of its move."""
 
 import math
+from typing import Literal, TypeAlias
 
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QPainter
@@ -27,6 +28,8 @@ from gridlab.core.support.numbers import show_setting
 from gridlab.core.world.cell import DX, DY
 from gridlab.core.world.move import Move
 
+Room: TypeAlias = Literal["all", "top", "middle"]
+"""What is left of a cell for the robot: the top above a number, or the middle among Q-values."""
 _PLATE = "#16202f"
 """Dark in both themes, behind the white robot and what it was paid."""
 
@@ -34,7 +37,7 @@ _PLATE = "#16202f"
 def robot_size(style: BoardStyle, viewport: Viewport) -> float:
     """Clear of the number in a cell that has one, and never too small to see."""
     return (
-        viewport.cell * 0.62
+        max(viewport.cell * 0.62, 31)
         if viewport.cell >= LABELLED
         else max(viewport.cell * 0.85, style.em * 1.6)
     )
@@ -56,7 +59,7 @@ def _paint_robot(
     style: BoardStyle,
     viewport: Viewport,
     pose: Pose,
-    small: bool,
+    room: Room,
     keys: tuple[str, ...],
 ) -> None:
     side, centre = robot_size(style, viewport), viewport.centre(pose.x, pose.y)
@@ -64,8 +67,10 @@ def _paint_robot(
         halo = square(centre, side * 1.45)
         fill_round(painter, halo, side, faint(_PLATE, 0.8))
         outline(painter, halo, side, pen(AMBER, 2))
-    elif small:
+    elif room == "middle":
         side *= 0.4
+    elif room == "all":
+        side = viewport.cell * 0.8
     else:
         centre -= QPointF(0, viewport.cell * 0.1)
     if 0 < pose.confetti < 1:
@@ -237,13 +242,12 @@ def paint_actors(
     move: Move | None,
     progress: float,
     told: bool = True,
-    small: bool = False,
+    shows_q: bool = False,
 ) -> None:
-    """The ghosts, and the robot in `pose`, so far through `move`, whose story may be `told`.
-
-    A `small` robot stands between the Q-values of its cell.
-    """
+    """The ghosts, and the robot in `pose`, so far through `move`, whose story may be `told`."""
     situation = settled(scene.world, scene.situation)
+    bare = scene.scenic and not viewport.zoomed
+    room: Room = "middle" if shows_q else "all" if bare else "top"
     painter.save()
     painter.setRenderHint(QPainter.RenderHint.Antialiasing)
     painter.setClipRect(inset(viewport.area, -OVERHANG * style.em), Qt.ClipOperation.IntersectClip)
@@ -253,7 +257,7 @@ def paint_actors(
     ):
         if move and told:
             _paint_trail(painter, style, viewport, move, pose)
-        _paint_robot(painter, style, viewport, pose, small, situation.keys)
+        _paint_robot(painter, style, viewport, pose, room, situation.keys)
         if move and told:
             _paint_labels(painter, style, viewport, move, progress)
             paint_pick_up(painter, style, viewport, move, progress)

@@ -9,12 +9,25 @@ from gridlab.core.formats.colour_scale import Scale, scale_for
 from gridlab.core.support.arrays import Floats, Mask
 from gridlab.core.world.cell import CLIFF, TERMINAL
 
+_LEAST_SHARE = 0.25
+"""While values span less than this share of the exact ones, the scale reaches toward those."""
+
 
 def scale_of(readings: Readings, previous: Scale | None) -> Scale | None:
     values = _measures(readings)[_valued(readings) & ~_unvisited(readings)]
     values = values[np.isfinite(values)]
     if readings.overlay not in ("utilities", "q"):
         return scale_for(np.append(values, 0 if values.any() else [0, 1]), previous)
+    if readings.exact is not None and values.size:
+        # First estimates differ by trifles, which must not look like the best and worst there is.
+        exact = readings.exact[_valued(readings) & ~readings.occupied]
+        ends, goal = (
+            (values.min(), values.max()),
+            scale_for(exact) or Scale(values.min(), values.max()),
+        )
+        if ends[1] - ends[0] < _LEAST_SHARE * (goal.high - goal.low):
+            reach = ends + _LEAST_SHARE * (np.array(goal) - ends)
+            return scale_for(np.append(ends, reach), previous)
     if readings.q is None or not values.size:
         return scale_for(values, previous)
     q = readings.q[readings.shared].ravel()

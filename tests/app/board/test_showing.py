@@ -246,6 +246,13 @@ def test_the_route_of_a_wandering_robot_leaves_the_board_visible(easel):
     assert covered[0] > 0.6 > 0.45 > covered[1]
 
 
+def test_first_small_estimates_are_not_the_best_and_the_worst_there_is(easel):
+    utilities = np.zeros((3, 4))
+    utilities[2, 0] = -0.01
+    easel.open(WORLD, Snapshot(WORLD, WHOLE, utilities), EXACT)
+    assert contrast(*(easel.colour((x, 1)).rgb() for x in (1, 3))) < 1.2
+
+
 def test_stamped_numbers_put_ink_where_written_ones_do(easel, monkeypatch):
     world = World.blank(12, 8)
     utilities = np.random.default_rng(0).normal(0, 40, world.shape)
