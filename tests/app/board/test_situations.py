@@ -2,21 +2,33 @@
 
 from dataclasses import replace
 from itertools import combinations
+from unittest import mock
 
 import numpy as np
 import pytest
-from PySide6.QtGui import QImage
+from contrast import luminance
+from hypothesis import assume, given, settings
+from hypothesis import strategies as st
+from PySide6.QtGui import QImage, QPainter
 from sketch import sketch
+from strategies import rich_worlds
 
 from gridlab import Cell, World
+from gridlab.app.board import picture
 from gridlab.app.board.pose import pose_in
 from gridlab.app.board.robot import story
+from gridlab.app.board.scene import Scene
 from gridlab.app.board.surface import as_pixels
+from gridlab.app.theme.art import clear_image
+from gridlab.app.theme.colours import load_theme
+from gridlab.core.mdp.problem import Step
 from gridlab.core.mdp.snapshot import WHOLE, Snapshot, View
+from gridlab.core.mdp.tables import CHOOSES, outcomes_of, past_chance_nodes, roles
 from gridlab.core.world.cell import KEY_COLOURS, RIGHT
 from gridlab.core.world.move import Move
 from gridlab.core.world.situations import Situation
 
+DARK = load_theme("dark")
 LEGEND = {"c": Cell(coin=5), "k": Cell(key="red"), "D": Cell(door="red"), "g": Cell(ghost=-1)}
 WORLD = sketch("SckD..g+", LEGEND)
 START = Situation(ghosts=((7, 1),))
@@ -148,3 +160,25 @@ def test_the_queue_is_marked_in_order_of_priority(easel):
     easel.board.grab()
     signs = [easel.board._scene_painter.signs(easel.board._viewport, (x, 1)) for x in (1, 2, 3)]
     assert [each.rank for each in signs] == [2, 0, 1]
+
+
+@settings(max_examples=25)
+@given(rich_worlds(), st.sampled_from(["world", "utilities", "q", "visits"]), st.randoms())
+def test_any_step_of_any_world_is_drawn_alike_as_shapes_and_as_pixels(qapp, world, overlay, rng):
+    numbers, mdp = np.random.default_rng(rng.getrandbits(32)), world.mdp
+    s = int(rng.choice(np.flatnonzero(roles(mdp) == CHOOSES).tolist() or [-1]))
+    assume(s >= 0)
+    a = rng.randrange(len(world.actions))
+    _, ks, nodes = outcomes_of(mdp, np.array([s]), a)
+    s_next = rng.choice(past_chance_nodes(mdp, nodes[:1], np.ones(1))[0].tolist())
+    move = world.layout.move(Step(s, a, int(mdp.label[ks[0]]), 0.0, s_next, False))
+    q = numbers.choice([0, -0.5, 30, np.inf], (*world.shape, len(world.actions)))
+    arrows, visits = numbers.integers(1 << len(world.actions), size=(2, *world.shape))
+    snapshot = Snapshot(world, View(situation=move.situations[0]), q[..., 0], arrows, q, visits)
+    scene, progress, pictures = Scene(world, snapshot, overlay=overlay), rng.random(), []
+    for most_shapes in (0, 1000):
+        image = clear_image(500, 400)
+        with mock.patch.object(picture, "_QUICK_SHAPES", most_shapes), QPainter(image) as painter:
+            picture.paint_picture(painter, image.rect(), scene, DARK, None, move, progress)
+        pictures.append(luminance(as_pixels(image)))
+    assert np.abs(pictures[0] - pictures[1]).mean() < 0.02 < pictures[0].mean()
