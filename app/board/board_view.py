@@ -283,7 +283,7 @@ class BoardView(QWidget):
     def _robot_moved(self) -> None:
         pose, area = self.robot_pose(), QRectF()
         before, self._shown = self._shown, self.situation()
-        if before[:2] != self._shown[:2]:
+        if before != self._shown:
             self._redraw()
         if pose and self._zoom and self._may_follow():
             self._keep_in_view(pose.x, pose.y)

@@ -39,7 +39,7 @@ class Fixture(NamedTuple):
     landing: bool
     """Whether a portal leads here."""
     gone: bool
-    """Whether its coin or key has been taken, or its door is open."""
+    """Whether its coin or key has been taken, its door is open, or its ghost is out."""
 
     def paint(self, painter: QPainter, style: BoardStyle, rect: QRectF) -> None:
         cell, on = self.cell, CellPainter(painter, style, rect)
@@ -89,7 +89,7 @@ class Fixture(NamedTuple):
         art, cell = item_art(self.cell), self.cell
         if cell.door:
             on.draw(f"doorway-{cell.door}" if self.gone else art, 0.5, 0.5, 1)
-        elif cell.ghost is not None or (art and self.gone):
+        elif art and self.gone:
             # Only a trace: of a ghost's home, or of what a click would put back.
             cornered = self.busy or cell.ghost is not None
             on.painter.setOpacity(0.35)
@@ -98,7 +98,7 @@ class Fixture(NamedTuple):
         elif cell.coin is not None and on.labelled:
             on.draw(art, 0.5, 0.4, 0.54)
             on.write(self.caption, 0.5, 0.82, on.style.type_size(on.side, 0.15, 0.26), 0.9)
-        elif art:
+        elif art and cell.ghost is None:
             on.draw(art, 0.5, 0.5, 0.85 if cell.key else 0.72)
 
     def _features(self, on: CellPainter) -> None:

@@ -1,5 +1,7 @@
 """Coins, keys, doors and ghosts: their art, and where they are in a situation."""
 
+from collections.abc import Iterable
+
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QPainter
@@ -55,13 +57,14 @@ def settled(world: World, situation: Situation | None) -> Situation:
 
 
 def gone(world: World, view: View, situation: Situation) -> Mask:
-    """The cells in view whose coin or key has been taken, or whose door is open."""
+    """The cells in view whose coin or key has been taken, whose door is open or ghost is out."""
     tiles = world.tiles[view.slices]
-    if not world.layout.situations.bits:
+    if not any(cell.has_item for cell in world.palette):
         return np.zeros(tiles.shape, bool)
     unlocked = np.array([(cell.key or cell.door) in situation.keys for cell in world.palette])
-    coins = [world.index(at) for at in situation.coins if world.contains(at)]
-    taken: Mask = unlocked[tiles] | np.isin(view.cells(world), coins)
+    homes = np.array([cell.ghost is not None for cell in world.palette])
+    taken: Mask = unlocked[tiles] | among(world, view, situation.coins)
+    taken |= homes[tiles] & ~among(world, view, situation.ghosts)
     return taken
 
 
@@ -71,9 +74,12 @@ def occupied(world: World, view: View, situation: Situation) -> Mask:
     if not any(cell.has_item for cell in world.palette):
         return np.zeros(tiles.shape, bool)
     fixed = np.array([cell.has_item and cell.ghost is None for cell in world.palette])[tiles]
-    ghosts = [world.index(at) for at in situation.ghosts if world.contains(at)]
-    held: Mask = fixed & ~gone(world, view, situation) | np.isin(view.cells(world), ghosts)
+    held: Mask = fixed & ~gone(world, view, situation) | among(world, view, situation.ghosts)
     return held
+
+
+def among(world: World, view: View, cells: Iterable[XY]) -> Mask:
+    return np.isin(view.cells(world), [world.index(at) for at in cells if world.contains(at)])
 
 
 def toggled(world: World, situation: Situation, at: XY) -> Situation:

@@ -3,7 +3,6 @@
 import math
 from dataclasses import replace
 
-import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QPainter
 
@@ -11,7 +10,7 @@ from gridlab.app.board.colours import COLOURS, Pixels, pixel
 from gridlab.app.board.far import FarView
 from gridlab.app.board.fixtures import Fixture, fixtures_in
 from gridlab.app.board.glyphs import GlyphPainter, write_numbers
-from gridlab.app.board.items import settled
+from gridlab.app.board.items import among, settled
 from gridlab.app.board.margins import paint_axes, paint_legend
 from gridlab.app.board.numbers import Numbers, cell_numbers, numbered, q_numbered
 from gridlab.app.board.readings import Readings, read
@@ -69,8 +68,7 @@ class ScenePainter:
             colours = shade(readings, self._scale, viewport)
         if scene.revealed is not None:
             # Only now, so that a cell has the colour that it will keep when all are revealed.
-            shown = [*map(scene.world.index, filter(scene.world.contains, scene.revealed))]
-            readings.conceal(hidden := ~np.isin(viewport.view.cells(scene.world), shown))
+            readings.conceal(hidden := ~among(scene.world, viewport.view, scene.revealed))
             if colours is not None:
                 colours[hidden] = pixel(COLOURS["floor"])
         painter.save()
@@ -145,7 +143,7 @@ class ScenePainter:
 
         single = numbered(readings, world, viewport) & scene.show_numbers
         if self._route:
-            self._route.paint(painter, single)
+            self._route.paint(painter, single | readings.occupied & single.any())
         written = single | readings.shared & (
             q_numbered(readings, viewport.cell) and scene.show_numbers
         )

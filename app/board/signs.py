@@ -57,7 +57,9 @@ class Signs(NamedTuple):
             painter.setBrush(Qt.BrushStyle.NoBrush)
             for sector in sectors(self.sectors):
                 painter.drawPolygon(place.map(sector))
-            outline(painter, inset(on.rect, 0.5), 0, pen(faint(INK, 0.55), 1))
+            # The more sectors, the harder it is to see where one cell ends.
+            width = max(1, side * 0.0025 * len(self.sectors))
+            outline(painter, inset(on.rect, width / 2), 0, pen(faint(INK, 0.7), width))
         if self.marks & ENDLESS and on.labelled:
             line = pen(faint(INK, 0.6), max(1, side * 0.014), dashed=True)
             outline(painter, inset(on.rect, side * 0.05), side * 0.05, line)

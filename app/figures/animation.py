@@ -5,12 +5,13 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import cache, partial
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 from PIL import Image
 
+from gridlab.app.board.ghosts import situation_during
 from gridlab.app.board.scene import Scene
 from gridlab.app.figures.figure import Figure, board_figure
 from gridlab.app.figures.formats import ANIMATION_FORMATS
@@ -27,6 +28,7 @@ from gridlab.core.planners.machinery.run import PlannerRun
 from gridlab.core.registry import PLANNERS
 from gridlab.core.support.files import PathLike, checked_suffix
 from gridlab.core.support.numbers import show_number
+from gridlab.core.world.cell import XY
 from gridlab.core.world.move import Move
 
 USUAL_SIDE = 720
@@ -60,10 +62,11 @@ def episode_animation(result: Result) -> Animation:
     world = result.world
     scene = Scene(world, result.snapshot())
 
-    @cache
-    def scene_in(situation: int) -> Scene:
-        """The board follows what the robot has taken, and where the ghosts are."""
-        return Scene(world, result.snapshot(situation))
+    def during(move: Move, progress: float, caption: str, trail: list[XY]) -> Figure:
+        """The values follow what the robot has taken, and where the ghosts are."""
+        situation = world.layout.situation_number(situation_during(move, progress))
+        shown = Scene(world, result.snapshot(situation))
+        return _still(shown, caption, None, move, progress, trail)
 
     def make_frames(check: Check) -> list[GifFrame]:
         run = follow(world, result, result.settings.get("seed", 0))
@@ -83,22 +86,13 @@ def episode_animation(result: Result) -> Animation:
             earned += world.discount**n * move.reward
             caption = f"Step {n + 1:,}, return {show_number(earned)}"
             if (len(moves) - 1 - n) % stride == 0:
-                shown = scene_in(move.situations[0])
+                behind = trail[: n // spacing + 1]
                 frames += [
-                    GifFrame(
-                        _still(shown, caption, None, move, k / between, trail[: n // spacing + 1]),
-                        FRAME_MS,
-                    )
+                    GifFrame(during(move, k / between, caption, behind), FRAME_MS)
                     for k in range(1, between + 1)
                 ]
         caption += "" if ended else ", and no end in sight"
-        return [
-            *frames,
-            GifFrame(
-                _still(scene_in(moves[-1].situations[1]), caption, None, moves[-1], 1, trail),
-                HOLD_MS,
-            ),
-        ]
+        return [*frames, GifFrame(during(moves[-1], 1, caption, trail), HOLD_MS)]
 
     return Animation(_still(scene, "One episode"), make_frames)
 

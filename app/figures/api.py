@@ -8,6 +8,7 @@ from gridlab.app.figures.caption import result_caption
 from gridlab.app.figures.choices import check_drawable, check_overlay, parse_strip
 from gridlab.app.figures.figure import chart_figure
 from gridlab.app.figures.formats import CHART_FORMATS
+from gridlab.app.figures.routes import route_of
 from gridlab.app.figures.saving import export_theme, save_figure
 from gridlab.app.figures.sizes import Size
 from gridlab.app.figures.worksheet import worksheet_figure
@@ -50,13 +51,14 @@ def save_board(
     if isinstance(subject, Problem | Result):
         check_drawable(subject if isinstance(subject, Problem) else subject.world)
     if isinstance(subject, World):
-        result, scene, words = None, Scene(subject), describe_world(subject)
+        result, scene, words = None, Scene(subject, overlay=overlay), describe_world(subject)
         recipe = recipe or Recipe(subject)
     else:
         result = _checked(subject, "a result or a world")
         check_overlay(overlay, result.method, isinstance(result, Learned), result.q is not None)
         exact = exact_utilities(result) if overlay == "error" else None
-        scene = Scene(result.world, result.snapshot(), exact, overlay, tuple(cells))
+        route = route_of(result.world, result) if show == "all" and not sweeps else None
+        scene = Scene(result.world, result.snapshot(), exact, overlay, tuple(cells), route=route)
         words, recipe = result_caption(result, strip=bool(sweeps)), recipe or Recipe.of(result)
     text = caption if isinstance(caption, str) else words if caption else ""
     figure = worksheet_figure(scene, result, show, text, sweeps)

@@ -15,15 +15,14 @@ from PySide6.QtGui import (
     QFontInfo,
     QGuiApplication,
     QPainter,
-    QPainterPath,
     QPen,
     QPolygonF,
 )
 
 from gridlab.app.board.picture import paint_picture
 from gridlab.app.board.scene import Scene
-from gridlab.app.board.style import pen
-from gridlab.app.board.viewport import Viewport
+from gridlab.app.board.sectors import number_width
+from gridlab.app.board.style import INK
 from gridlab.app.figures.sizes import LONGEST_SIDE, Size, scaled
 from gridlab.app.plots.legend import legend_entries
 from gridlab.app.plots.page import paint_chart
@@ -42,8 +41,8 @@ GAP = 7
 MARGINS = (60, 64)
 """What a board's axes and legend add to its width and height."""
 MIDDLE = Qt.TextElideMode.ElideMiddle
-Q_ROOM = 1.7
-"""How much larger a cell must be to hold four numbers."""
+Q_UNITS = 41
+"""The width that a Q-value needs."""
 CELL_UNITS = 56
 """Cells of this size have room for their numbers."""
 
@@ -76,8 +75,7 @@ class Panel(NamedTuple):
     caption: str = ""
     note: str = ""
     colour: int | None = None
-    """Of the caption and the route: an index into the theme's series."""
-    route: Sequence[XY] = ()
+    """Of the caption: an index into the theme's series."""
 
 
 def figure_font() -> QFont:
@@ -112,15 +110,15 @@ def board_figure(
 
     def paint(painter: QPainter, rect: QRectF, theme: Theme) -> None:
         rest = _captioned(painter, rect.adjusted(6, 6, -6, -4), Panel(scene, caption), theme)
-        frame = paint_picture(painter, rest, scene, theme, robot, move, progress)
+        viewport = paint_picture(painter, rest, scene, theme, robot, move, progress)
         if trail:
-            painter.setPen(QPen(QColor(theme.text), 0))
-            line = QPolygonF([frame.centre(*at) for at in trail])
+            painter.setPen(QPen(QColor(INK), 0))
+            line = QPolygonF([viewport.centre(*at) for at in trail])
             for dx, dy in ((0, 0), (0.6, 0), (0, 0.6), (0.6, 0.6)):
                 painter.drawPolyline(line.translated(dx, dy))
 
     world = scene.world
-    room = Q_ROOM if scene.overlay == "q" else 1
+    room = _room(scene)
     cell = max(CELL_UNITS * room, min(PAGE[0] / world.width, PAGE[1] / world.height, 120) * 0.85)
     cell = min(cell, longest * room / max(world.shape))
     page = max(world.width * cell + MARGINS[0], 360), max(world.height * cell + MARGINS[1], 200)
@@ -154,10 +152,9 @@ def boards_figure(
             box = QRectF(rect.left() + column * width, top + row * height, width, height)
             rest = _captioned(painter, box.adjusted(GAP, GAP, -GAP, -GAP), panel, theme)
             if rest.width() > 8 and rest.height() > 8:
-                frame = paint_picture(painter, rest, panel.scene, theme, margins=False)
-                _paint_route(painter, frame, panel, theme)
+                paint_picture(painter, rest, panel.scene, theme, margins=False)
 
-    room = Q_ROOM if panels[0].scene.overlay == "q" else 1
+    room = _room(panels[0].scene)
     cell = room * min(1.2 * CELL_UNITS, longest / max(world.shape))
     one = max(world.width * cell + 2 * GAP, 200), world.height * cell + 54
     _, rows, columns = arranged(*shape, 54)
@@ -192,16 +189,11 @@ def with_caption(figure: Figure, caption: str) -> Figure:
     return replace(figure, paint=paint, page=(figure.page[0], figure.page[1] + height))
 
 
-def _paint_route(painter: QPainter, frame: Viewport, panel: Panel, theme: Theme) -> None:
-    """Outline the cells along the route, which leaves their arrows and numbers clear."""
-    cells = QPainterPath()
-    cells.setFillRule(Qt.FillRule.WindingFill)
-    for at in panel.route:
-        cells.addRect(frame.rect(at).adjusted(-0.1, -0.1, 0.1, 0.1))
-    painter.save()
-    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-    painter.strokePath(cells.simplified(), pen(series_colour(theme, panel.colour), 2.2))
-    painter.restore()
+def _room(scene: Scene) -> float:
+    """How much larger than usual a cell must be, to hold a number for each action."""
+    if scene.overlay != "q":
+        return 1
+    return Q_UNITS / number_width(scene.world.directions) / CELL_UNITS
 
 
 def _captioned(painter: QPainter, rect: QRectF, panel: Panel, theme: Theme) -> QRectF:

@@ -9,8 +9,13 @@ from xml.etree import ElementTree
 import numpy as np
 import pytest
 from PIL import Image, ImageSequence
+from PySide6.QtCore import QBuffer, QRectF
+from PySide6.QtGui import QPainter
+from PySide6.QtSvg import QSvgGenerator
+from sketch import sketch
 
 import gridlab
+from gridlab.app.board.colours import COLOURS
 from gridlab.app.board.scene import Scene
 from gridlab.app.figures.animation import episode_animation, save_animation, sweeps_animation
 from gridlab.app.figures.figure import board_figure, chart_figure
@@ -197,3 +202,28 @@ def test_cancelling_leaves_the_old_file_and_nothing_else(tmp_path, solved, name)
 def test_a_bad_name_or_size_gets_a_message(tmp_path, name, size, message):
     with pytest.raises(gridlab.GridlabError, match=message):
         save_figure(chart_figure(PEAK), tmp_path / name, size)
+
+
+def test_a_saved_board_shows_the_route_unless_it_is_a_worksheet(qapp, tmp_path):
+    cliff = gridlab.solve(gridlab.load("cliff"))
+    for name, show in (("key", "all"), ("question", "numbers")):
+        gridlab.save_board(cliff, tmp_path / f"{name}.svg", "world", show=show)
+    key, question = ((tmp_path / f"{name}.svg").read_text("utf-8") for name in ("key", "question"))
+    assert COLOURS["route"] in key
+    assert COLOURS["route"] not in question
+
+
+def test_the_values_in_an_episodes_gif_turn_when_the_key_is_taken(qapp):
+    legend = {"k": gridlab.Cell(key="red"), "D": gridlab.Cell(door="red")}
+    world = sketch("k.SD+", legend, noise=0, discount=1, living_reward=-0.125)
+    frames = episode_animation(gridlab.solve(world, "value-iteration")).make_frames(lambda: None)
+    texts = []
+    for frame in (frames[0], frames[-1]):
+        buffer, svg = QBuffer(), QSvgGenerator()
+        svg.setOutputDevice(buffer)
+        with QPainter(svg) as painter:
+            frame.figure.paint(painter, QRectF(0, 0, 700, 250), load_theme("light"))
+        texts.append(bytes(buffer.data().data()).decode())
+    # From the start, the goal is six steps away without the key, and two with it.
+    assert (">0.250<" in texts[0], ">0.750<" in texts[0]) == (True, False)
+    assert (">0.250<" in texts[1], ">0.750<" in texts[1]) == (False, True)

@@ -352,9 +352,9 @@ def test_a_single_goal_shows_on_a_million_cells(easel):
 @pytest.mark.parametrize("name", builtin_names())
 def test_any_world_can_be_shown_at_any_zoom_with_any_values(easel, name):
     world, rng = gridlab.load(name), np.random.default_rng(0)
-    q = rng.choice([0, 1e-300, -0.5, 3e12, np.inf, -np.inf], (*world.shape, 4))
-    arrows, visits = rng.integers(16, size=(2, *world.shape), dtype=np.uint8)
-    easel.open(world, Snapshot(world, WHOLE, q[..., 0], arrows, q, visits.astype(int) ** 9))
+    q = rng.choice([0, 1e-300, -0.5, 3e12, np.inf, -np.inf], (*world.shape, len(world.actions)))
+    arrows, visits = rng.integers(1 << len(world.actions), size=(2, *world.shape))
+    easel.open(world, Snapshot(world, WHOLE, q[..., 0], arrows, q, (visits % 16) ** 9))
     pictures = []
     for overlay in ("utilities", "q", "visits"):
         easel.change(overlay=overlay)
