@@ -54,7 +54,7 @@ def paint_ghosts(
             continue
         if move and target == move.arrived:
             # It looms over the robot that it has met, so that both can be seen.
-            centre += QPointF(0.3, -0.25) * side * t
+            centre += QPointF(-0.5, -0.2) * side * t
         labelled = viewport.cell >= LABELLED
         centre -= QPointF(0, side * (0.14 * labelled + 0.12 * math.sin(math.pi * t)))
         style.draw(painter, ghost_art(ghost.reward), square(centre, side))

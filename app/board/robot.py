@@ -259,8 +259,8 @@ def paint_actors(
             _paint_trail(painter, style, viewport, move, pose)
         _paint_robot(painter, style, viewport, pose, room, situation.keys)
         if move and told:
-            _paint_labels(painter, style, viewport, move, progress)
             paint_pick_up(painter, style, viewport, move, progress)
+            _paint_labels(painter, style, viewport, move, progress)
     elif pose:
         _paint_beacon(painter, style, viewport, pose)
     painter.restore()

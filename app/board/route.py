@@ -91,7 +91,7 @@ def _lines(viewport: Viewport, world: World, route: Route) -> tuple[Floats, Floa
     first, second = np.sort(rows // block * world.width + columns // block, axis=0)
     kept = ~fell & (first != second)
     pairs, which = np.unique(first[kept] * size + second[kept], return_inverse=True)
-    counts = np.bincount(which, np.minimum(traversals[kept], 1e12), len(pairs))
+    counts = np.bincount(which, np.minimum(traversals[kept], 1e12), len(pairs)).astype(float)
     jumps = np.bincount(which, portals[kept], len(pairs)) > 0
     shares = _shares(counts)
 

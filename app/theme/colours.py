@@ -9,7 +9,7 @@ from gridlab.core.support.assets import ASSETS
 
 @dataclass(frozen=True)
 class Theme:
-    """Colours as `#rrggbb`. Values run from `bad` (orange) through `floor` to `good` (teal)."""
+    """Colours as `#rrggbb`. Those of the board's cells are in `core/formats/colour_scale.py`."""
 
     dark: bool
     canvas: str
@@ -23,10 +23,6 @@ class Theme:
     on_accent: str
     highlight: str
     danger: str
-    floor: str
-    wall: str
-    good: str
-    bad: str
     series: tuple[str, ...]
     """For curves, and for the cells or methods that they belong to."""
 

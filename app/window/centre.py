@@ -13,7 +13,7 @@ from gridlab.app.board.items import toggled
 from gridlab.app.board.options import ToolOptions
 from gridlab.app.board.palette import ToolPalette
 from gridlab.app.board.scene import Scene
-from gridlab.app.board.tools import TOOLS
+from gridlab.app.board.tools import TOOLS, Tool
 from gridlab.app.play.labs.lab import Lab
 from gridlab.app.state.app_state import AppState
 from gridlab.app.widgets.basic import button, column, row
@@ -49,11 +49,11 @@ class Centre(QWidget):
         """While the answers are hidden, the cells that a click has revealed."""
         self._player = MovePlayer(self.board)
         self._snapshot: Snapshot | None = None
-        self._chosen: Situation | None = None
+        self._chosen: int | None = None
         """The situation that the user is looking at in place of the robot's."""
         self.back = button("Back to the robot", self._follow_robot, "link")
         self.back.hide()
-        self._opened, self._lacking = 0, ""
+        self._opened, self._hint = 0, ""
         self.pills = {
             name: button(title, self.refresh, "pill", f"{about} ({number})")
             for number, (name, (title, about)) in enumerate(OVERLAYS.items(), 1)
@@ -76,6 +76,7 @@ class Centre(QWidget):
         board = self.board
         self.tools.tool_changed.connect(self.options.set_tool)
         self.options.tool_changed.connect(board.set_tool)
+        self.options.tool_changed.connect(self.refresh)
         board.hint.connect(self.options.show_hint)
         board.world_painted.connect(self._paint)
         board.policy_painted.connect(app_state.arrows.preview)
@@ -115,7 +116,6 @@ class Centre(QWidget):
 
     def hide_answers(self, hidden: bool) -> None:
         self.revealed = frozenset() if hidden else None
-        self.options.show_hint("The answers are hidden. Click a cell to reveal it." * hidden)
         self.refresh()
 
     def show_mistakes(self, marked: bool) -> None:
@@ -134,12 +134,13 @@ class Centre(QWidget):
             self._player.play(NO_ROBOT)
             self.revealed = None if self.revealed is None else frozenset()
         edited = document.world is not self.board.scene.world
-        if self._chosen and (edited or self._app_state.simulation.playing or self._robot_moves()):
+        if edited or self._app_state.simulation.playing or self._robot_moves():
             self._choose(None)
         if frame and (frame.snapshot or frame.failure):
             self._snapshot = frame.snapshot
         elif self._snapshot and self._snapshot.world is document.world:
             self._snapshot = None  # it is another method's, and would pass for current
+        chosen = self._chosen
         scene = Scene(
             document.world,
             self._snapshot,
@@ -150,14 +151,14 @@ class Centre(QWidget):
             self.mark_mistakes,
             flagged=frame.verdict.cell if frame and frame.verdict else None,
             route=frame.route if frame else None,
-            situation=self._chosen,
+            situation=None if chosen is None else document.world.layout.situation(chosen),
             show_states=True,
             revealed=self.revealed,
         )
         self.board.set_scene(self.lab.dress(scene) if self.lab else scene)
-        if (lacking := _lacking(self.board.scene)) != self._lacking:
-            self._lacking = lacking
-            self.options.show_hint(lacking)
+        if (hint := _hint(self.board.scene, self.options.tool)) != self._hint:
+            self._hint = hint
+            self.options.show_hint(hint)
         if another:
             self.board.fit()
         aside = self.lab.aside if self.lab else ""
@@ -187,9 +188,9 @@ class Centre(QWidget):
         if situation == self.board.situation() or layout.refusal:
             return
         with suppress(GridlabError):  # a ghost stops at the edge of where it can wander
-            situation = layout.situation(layout.situation_number(situation))
+            number = layout.situation_number(situation)
             simulation.pause()
-            self._choose(situation)
+            self._choose(number)
             self.refresh()
 
     def _robot_moves(self) -> bool:
@@ -200,15 +201,14 @@ class Centre(QWidget):
         self._choose(None)
         self.refresh()
 
-    def _choose(self, situation: Situation | None) -> None:
-        self._chosen = situation
-        self.back.setVisible(situation is not None)
-        self._pass_through(None)
+    def _choose(self, number: int | None) -> None:
+        if number != self._chosen:
+            self._chosen = number
+            self.back.setVisible(number is not None)
+            self._pass_through(None)
 
     def _pass_through(self, number: int | None) -> None:
-        if self._chosen:
-            number = self._app_state.document.world.layout.situation_number(self._chosen)
-        self._app_state.simulation.look(situation=number)
+        self._app_state.simulation.look(situation=number if self._chosen is None else self._chosen)
 
     def _paint(self, world: World) -> None:
         tiles = zip(self._app_state.document.world.palette, world.palette, strict=False)
@@ -230,11 +230,19 @@ class Centre(QWidget):
             part.set_theme(self._app_state.appearance.theme)
 
 
-def _lacking(scene: Scene) -> str:
-    """Why the board shows utilities in place of the overlay that was asked for."""
+def _hint(scene: Scene, tool: Tool) -> str:
+    """Why the board is not showing what was asked for, or what else a click can do here."""
     snapshot = scene.snapshot
     if snapshot and scene.overlay == "visits" and snapshot.visits is None:
         return "Only a learner counts visits."
     if snapshot and scene.overlay == "q" and snapshot.q is None:
         return "This method has no Q-values." if snapshot.view.detail else "Zoom in for Q-values."
-    return ""
+    if tool.name != "inspect":
+        return ""
+    if scene.revealed is not None:
+        return "The answers are hidden. Click a cell to reveal it."
+    layout = scene.world.layout
+    ways = {"click a coin or key": layout.situations.bits, "drag a ghost": layout.situations.ghosts}
+    if layout.refusal or not (how := " or ".join(filter(ways.get, ways))):
+        return ""
+    return f"Click a cell to see why it has its value. For another situation, {how}."
