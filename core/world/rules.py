@@ -122,20 +122,25 @@ def take(terrain: Terrain, row: int, column: int, situation: int) -> tuple[int, 
 
 
 @helper
-def depends_on_neighbours_alone(terrain: Terrain, row: int, column: int) -> bool:
-    """Whether all cells with the same tiles around them have the same steps, in one situation.
+def reach(terrain: Terrain, tile: int) -> tuple[int, int, int, int]:
+    """How many cells up, right, down and left can matter to a step from a tile.
 
-    Tabulating relies on this. A new rule that looks further, or at where the cell is, must say so.
+    Cells with the same tiles so far around them are taken to have the same steps, unless one of
+    those `is_unique`. A new rule that looks further, or at where a cell is, must say so here.
     """
-    extras, (height, width) = terrain.extras, terrain.tiles.shape
-    tile = tile_at(terrain, row, column)
-    own = terrain.extra[tile]
-    local = terrain.kind[tile] != PORTAL and extras.n_gusts[own] == 1
-    local &= extras.gusts[own, 0, 0] == extras.gusts[own, 0, 1] == 0
-    for near_row in range(max(row - 1, 0), min(row + 2, height)):
-        for near_column in range(max(column - 1, 0), min(column + 2, width)):
-            local &= not extras.has_coin[terrain.extra[tile_at(terrain, near_row, near_column)]]
-    return bool(local)
+    up = right = down = left = 0
+    extra = terrain.extra[tile]
+    for gust in range(terrain.extras.n_gusts[extra]):
+        dx, dy = terrain.extras.gusts[extra, gust, 0], terrain.extras.gusts[extra, gust, 1]
+        up, right, down, left = max(up, dy), max(right, dx), max(down, -dy), max(left, -dx)
+    return up + 1, right + 1, down + 1, left + 1
+
+
+@helper
+def is_unique(terrain: Terrain, tile: int, underfoot: bool) -> bool:
+    """Whether what a tile does depends on which cell it is on."""
+    is_portal = underfoot and terrain.kind[tile] == PORTAL
+    return bool(is_portal or terrain.extras.has_coin[terrain.extra[tile]])
 
 
 @kernel

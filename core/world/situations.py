@@ -62,8 +62,9 @@ class Situations:
 
         self.coins = cells_with(lambda cell: cell.coin is not None)
         """Their flat cells. Coin `i` has bit `i`, and the keys follow."""
-        keys = np.unique(tiles.ravel()[cells_with(lambda cell: cell.key is not None)])
-        self.keys = tuple(c for c in KEY_COLOURS if any(palette[tile].key == c for tile in keys))
+        key_tiles = set(tiles.take(cells_with(lambda cell: cell.key is not None)).tolist())
+        colours = {palette[tile].key for tile in key_tiles}
+        self.keys = tuple(colour for colour in KEY_COLOURS if colour in colours)
         self.homes = cells_with(lambda cell: cell.ghost is not None)
         self.ghosts = [self._wander(home) for home in self.homes[:MAX_GHOSTS].tolist()]
         self.bits = len(self.coins) + len(self.keys)

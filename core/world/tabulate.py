@@ -17,15 +17,16 @@ from gridlab.core.support.kernels import helper, kernel
 from gridlab.core.world.cell import CLIFF, DX, MAX_GUSTS, TERMINAL
 from gridlab.core.world.rules import (
     WAYS,
-    depends_on_neighbours_alone,
     is_open,
+    is_unique,
     pay,
+    reach,
     slip,
     take,
     tile_at,
     travel,
 )
-from gridlab.core.world.situations import Situations
+from gridlab.core.world.situations import Ghost, Situations
 from gridlab.core.world.terrain import Terrain
 
 GUST_LABEL = 16
@@ -34,7 +35,11 @@ _MOST_OUTCOMES = len(DX) * WAYS * MAX_GUSTS
 _TILE_BITS = 7
 """Nine tiles then fit one integer. A larger palette has few neighbourhoods alike anyway."""
 _OFF_GRID = (1 << _TILE_BITS) - 1
+_GOLDEN = np.uint64(0x9E3779B97F4A7C15)
+"""2⁶⁴ over the golden ratio: the top bits of a product with it are a good hash."""
+_UNIQUE = -1
 _SQUARE = (1 << 9 * _TILE_BITS) - 1
+_COLUMN = (1 << 3 * _TILE_BITS) - 1
 _CROSS = sum(_OFF_GRID << _TILE_BITS * place for place in (1, 3, 4, 5, 7))
 
 
@@ -64,7 +69,10 @@ class Ghosts(NamedTuple):
 
 def tabulate(terrain: Terrain, situations: Situations, starts: NDArray[np.int32]) -> Mdp:
     (height, width), cells = terrain.tiles.shape, terrain.tiles.size
-    n, ghosts = situations.count * cells, _ghost_tables(situations)
+    n, ghosts = (
+        situations.count * cells,
+        _ghost_tables(situations.ghosts, situations.strides) if situations.ghosts else _NO_GHOSTS,
+    )
     layers = len(situations.ghosts)
     total = n + 1 + layers * n
     restarts = total if len(starts) > 1 and CLIFF in terrain.kind else 0
@@ -91,8 +99,7 @@ def tabulate(terrain: Terrain, situations: Situations, starts: NDArray[np.int32]
     )
 
 
-def _ghost_tables(situations: Situations) -> Ghosts:
-    ghosts = situations.ghosts
+def _ghost_tables(ghosts: list[Ghost], strides: list[int]) -> Ghosts:
     n_places = np.array([len(ghost.cells) for ghost in ghosts], np.int64)
     shape = len(ghosts), max(n_places, default=0)
     cell, n_moves, moves = (
@@ -105,7 +112,10 @@ def _ghost_tables(situations: Situations) -> Ghosts:
         for place, onward in enumerate(ghost.moves):
             n_moves[i, place], moves[i, place, : len(onward)] = len(onward), onward
     rewards = np.array([ghost.reward for ghost in ghosts], np.float64)
-    return Ghosts(rewards, np.array(situations.strides, np.int64), n_places, cell, n_moves, moves)
+    return Ghosts(rewards, np.array(strides, np.int64), n_places, cell, n_moves, moves)
+
+
+_NO_GHOSTS = _ghost_tables([], [])
 
 
 @helper
@@ -146,38 +156,58 @@ def _states(
     nodes: Nodes,
     known: Ints,
 ) -> int:
-    """Goes a row at a time. The rules run once for each neighbourhood that is `known`."""
+    """Goes a row at a time. The rules run once for each neighbourhood, which is then `known`."""
     height, width = terrain.tiles.shape
-    remembers = len(terrain.kind) <= _OFF_GRID
+    few_tiles = len(terrain.kind) <= _OFF_GRID
     relevant = _SQUARE if terrain.diagonals else _CROSS
     pattern[nodes.n_states] = end_pattern(draft, ENDED)
     for line in range(done, nodes.n_states // width):
         situation, row = divmod(line, height)
         if row == 0:
-            known[:, 0] = -1
+            known[:, 0] = _UNIQUE
         # A ghost can land on the robot if it is one step from where the robot's step leads.
         first, last = _columns_near_ghosts(ghosts, situation, row, width, 2)
-        around = (_SQUARE << 3 * _TILE_BITS & _SQUARE) | _column_of_tiles(terrain, row, 0)
+        first, last = (first, last) if few_tiles else (0, width)
+        around = (_SQUARE ^ _COLUMN) | _column_of_tiles(terrain, row, 0)
         for column in range(width):
             ahead = _column_of_tiles(terrain, row, column + 1)
             around = (around & _SQUARE >> 3 * _TILE_BITS) << 3 * _TILE_BITS | ahead
-            key, s = around & relevant, line * width + column
-            # Fibonacci hashing: the top bits of a product with 2⁶⁴ over the golden ratio.
-            mixed = np.uint64(key) * np.uint64(0x9E3779B97F4A7C15) >> np.uint64(48)
-            slot, usual = (
-                mixed & np.uint64(len(known) - 1),
-                remembers and not first <= column <= last,
-            )
-            if usual and known[slot, 0] == key:
-                pattern[np.uint64(s)] = known[slot, 1]
-                continue
-            if not has_room(draft, _MOST_OUTCOMES):
-                return line
-            role = _add_actions(draft, terrain, ghosts, nodes, situation, row, column)
-            pattern[s] = end_pattern(draft, role)
-            if usual and depends_on_neighbours_alone(terrain, row, column):
-                known[slot, 0], known[slot, 1] = key, pattern[s]
+            key, s = around & relevant, np.uint64(line * width + column)
+            slot, is_near = _slot(known, key), first <= column <= last
+            if known[slot, 0] != key or is_near:
+                wide_key, is_local = _surroundings(terrain, row, column)
+                if wide_key == _UNIQUE or is_near or not is_local:
+                    key = _UNIQUE if len(ghosts.reward) else wide_key
+                    slot = _slot(known, key)
+                if key == _UNIQUE or known[slot, 0] != key:
+                    if not has_room(draft, _MOST_OUTCOMES):
+                        return line
+                    role = _add_actions(draft, terrain, ghosts, nodes, situation, row, column)
+                    known[slot, 0], known[slot, 1] = key, end_pattern(draft, role)
+            pattern[s] = known[slot, 1]
     return int(nodes.n_states // width)
+
+
+@helper
+def _slot(known: Ints, key: int) -> np.uint64:
+    slot: np.uint64 = np.uint64(key & _SQUARE) * _GOLDEN >> np.uint64(48)
+    return slot & np.uint64(len(known) - 1)
+
+
+@helper
+def _surroundings(terrain: Terrain, row: int, column: int) -> tuple[int, bool]:
+    """A negative 62-bit hash of all the tiles within a step's reach, and whether that is 3×3."""
+    height, width = terrain.tiles.shape
+    up, right, down, left = reach(terrain, tile_at(terrain, row, column))
+    digest, unique = np.uint64(tile_at(terrain, row, column)), False
+    for r in range(row - up, row + down + 1):
+        for c in range(column - left, column + right + 1):
+            digest = (digest ^ digest >> np.uint64(29)) * _GOLDEN + _GOLDEN
+            if 0 <= r < height and 0 <= c < width:
+                digest ^= np.uint64(tile_at(terrain, r, c)) + np.uint64(1)
+                unique |= is_unique(terrain, tile_at(terrain, r, c), r == row and c == column)
+    key = -2 - int(np.int64(digest * _GOLDEN >> np.uint64(2)))
+    return _UNIQUE if unique else key, up + right + down + left == 4
 
 
 @helper
@@ -185,7 +215,7 @@ def _column_of_tiles(terrain: Terrain, row: int, column: int) -> int:
     """The tiles above, at and below a cell, in one integer."""
     height, width = terrain.tiles.shape
     if column == width:
-        return _SQUARE >> 6 * _TILE_BITS
+        return _COLUMN
     above = int(tile_at(terrain, row - 1, column)) if row > 0 else _OFF_GRID
     below = int(tile_at(terrain, row + 1, column)) if row + 1 < height else _OFF_GRID
     return (above << _TILE_BITS | int(tile_at(terrain, row, column))) << _TILE_BITS | below

@@ -80,7 +80,11 @@ def terrain_of(
         np.array(rewards),
         np.array(noises) * (kind < PORTAL),
         extra,
-        _extras([_FLOOR, *(palette[tile] for tile in special)], situations),
+        _extras(
+            [_FLOOR, *(palette[tile] for tile in special)], situations.keys, len(situations.coins)
+        )
+        if special
+        else _NO_EXTRAS,
         situations.coins,
         np.array(dynamics.directions),
         max(dynamics.directions) > STAY,
@@ -93,8 +97,8 @@ def terrain_of(
 _FLOOR = Cell()
 
 
-def _extras(cells: list[Cell], situations: Situations) -> Extras:
-    bits = {colour: 1 << bit for bit, colour in enumerate(situations.keys, len(situations.coins))}
+def _extras(cells: list[Cell], keys: tuple[str, ...], coins: int) -> Extras:
+    bits = {colour: 1 << bit for bit, colour in enumerate(keys, coins)}
     winds = [cell.gusts if cell.kind < PORTAL else _FLOOR.gusts for cell in cells]
     gusts = np.zeros((len(cells), MAX_GUSTS, 2), np.int64)
     for row, wind in enumerate(winds):
@@ -109,3 +113,6 @@ def _extras(cells: list[Cell], situations: Situations) -> Extras:
         has_coin=np.array([cell.coin is not None for cell in cells]),
         coin=np.array([cell.coin or 0.0 for cell in cells]),
     )
+
+
+_NO_EXTRAS = _extras([_FLOOR], (), 0)
