@@ -1,51 +1,57 @@
 """How a policy's episodes end, and after how long."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from gridlab.core.exact.elimination import visits
-from gridlab.core.exact.graph import can_reach
-from gridlab.core.exact.model import build_model
-from gridlab.core.exact.work import OnSlice, Task, Work, complete
-from gridlab.core.support.arrays import Bytes
-from gridlab.core.world.cell import TERMINAL, XY
-from gridlab.core.world.world import World
+from gridlab.core.exact.chain import follow
+from gridlab.core.exact.general.elimination import visits
+from gridlab.core.exact.general.graph import can_reach
+from gridlab.core.exact.general.moves import map_moves
+from gridlab.core.exact.policies import as_policy
+from gridlab.core.mdp.policy import Policy, PolicyLike
+from gridlab.core.mdp.problem import Problem
+from gridlab.core.mdp.tables import end
+from gridlab.core.support.work import OnSlice, Work, complete
 
 
 class Endings(NamedTuple):
-    chances: dict[XY, float]
+    chances: dict[Any, float]
+    """By the name of the place where the episode ends, likeliest first."""
     never: float
     steps: float
 
 
-def find_endings(world: World, arrows: Bytes, on_slice: OnSlice | None = None) -> Endings:
-    return complete(_count(world, arrows), on_slice)
+def find_endings(problem: Problem, policy: PolicyLike, on_slice: OnSlice | None = None) -> Endings:
+    if isinstance(policy, np.ndarray) and policy.dtype.kind == "u":  # until callers pass policies
+        policy = Policy(policy)
+    return complete(_count(problem, as_policy(problem, policy)), on_slice)
 
 
-def _count(world: World, arrows: Bytes) -> Work[Endings]:
-    """Count the expected visits to each cell, which for a terminal is the chance of ending there.
+def _count(problem: Problem, policy: Policy) -> Work[Endings]:
+    """Count the expected visits to each node, which for a terminal is the chance of ending there.
 
-    A state with no way to a terminal counts as an ending too: that of never ending.
+    A node with no way to a terminal counts as an ending too: that of never ending.
     """
-    kinds, n = world.kinds.ravel(), world.tiles.size
-    if not len(world.starts):
+    mdp, layout = follow(problem.mdp, policy), problem.layout
+    if not len(mdp.starts):
         return Endings({}, np.nan, np.nan)
-    model = yield from build_model(Task(world, arrows.ravel()))
-    hopeful = yield from can_reach(model.graph, model.moves, model.end)
-    rows = model.options(model.moves * hopeful[:, None]).joined(model.stops(~hopeful, 0.0))
-    start = np.zeros(len(hopeful))
-    start[world.starts] = 1 / len(world.starts)
-    counts = yield from visits(rows.owner, rows.lands, rows.chances, start, model.places)
+    model = yield from map_moves(mdp)
+    hopeful = yield from can_reach(model.graph, model.moves, model.ends)
+    stops = (model.ends | ~hopeful) & (np.arange(len(hopeful)) != end(mdp))
+    chain = (yield from model.options(hopeful[model.graph.owner])).with_stops(stops, 0.0, end(mdp))
+    start = np.bincount(mdp.starts, mdp.start_chances, len(hopeful)).astype(np.float64)
+    counts = yield from visits(chain, start, model.leak(0.0))
 
-    terminals = np.flatnonzero((kinds == TERMINAL) & (counts[:n] != 0))
-    terminals = terminals[np.argsort(-counts[terminals], kind="stable")]
-    chances, never = counts[terminals], float(counts[~hopeful].sum())
-    total = chances.sum() + never
+    last = chain.successor == end(mdp)
+    nodes = chain.by_outcome(chain.owner)[last]
+    chances = counts[nodes] * chain.chance[last]
+    total, never = chances.sum(), float(chances[~hopeful[nodes]].sum())
     if not abs(total - 1) < 1e-6:
         # Episodes last so long, beyond 1e280 steps, that the counts are lost to floating point.
         return Endings({}, np.nan, np.nan)
-    exits = world.reward_timing == "state"
-    steps = np.inf if never else float(counts[:n][kinds < TERMINAL].sum()) + exits
-    cells = map(world.xy, terminals.tolist())
-    return Endings(dict(zip(cells, (chances / total).tolist(), strict=True)), never / total, steps)
+    ended = hopeful[nodes] & (nodes < end(mdp))
+    by_place = np.bincount(layout.places(nodes[ended]), chances[ended] / total)
+    places = np.argsort(-by_place, kind="stable")[: np.count_nonzero(by_place)].tolist()
+    steps = np.inf if never else float((counts * ~stops)[: end(mdp)].sum())
+    return Endings({layout.name(s): float(by_place[s]) for s in places}, never / total, steps)

@@ -4,19 +4,20 @@ from __future__ import annotations
 
 import numpy as np
 
+from gridlab.core.exact.policies import as_policy
 from gridlab.core.exact.solver import Solver
-from gridlab.core.exact.sweeper import Sweeper
+from gridlab.core.exact.sweeps.base import Sweeps
+from gridlab.core.exact.task import Answer, Task
 from gridlab.core.exact.verdict import verdict_on
-from gridlab.core.exact.work import Answer, Tables, Task
 from gridlab.core.mdp.method import Method
+from gridlab.core.mdp.policy import Arrows, PolicyLike, all_arrows, first_actions, unpack_arrows
+from gridlab.core.mdp.problem import Problem
 from gridlab.core.mdp.results import Solution, StateValues, Verdict
+from gridlab.core.mdp.tables import ABSENT, roles
 from gridlab.core.planners.machinery.options import TOLERANCE
 from gridlab.core.planners.machinery.run import PlannerRun
-from gridlab.core.support.arrays import Bytes, Floats, Ints
+from gridlab.core.support.arrays import Floats, Ints
 from gridlab.core.support.settings import Settings
-from gridlab.core.world.cell import CLIFF, TERMINAL
-from gridlab.core.world.legacy_policy import ALL_ARROWS, PolicyLike, as_arrows, first_actions
-from gridlab.core.world.world import World
 
 
 class ExactRun(PlannerRun):
@@ -24,31 +25,31 @@ class ExactRun(PlannerRun):
 
     def __init__(
         self,
-        world: World,
+        world: Problem,
         method: str,
         settings: Settings,
         previous: ExactRun | None = None,
         policy: PolicyLike | None = None,
     ) -> None:
         super().__init__(world, method, settings)
-        arrows = None if policy is None else as_arrows(world, policy).ravel()
-        self._task = Task(world, arrows, settings["tolerance"])
+        checked = None if policy is None else as_policy(world, policy)
+        self._task = Task(world.mdp, checked, settings["tolerance"])
         self._begin(previous._hand_over() if previous and policy is None else None)
 
-    def _begin(self, earlier: Sweeper | None) -> None:
+    def _begin(self, earlier: Sweeps | None) -> None:
         self._solver, self._earlier = Solver(self._task), earlier
         self._work = self._solver.solve(earlier)
         self._answer: Answer | None = None
 
-    def _hand_over(self) -> Sweeper | None:
+    def _hand_over(self) -> Sweeps | None:
         """Give away the utilities in hand. Should this run be used again, it starts over."""
         solver = self._solver
-        sweeper = self._earlier or (solver.sweeper if solver.reusable else None)
-        if sweeper is None or self._task.policy is not None:
+        sweeps = self._earlier or (solver.sweeps if solver.reusable else None)
+        if sweeps is None or self._task.policy is not None:
             return None
         self._work.close()
         self._begin(None)
-        return sweeper
+        return sweeps
 
     def advance(self, budget: int) -> None:
         for _ in range(budget):
@@ -62,44 +63,55 @@ class ExactRun(PlannerRun):
             self.activity = next(self._work)
         except StopIteration as done:
             self._answer = done.value
-            self.verdict = verdict_on(self._task, done.value)
+            self.verdict = verdict_on(self._task, done.value, self.world.layout)
 
-    def _read(self, cells: Ints | None = None) -> Tables:
+    def _read(self, states: Ints | None = None) -> StateValues:
         while self.verdict and not self._answer:
             self._step()
-        source = self._answer.tables if self._answer else self._solver.sweeper
-        if source:
-            return source.read(None if cells is None else np.ravel(cells))
-        kinds = self.world.kinds.ravel() if cells is None else self.world.kinds.take(cells).ravel()
-        q = np.where(kinds < TERMINAL, 0.0, np.nan).repeat(4).reshape(-1, 4)
-        arrows = (kinds < TERMINAL) * np.uint8(ALL_ARROWS)
-        if self._task.policy is not None:
-            arrows &= self._task.policy if cells is None else self._task.policy[np.ravel(cells)]
-        return Tables(np.where(kinds < CLIFF, 0.0, np.nan), q, arrows, first_actions(arrows))
+        if source := self._answer or self._solver.sweeps:
+            return source.read(states)
+        mdp, policy = self._task.mdp, self._task.policy
+        states = np.arange(mdp.n_states) if states is None else states
+        arrows = all_arrows(mdp, states)
+        q = np.where(unpack_arrows(arrows, mdp.n_actions), 0.0, np.nan)
+        arrows = arrows if policy is None else policy.arrows[states]
+        utilities = np.where(roles(mdp, states) == ABSENT, np.nan, 0.0)
+        return StateValues(utilities, first_actions(arrows), arrows, q)
 
-    def utilities_at(self, cells: Ints) -> Floats:
-        return self._read(cells).utilities.reshape(np.shape(cells))
+    def utilities_at(self, states: Ints) -> Floats:
+        return self._read(np.ravel(states)).utilities.reshape(np.shape(states))
 
-    def arrows_at(self, cells: Ints) -> Bytes:
-        return self._read(cells).arrows.reshape(np.shape(cells))
+    def arrows_at(self, states: Ints) -> Arrows:
+        return self._read(np.ravel(states)).arrows.reshape(np.shape(states))
 
-    def q_at(self, cells: Ints) -> Floats:
-        return self._read(cells).q.reshape(*np.shape(cells), 4)
+    def q_at(self, states: Ints) -> Floats:
+        q = self._read(np.ravel(states)).q
+        assert q is not None
+        return q.reshape(*np.shape(states), self._task.mdp.n_actions)
+
+    def chances_at(self, states: Ints) -> Floats | None:
+        policy = self._task.policy
+        if policy is None or policy.chances is None:
+            return None
+        return np.where(policy.arrows[states][..., None] != 0, policy.chances[states], np.nan)
+
+    def state_values(self) -> StateValues:
+        policy = self._task.policy
+        return self._read() if policy is None or policy.chances is None else super().state_values()
 
     def result(self) -> Solution:
-        tables = self._read()
         return Solution(
             world=self.world,
             method=self.method,
             settings=self.settings,
-            by_state=StateValues(tables.utilities, tables.policy, tables.arrows, tables.q),
+            by_state=self.state_values(),
             mixed=self._task.policy is not None,
             verdict=self.verdict or Verdict("stopped", "Stopped. The utilities are not final."),
         )
 
 
 def start_exact(
-    world: World,
+    world: Problem,
     previous: ExactRun | None = None,
     policy: PolicyLike | None = None,
     tolerance: float = TOLERANCE.default,

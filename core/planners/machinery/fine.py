@@ -1,15 +1,15 @@
 """Exact solving for those who compare action values, and want all the digits they can get."""
 
-from gridlab.core.exact.work import Work
+from gridlab.core.mdp.policy import PolicyLike
+from gridlab.core.mdp.problem import Problem
 from gridlab.core.mdp.results import Solution
 from gridlab.core.planners.auto import start_exact
 from gridlab.core.planners.machinery.run import solution_of
-from gridlab.core.world.legacy_policy import PolicyLike
-from gridlab.core.world.world import World
+from gridlab.core.support.work import Work
 
 
 def solve_finely(
-    world: World, policy: PolicyLike | None, wanted: float, needed: float
+    world: Problem, policy: PolicyLike | None, wanted: float, needed: float
 ) -> Work[Solution]:
     """Within the tolerance `wanted` or, if floating point cannot prove that, within `needed`."""
     solution = yield from solution_of(start_exact(world, None, policy, wanted))

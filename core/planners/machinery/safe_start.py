@@ -5,35 +5,21 @@ that policy is *safe*: it stays in any loop that pays nothing, takes no needless
 ever, and otherwise heads for an ending. Finding one takes searches of the map, and no utilities.
 """
 
-import numpy as np
-
-from gridlab.core.exact.gains import find_fates
-from gridlab.core.exact.graph import can_reach
-from gridlab.core.exact.model import any_move, build_model
-from gridlab.core.exact.work import Task, Work
-from gridlab.core.support.arrays import Mask
-from gridlab.core.world.legacy_mdp import Mdp
-from gridlab.core.world.legacy_policy import Policy, as_arrows
-from gridlab.core.world.world import World
-
-STAND_IN = 1e300
-"""Replaces an infinite utility, so that an outcome of probability 0 adds 0 and not nan."""
-UNBOUNDED = 1e200
-"""Values beyond this come from a stand-in."""
+from gridlab.core.exact.general.gains import find_fates
+from gridlab.core.exact.general.moves import map_moves
+from gridlab.core.exact.solver import sweeps_for
+from gridlab.core.exact.task import Task
+from gridlab.core.mdp.policy import Policy, checked_policy
+from gridlab.core.mdp.problem import Problem
+from gridlab.core.support.work import Work
 
 
-def safe_policy(world: World) -> Work[Policy]:
-    anything = as_arrows(world, "random").ravel()
-    model = yield from build_model(Task(world, None))
-    fates = yield from find_fates(model)
-    ending = model.end | fates.free.inside if fates.free else model.end
-    yield from can_reach(model.graph, fates.moves, ending, fates.choice)
+def safe_policy(problem: Problem) -> Work[Policy]:
+    mdp = problem.mdp
+    model = yield from map_moves(mdp)
+    fates = yield from find_fates(model, lambda rules: sweeps_for(Task(mdp, None), rules))
+    ending = model.ends | fates.free.inside if fates.free else model.ends
+    yield from model.head_for(ending, fates.moves, fates.choice)
     if fates.free:
-        any_move(fates.free.moves, fates.choice)
-    arrows = (1 << fates.choice[: model.cells]).astype(np.uint8) & anything
-    return Policy(arrows.reshape(world.shape))
-
-
-def shut_off(mdp: Mdp, cells: Mask) -> None:
-    """Turn `cells`, whose utilities are unbounded, into pits that no finite cell would risk."""
-    mdp.lands[cells], mdp.pays[cells], mdp.noise[cells] = len(cells) + 1, -STAND_IN, 0.0
+        model.choose_among(fates.free.moves, fates.choice)
+    return checked_policy(problem, fates.choice[: mdp.n_states])

@@ -9,35 +9,43 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gridlab.core.exact.elimination import totals
-from gridlab.core.exact.graph import States
-from gridlab.core.exact.model import Options
-from gridlab.core.exact.work import EPSILON, Work
+from gridlab.core.exact.general.elimination import totals
+from gridlab.core.exact.general.graph import Numbers, span
+from gridlab.core.exact.general.options import Options
+from gridlab.core.exact.general.ordering import find_places
+from gridlab.core.exact.rounding import EPSILON, sum_rounding
 from gridlab.core.support.arrays import Floats, Ints, Mask, parts
 from gridlab.core.support.kernels import kernel
+from gridlab.core.support.work import Work
 
 _STAGES = 4
+"""Each stage of `optimise` gains up to 15 digits, so more would seldom help."""
 _NOISE = 64 * EPSILON
 """An advantage below this share of the total absolute reward may be rounding."""
 _PAD = 1e-26
 """A reward, as a share of the same total, that outweighs the rounding of later stages."""
 _SLICE = 1 << 18
+"""Options compared between pauses."""
 
 
-class Problem(NamedTuple):
+class Equations(NamedTuple):
     options: Options
     leak: Floats
-    """1 − γ for each state."""
-    places: Ints
+    """1 − γ for each node."""
+    places: Numbers
+
+
+def equations_of(options: Options, leak: Floats) -> Work[Equations]:
+    return Equations(options, leak, (yield from find_places((yield from options.graph(len(leak))))))
 
 
 class Solved(NamedTuple):
     u: Floats
     error: Floats
-    """Holds for each state that cannot reach an `unproven` one."""
+    """Holds for each node that cannot reach an `unproven` one."""
     unproven: Mask
     picked: Ints
-    """One option for each state that has any."""
+    """One option for each node that has any."""
     tied: Mask
     """The options that are as good as the picked ones, to within rounding."""
 
@@ -51,25 +59,25 @@ def first_picks(options: Options, preferred: Mask) -> Ints:
 
 
 def improve(
-    problem: Problem, picked: Ints, extra: Floats, enough: float = 0.0
+    equations: Equations, picked: Ints, extra: Floats, enough: float = 0.0
 ) -> Work[tuple[Ints, Floats, Floats, Floats]]:
     """Iterate until no option is better by more than rounding, or than `enough`.
 
-    Return the picks; their sums (states, 3) of reward, size and `extra`; and each option's
+    Return the picks; their sums (nodes, 3) of reward, size and `extra`; and each option's
     advantage, with a bound on its rounding.
     """
-    options, leak, places = problem
+    options, leak, places = equations
     tried = set()
     while True:
         rows = options.where(picked)
         rewards = np.column_stack([rows.reward, rows.size, extra[picked]])
-        sums = yield from totals(rows.owner, rows.lands, rows.chances, rewards, leak, places)
+        sums = yield from totals(rows, rewards, leak, places)
         advantage, rounding = np.empty((2, len(options.owner)))
         best = np.zeros(len(leak), np.int64)
         best[rows.owner] = picked
         lead = np.full(len(leak), enough)
         for part in parts(len(advantage), _SLICE):
-            _compare(*options, leak, sums, advantage, rounding, best, lead, part.start, part.stop)
+            _compare(options, leak, sums, advantage, rounding, best, lead, part.start, part.stop)
             yield "improving the policy"
         tried.add(hash(picked.tobytes()))
         if hash(best[rows.owner].tobytes()) in tried:
@@ -79,12 +87,7 @@ def improve(
 
 @kernel
 def _compare(
-    owner: States,
-    move: States,
-    lands: States,
-    chances: Floats,
-    reward: Floats,
-    size: Floats,
+    options: Options,
     leak: Floats,
     sums: Floats,
     advantage: Floats,
@@ -95,22 +98,25 @@ def _compare(
     end: int,
 ) -> None:
     """Q − U of each option, from differences of utility, which round far less than Q would."""
+    reward, size = options.reward, options.size
     for i in range(begin, end):
-        s = owner[i]
+        s = options.owner[i]
         here, gain, spread, reach = sums[s, 0], 0.0, 0.0, sums[s, 1]
-        for d in range(lands.shape[1]):
-            if chances[i, d] > 0.0:
-                step = chances[i, d] * (sums[lands[i, d], 0] - here)
-                gain, spread = gain + step, spread + abs(step)
-                reach += (1.0 - leak[s]) * chances[i, d] * sums[lands[i, d], 1]
+        for k in span(options.first_outcome, i):
+            chance, to = options.chance[k], options.successor[k]
+            step = chance * (sums[to, 0] - here)
+            gain, spread = gain + step, spread + abs(step)
+            reach += (1.0 - leak[s]) * chance * sums[to, 1]
+        terms = options.first_outcome[i + 1] - options.first_outcome[i]
         advantage[i] = reward[i] + (1.0 - leak[s]) * gain - leak[s] * here
-        rounding[i] = 4 * EPSILON * (size[i] + (1.0 - leak[s]) * spread + leak[s] * abs(here))
+        scale = size[i] + (1.0 - leak[s]) * spread + leak[s] * abs(here)
+        rounding[i] = sum_rounding(terms) * scale
         if advantage[i] > max(lead[s], _NOISE * (reach + size[i])):
             best[s], lead[s] = i, advantage[i]
 
 
 def optimise(
-    problem: Problem,
+    equations: Equations,
     picked: Ints,
     tolerance: float,
     horizon: Callable[[Floats, float], Floats | float],
@@ -124,13 +130,13 @@ def optimise(
     utilities from above, since no policy can earn more than the raised rewards allow, and the sum
     of the raises along the picked policy bounds them from below.
     """
-    options, n = problem.options, len(problem.leak)
+    options, n = equations.options, len(equations.leak)
     has_choice = len(picked) < len(options.owner)
     u, raised, spare = np.zeros(n), np.zeros(len(options.owner)), np.zeros(len(options.owner))
     answer: Solved | None = None
     for stage in range(_STAGES):
         picked, sums, advantage, rounding = yield from improve(
-            problem._replace(options=options), picked, raised, enough
+            equations._replace(options=options), picked, raised, enough
         )
         with np.errstate(invalid="ignore", over="ignore"):
             u = u + sums[:, 0]
@@ -155,8 +161,7 @@ def optimise(
             if answer is None or failures <= _failures(answer, tolerance):
                 answer = solved
             pad = rounding + least_pad
-            reward = advantage + rounding + pad
-            options = options._replace(reward=reward, size=np.abs(reward))
+            options = options.paying(advantage + rounding + pad)
             raised, spare, enough = raised + 2 * rounding + pad, spare + pad, 0.0
     assert answer is not None
     return answer

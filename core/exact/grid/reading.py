@@ -2,13 +2,12 @@
 
 import numpy as np
 
-from gridlab.core.exact.lanes import LANES, filled, load, store, where_above
-from gridlab.core.exact.sweeps import resolution
-from gridlab.core.exact.tiles import (
+from gridlab.core.exact.grid.simd import LANES, filled, load, store, where_above
+from gridlab.core.exact.grid.tiles import (
     COLUMNS,
+    LOWEST_BIT,
     ROWS,
     STRIPS,
-    Rules,
     Tiles,
     advantages,
     best,
@@ -16,11 +15,11 @@ from gridlab.core.exact.tiles import (
     slot_at,
     tile_of,
 )
-from gridlab.core.exact.work import TIE
+from gridlab.core.exact.rounding import TIE
+from gridlab.core.exact.sweeps.rules import RISKS_LOSS, SweepRules, resolution
+from gridlab.core.mdp.tables import ABSENT, CHOOSES
 from gridlab.core.support.arrays import Bytes, Floats, Ints
 from gridlab.core.support.kernels import helper, kernel
-from gridlab.core.world.cell import TERMINAL
-from gridlab.core.world.legacy_mdp import Terrain, tile_at
 
 _U, _ARROWS, _STRIP = 4 * LANES, 5 * LANES, 6 * LANES
 """In the room for a strip, Q for each action comes first."""
@@ -31,21 +30,22 @@ _IF_NOT = np.array([np.nan, 0.0])
 
 @kernel
 def read(
-    terrain: Terrain,
+    pattern: Ints,
+    roles: Bytes,
     given: Bytes,
     tiles: Tiles,
-    rules: Rules,
+    rules: SweepRules,
     tie: float,
     on_floor: float,
     cells: Ints,
     room: Floats,
     utilities: Floats,
-    q: Floats,
-    arrows: Bytes,
     policy: Ints,
+    arrows: Bytes,
+    q: Floats,
 ) -> None:
     """Fill in the tables for `cells`, or for all if it is empty. The floor reads as `on_floor`."""
-    width, in_room, done = terrain.tiles.shape[1], -1, 0
+    width, in_room, done = tiles.width, -1, 0
     assert q.shape[1] == 4
     while done < len(utilities):
         s = cells[done] if len(cells) else done
@@ -60,28 +60,28 @@ def read(
         count = 1 if len(cells) else min(COLUMNS, width - left)
         for n in range(count):
             i, column = np.uint64(done + n), first + n
-            kind = terrain.kind[tile_at(terrain, row, column)]
-            lane, acts = (column & 1) * _STRIP + (column % COLUMNS >> 1), np.uint64(kind < TERMINAL)
-            utilities[i] = room[np.uint64(lane + _U)] + _IF_NOT[np.uint64(kind <= TERMINAL)]
+            role = roles[np.uint64(pattern[np.uint64(s + n)])]
+            lane, acts = (column & 1) * _STRIP + (column % COLUMNS >> 1), np.uint64(role == CHOOSES)
+            utilities[i] = room[np.uint64(lane + _U)] + _IF_NOT[np.uint64(role != ABSENT)]
             for a in range(4):
                 q[i, a] = room[np.uint64(lane + a * LANES)] + _IF_NOT[acts]
             bits = given[s + n] if len(given) else int(room[np.uint64(lane + _ARROWS)])
-            bits *= kind < TERMINAL
-            arrows[i], policy[i] = bits, (0x1213121412131210 >> 4 * bits & 15) - 1
+            bits *= role == CHOOSES
+            arrows[i], policy[i] = bits, LOWEST_BIT[np.uint64(bits)]
         done += count
 
 
 @helper
 def _read_strip(
-    tiles: Tiles, rules: Rules, tie: float, on_floor: float, strip: int, at: int, room: Floats
+    tiles: Tiles, rules: SweepRules, tie: float, on_floor: float, strip: int, at: int, room: Floats
 ) -> None:
     gains, u, bits = advantages(tiles, rules, strip, at), load(tiles.u, at), filled(0.0)
     highest = best(gains)
     bar = highest - resolution(rules, tie, u, TIE)
-    bar = where_above(highest, -1e200, bar, filled(-np.inf))
+    bar = where_above(highest, RISKS_LOSS, bar, filled(-np.inf))
     u = where_above(u, rules.floor, u, filled(on_floor))
     for a in range(4):
-        store(room, a * LANES, u + where_above(gains[a], -1e200, gains[a], filled(-np.inf)))
+        store(room, a * LANES, u + where_above(gains[a], RISKS_LOSS, gains[a], filled(-np.inf)))
         bits = where_above(bar, gains[a], bits, bits + float(1 << a))
     store(room, _U, u)
     store(room, _ARROWS, bits)

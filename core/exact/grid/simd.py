@@ -15,7 +15,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gridlab.core.support.arrays import Floats
-from gridlab.core.support.kernels import helper
+from gridlab.core.support.kernels import always_compile, helper
 
 LANES = 8
 
@@ -23,7 +23,7 @@ _installing = threading.Lock()
 
 Reals: TypeAlias = NDArray[np.floating[Any]]
 Lanes: TypeAlias = Floats
-"""Can be combined by + − × / with lanes or a float."""
+"""Can be combined by + − × / with lanes or a float, and have an `abs`."""
 
 
 def load(array: Reals, at: int) -> Lanes:
@@ -60,10 +60,6 @@ def minimum(a: Lanes, b: Lanes | float) -> Lanes:
     return np.minimum(a, b)
 
 
-def magnitude(lanes: Lanes) -> Lanes:
-    return np.abs(lanes)
-
-
 def top(lanes: Lanes) -> float:
     return float(lanes.max())
 
@@ -81,6 +77,7 @@ def aligned(length: int, make: Callable[[int], Floats] = np.empty) -> Floats:
 
 def install() -> None:
     """Call this before any kernel that uses lanes."""
+    always_compile()  # Python would not fuse multiplications with additions
     with _installing:
         _install()
 
@@ -156,7 +153,7 @@ def _install() -> None:
     def emit_maximum(b: Any, x: Any, y: Any) -> Any:
         return emit_where_above(b, x, y, x, y)
 
-    def emit_magnitude(b: Any, x: Any) -> Any:
+    def emit_abs(b: Any, x: Any) -> Any:
         kind = ir.FunctionType(vector, [vector])
         return b.call(cgutils.get_or_insert_function(b.module, kind, f"llvm.fabs.v{LANES}f64"), [x])
 
@@ -176,7 +173,7 @@ def _install() -> None:
     teach(where_above, lanes, emit_where_above, *((*p, lanes_type, lanes_type) for p in pairs))
     teach(maximum, lanes, emit_maximum, *pairs, (number, number))
     teach(minimum, lanes, lambda b, x, y: emit_where_above(b, y, x, x, y), *pairs)
-    teach(magnitude, lanes, emit_magnitude, (lanes_type,))
+    teach(abs, lanes, emit_abs, (lanes_type,))
     teach(top, types.float64, emit_top, (lanes_type,))
     teach(above, types.int64, emit_above, *pairs)
     teach(choose, lanes, emit_choose, (index, lanes_type, lanes_type))

@@ -1,4 +1,4 @@
-"""A world's steps, laid out for backing up eight cells at once.
+"""A grid's steps, laid out for backing up eight cells at once.
 
 Each row of utilities is stored as its even columns and then its odd ones. A *strip* is eight cells
 of one half, and all four neighbours of a strip are then strips too. A *tile* is 16 columns by 8
@@ -10,7 +10,7 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from gridlab.core.exact.lanes import (
+from gridlab.core.exact.grid.simd import (
     LANES,
     Lanes,
     Reals,
@@ -21,17 +21,19 @@ from gridlab.core.exact.lanes import (
     load,
     maximum,
 )
+from gridlab.core.exact.sweeps.base import FACTS
+from gridlab.core.exact.sweeps.rules import Number, SweepRules
 from gridlab.core.support.arrays import Bytes, Floats, Ints
 from gridlab.core.support.kernels import helper
-from gridlab.core.world.cell import STAY
-from gridlab.core.world.legacy_mdp import DIRECTIONS, Four, mix
 
 ROWS, COLUMNS = 8, 2 * LANES
 STRIPS = 2 * ROWS
-RESTART = 0
-"""The slot of the utility after a fall. It fills a strip, so that any lane can jump to it."""
-LOST = -1e300
-"""Stands for −∞, which a chance of 0 would turn into nan."""
+STAY, DIRECTIONS = 4, 5
+"""The ways that a move can really go are up, right, down, left and nowhere."""
+RESTART, END = 0, LANES
+"""The slots of the utilities after a fall and after the end. Each fills a strip, so that any lane
+can jump to it."""
+LOWEST_BIT = np.array([(bits & -bits).bit_length() - 1 for bits in range(1 << LANES)])
 
 LIVE, LAYERS, UNEVEN, ODD, LEAVES, MASKS = 4, 5, 6, 7, 8, 16
 """A strip has `MASKS` bytes, most with a bit a lane. The first four say whether the move in each
@@ -39,19 +41,19 @@ direction leads next door. `LIVE` cells are swept, and `ODD` ones have a move th
 `LAYERS` has a bit for each layer of jumps, and `UNEVEN` says whether its directions pay
 differently. The five from `LEAVES` say whether each direction gets the robot out of the cell."""
 
-STEP, LAST_STEP, EXIT, SIZE, FACTS = range(5)
-"""The most paid in a tile by a step that goes on, by a step onto a terminal and by an exit; and
-the largest absolute reward of a step."""
-
-BEST, BEST_ALLOWED, GIVEN = range(3)
-"""Which action is taken: the best, the best among some arrows, or each of the arrows in turn."""
-
+Four: TypeAlias = tuple[float, float, float, float]
 FourLanes: TypeAlias = tuple[Lanes, Lanes, Lanes, Lanes]
 
 
 class Tiles(NamedTuple):
     """Most of `pays`, `jumps` and `watchers` is never written, and so takes no memory."""
 
+    height: int
+    width: int
+    slip: Four
+    """The shares of the noise that go left, right, back and nowhere."""
+    given: bool
+    """Whether each of a policy's arrows is taken in turn, rather than the best action."""
     across: int
     """Tiles in a row."""
     half: int
@@ -85,31 +87,19 @@ class Tiles(NamedTuple):
     """(FACTS, tiles)"""
 
 
-class Rules(NamedTuple):
-    gamma: float
-    slip: Four
-    choice: int
-    """`BEST`, `BEST_ALLOWED` or `GIVEN`."""
-    start: float
-    """The utility that cells begin with."""
-    toll: float = 0.0
-    """What a usual step costs, at discount 1. Only the order of the sweeps depends on it."""
-    floor: float = LOST / 4
-    """The price of giving up: no utility falls below it."""
-    ceiling: float = -LOST
-    bonus: float = 0.0
-    """Added to the reward of every step."""
+def fits_tiles(height: int, width: int) -> bool:
+    """Whether a slot and eight bits fit the 31 bits of a jump."""
+    return (height + ROWS + 2) * (width + 2 * COLUMNS) < 1 << 31 - LANES
 
 
-def empty_tiles(height: int, width: int) -> Tiles:
+def empty_tiles(height: int, width: int, slip: Four, given: bool) -> Tiles:
     across, down = -(-width // COLUMNS), -(-height // ROWS)
     half, count = (across + 1) * LANES, across * down
     strips = count * STRIPS
     watchers = np.empty((count + 1 + 2 * DIRECTIONS * LANES * strips, 2), np.int32)
     watchers[: count + 1], watchers[0, 0] = -1, count + 1
     return Tiles(
-        across,
-        half,
+        *(height, width, slip, given, across, half),
         u=aligned(2 * half * (down * ROWS + 2), np.zeros),
         masks=np.empty(strips * MASKS, np.uint8),
         cells=aligned(strips * 2 * LANES),
@@ -144,13 +134,13 @@ def tile_of(tiles: Tiles, row: int, column: int) -> int:
     return row // ROWS * tiles.across + column // COLUMNS
 
 
-def slots_of(tiles: Tiles, cells: Ints, width: int) -> Ints:
-    slots: Ints = _slot_at(tiles, *np.divmod(cells, width))
+def slots_of(tiles: Tiles, cells: Ints) -> Ints:
+    slots: Ints = _slot_at(tiles, *np.divmod(cells, tiles.width))
     return slots
 
 
-def tiles_of(tiles: Tiles, cells: Ints, width: int) -> Ints:
-    numbers: Ints = _tile_of(tiles, *np.divmod(cells, width))
+def tiles_of(tiles: Tiles, cells: Ints) -> Ints:
+    numbers: Ints = _tile_of(tiles, *np.divmod(cells, tiles.width))
     return numbers
 
 
@@ -238,7 +228,7 @@ def look_around(tiles: Tiles, strip: int, at: int) -> tuple[FourLanes, Lanes]:
 
 
 @helper
-def surprises(tiles: Tiles, rules: Rules, strip: int, at: int) -> tuple[FourLanes, Lanes]:
+def differences(tiles: Tiles, rules: SweepRules, strip: int, at: int) -> tuple[FourLanes, Lanes]:
     """r + γ U(s′) − U(s) for each direction. Differences of utility round far less than Q would."""
     (up, right, down, left), still = look_around(tiles, strip, at)
     gamma, base = rules.gamma, rules.bonus - (1.0 - rules.gamma) * load(tiles.u, at)
@@ -254,15 +244,35 @@ def surprises(tiles: Tiles, rules: Rules, strip: int, at: int) -> tuple[FourLane
 
 
 @helper
-def by_action(tiles: Tiles, rules: Rules, strip: int, moves: FourLanes, still: Lanes) -> FourLanes:
-    return mix(load(tiles.cells, 2 * LANES * strip + LANES), rules.slip, moves, still)
+def mix(noise: Number, slip: Four, moves: tuple[Number, ...], still: Number) -> tuple[Number, ...]:
+    """Each action's value, from the values of really going each way and of staying put."""
+    up, right, down, left = moves
+    ahead, to_left, to_right = 1.0 - noise, noise * slip[0], noise * slip[1]
+    if slip[0] == slip[1]:
+        q_up = q_down = to_left * (right + left)
+        q_right = q_left = to_left * (down + up)
+    else:
+        q_up, q_down = to_right * right + to_left * left, to_right * left + to_left * right
+        q_right, q_left = to_right * down + to_left * up, to_right * up + to_left * down
+    q_up, q_right = q_up + ahead * up, q_right + ahead * right
+    q_down, q_left = q_down + ahead * down, q_left + ahead * left
+    if slip[2] + slip[3]:
+        back, stay = noise * slip[2], noise * slip[3] * still
+        q_up, q_down = q_up + (back * down + stay), q_down + (back * up + stay)
+        q_right, q_left = q_right + (back * left + stay), q_left + (back * right + stay)
+    return q_up, q_right, q_down, q_left
 
 
 @helper
-def advantages(tiles: Tiles, rules: Rules, strip: int, at: int) -> FourLanes:
+def by_action(tiles: Tiles, strip: int, moves: FourLanes, still: Lanes) -> FourLanes:
+    return mix(load(tiles.cells, 2 * LANES * strip + LANES), tiles.slip, moves, still)  # type: ignore[return-value]
+
+
+@helper
+def advantages(tiles: Tiles, rules: SweepRules, strip: int, at: int) -> FourLanes:
     """Q − U"""
-    moves, still = surprises(tiles, rules, strip, at)
-    return by_action(tiles, rules, strip, moves, still)
+    moves, still = differences(tiles, rules, strip, at)
+    return by_action(tiles, strip, moves, still)
 
 
 @helper

@@ -1,33 +1,30 @@
-"""Sweeps a tile, in place: the red and then the black squares of a chessboard."""
+"""Sweeps tiles in place: the red and then the black squares of a chessboard."""
 
 from typing import NamedTuple, TypeAlias
 
-from gridlab.core.exact.lanes import (
+import numpy as np
+
+from gridlab.core.exact.grid.simd import (
     LANES,
     Lanes,
     above,
     choose,
     filled,
     load,
-    magnitude,
     maximum,
     minimum,
     store,
     top,
-    where_above,
 )
-from gridlab.core.exact.tiles import (
-    BEST_ALLOWED,
-    GIVEN,
+from gridlab.core.exact.grid.tiles import (
+    COLUMNS,
     LIVE,
-    LOST,
     ROWS,
     STRIPS,
-    FourLanes,
-    Rules,
     Tiles,
     advantages,
     best,
+    corner_of,
     fetch_strip,
     first_slot,
     load_four,
@@ -35,11 +32,23 @@ from gridlab.core.exact.tiles import (
     times,
     total,
 )
-from gridlab.core.support.kernels import helper
+from gridlab.core.exact.rounding import EPSILON
+from gridlab.core.exact.sweeps.queue import (
+    VISIT,
+    Queue,
+    has_next,
+    marked_down,
+    peek,
+    take_next,
+    tell,
+)
+from gridlab.core.exact.sweeps.rules import LOST, SweepRules, resolution
+from gridlab.core.support.kernels import helper, kernel
 
 _CACHED = 1024
 """So many tiles stay in the processor's cache."""
 _FIRST_LANES = 0x0101010101010101
+"""The first lane of each row, with a byte for each row."""
 _Found: TypeAlias = tuple[Lanes, Lanes]
 """The news and the largest change, by lane."""
 
@@ -56,11 +65,41 @@ class Swept(NamedTuple):
     sweeps: int
 
 
+@kernel
+def relax(tiles: Tiles, rules: SweepRules, queue: Queue, threshold: float, budget: int) -> int:
+    """Visit tiles until none has news, or for about `budget` sweeps of a tile. Return how many."""
+    spent = 0
+    while spent < budget and has_next(queue):
+        tile, news = take_next(queue)
+        least = resolution(rules, threshold, news, 2 * EPSILON)
+        swept = _sweep_tile(tiles, rules, tile, peek(queue), least)
+        news, spent = marked_down(rules, swept.news, swept.change), spent + swept.sweeps
+        _tell_others(tiles, queue, tile, news, swept.edges)
+        tell(queue, tile, LOST if swept.settled else news)
+    return spent
+
+
 @helper
-def sweep_tile(
-    tiles: Tiles, rules: Rules, tile: int, coming: int, least: Lanes, most: int
-) -> Swept:
-    """Sweep up to `most` times, while any utility changes by over `least`.
+def _tell_others(tiles: Tiles, queue: Queue, tile: int, news: float, edges: int) -> None:
+    """The tiles beyond an edge that changed, and those that jump into this one."""
+    across, column = tiles.across, corner_of(tiles, tile)[1]
+    beside = (
+        tile - across if tile >= across else tile,
+        tile + 1 if column + COLUMNS < across * COLUMNS else tile,
+        tile + across if tile + across < len(queue.news) else tile,
+        tile - 1 if column else tile,
+    )
+    for d in range(4):
+        tell(queue, beside[d], (LOST, news)[edges >> d & (beside[d] != tile)])
+    item = tiles.watchers[tile, 1]
+    while item >= 0:
+        tell(queue, int(np.int64(tiles.watchers[item, 0])), news)
+        item = tiles.watchers[item, 1]
+
+
+@helper
+def _sweep_tile(tiles: Tiles, rules: SweepRules, tile: int, coming: int, least: float) -> Swept:
+    """Sweep for one visit, while any utility changes by over `least`.
 
     In a large world, the `coming` tile is fetched from memory meanwhile.
     """
@@ -68,7 +107,7 @@ def sweep_tile(
     corner, next_corner = first_slot(tiles, tile), first_slot(tiles, coming)
     even = odd = 0  # the lanes that changed, with a byte for each row
     sweeps, changed = 0, 1
-    while changed and sweeps < most:
+    while changed and sweeps < VISIT:
         sweeps, changed = sweeps + 1, 0
         for i in range(ROWS):
             # An even strip and an odd one. Rows of a colour go three apart, since a jump into a
@@ -90,30 +129,17 @@ def sweep_tile(
 
 @helper
 def _back_up(
-    tiles: Tiles, rules: Rules, strip: int, at: int, least: Lanes, found: _Found
+    tiles: Tiles, rules: SweepRules, strip: int, at: int, least: float, found: _Found
 ) -> tuple[_Found, int]:
     """Return what was `found` with this strip added, and the lanes that changed by over `least`."""
     gains, old = advantages(tiles, rules, strip, at), load(tiles.u, at)
     # An action is tried until it gets the robot out of the cell, which solves bumps at once.
     tries = load_four(tiles.tries, 4 * LANES * strip)
     gains = times(gains, tries)
-    if rules.choice == BEST_ALLOWED:
-        gains = _allowed(gains, tries)
-    new = old + (total(gains) if rules.choice == GIVEN else best(gains))
+    new = old + (total(gains) if tiles.given else best(gains))
     new = minimum(maximum(new, rules.floor), rules.ceiling)
     new = choose(mask(tiles, strip, LIVE), new, old)
     store(tiles.u, at, new)
-    (news, largest), change = found, magnitude(new - old)
+    (news, largest), change = found, abs(new - old)
     changed = above(change, least)
     return (choose(changed, maximum(new, news), news), maximum(change, largest)), changed
-
-
-@helper
-def _allowed(gains: FourLanes, tries: FourLanes) -> FourLanes:
-    never = filled(LOST)
-    return (
-        where_above(tries[0], 0.0, gains[0], never),
-        where_above(tries[1], 0.0, gains[1], never),
-        where_above(tries[2], 0.0, gains[2], never),
-        where_above(tries[3], 0.0, gains[3], never),
-    )

@@ -1,0 +1,143 @@
+"""Recognises tables that the tiles can stand for exactly, and declines all others.
+
+The tiles hold four actions, each of which really goes up, right, down, left or nowhere, with the
+chances that `mix` gives. A *stencil* says where each of those five ways leads and what it pays.
+Every outcome of every pattern is checked against its stencil, so the tiles know no rule of the
+world, and their residuals are those of the tables.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from gridlab.core.exact.grid.tiles import DIRECTIONS, LIVE, ODD, STAY, UNEVEN, Four, mix
+from gridlab.core.exact.rounding import EPSILON
+from gridlab.core.mdp.tables import CHOOSES, EXITS, Mdp, outcomes
+from gridlab.core.support.arrays import Floats, Ints
+from gridlab.core.support.kernels import helper, kernel
+
+NOISE, HIGHEST, LARGEST = range(DIRECTIONS, DIRECTIONS + 3)
+ABSOLUTE = 1 << 32
+"""Added to a target that is a node's number, and not an offset."""
+MISMATCH = 6 * EPSILON
+"""The share by which a chance in the tiles may differ from the table's, through rounding."""
+_NONE, _SEVERAL = -1, -2
+_UNSET = -ABSOLUTE
+
+
+class Stencils(NamedTuple):
+    marks: Ints
+    """By pattern: a bit in the byte of each of a strip's first eight masks that it belongs in."""
+    targets: Ints
+    """(patterns, 5)"""
+    numbers: Floats
+    """(patterns, 8): what each way pays; the noise; the most and the largest that any way pays.
+    Where there is no choice, staying pays the utility."""
+    slip: Four
+    """The shares of the noise that go left, right, back and nowhere."""
+    restart: int
+    """The chance node if there is one, or else the one state that falls lead to; or negative."""
+
+
+def find_stencils(mdp: Mdp) -> Stencils | None:
+    chance_nodes, count = len(mdp.pattern) - mdp.n_states - 1, len(mdp.role)
+    if not mdp.width or mdp.n_states % mdp.width or mdp.n_actions != 4 or chance_nodes > 1:
+        return None
+    marks, targets = np.zeros(count, np.int64), np.full((count, DIRECTIONS), _UNSET)
+    numbers, slip = np.zeros((count, 8)), np.zeros(4)
+    fits, restart = _recognise(mdp, marks, targets, numbers, slip, np.empty((4, DIRECTIONS)))
+    if chance_nodes:
+        restart = mdp.n_states + 1
+    return Stencils(marks, targets, numbers, tuple(slip.tolist()), restart) if fits else None
+
+
+@kernel
+def _recognise(
+    mdp: Mdp, marks: Ints, targets: Ints, numbers: Floats, slip: Floats, chances: Floats
+) -> tuple[bool, int]:
+    restart = _NONE
+    for p, role in enumerate(mdp.role):
+        row, to, pays = mdp.first_row[p], targets[p], numbers[p]
+        if role == EXITS:
+            for k in outcomes(mdp, row):
+                pays[STAY] += mdp.chance[k] * mdp.mean_reward[k]
+        if role != CHOOSES:
+            continue
+        if mdp.first_row[p + 1] - row != 4 or not _read_ways(mdp, row, to, pays, chances):
+            return False, restart
+        if not _fit_noise(chances, slip, pays):
+            return False, restart
+        _fill_unused(to, pays, mdp.width)
+        marks[p] = _marks(to, pays, mdp.width)
+        for target in to:
+            if ABSOLUTE <= target < ABSOLUTE + mdp.n_states:
+                restart = target - ABSOLUTE if restart in (_NONE, target - ABSOLUTE) else _SEVERAL
+    return True, restart
+
+
+@helper
+def _read_ways(mdp: Mdp, first_row: int, to: Ints, pays: Floats, chances: Floats) -> bool:
+    """Sort outcomes into ways by their labels. Say if each way has one target and one reward."""
+    chances[:] = 0.0
+    for a in range(4):
+        for k in outcomes(mdp, first_row + a):
+            d, target = mdp.label[k], mdp.offset[k] + ABSOLUTE * (not mdp.relative[k])
+            if d >= DIRECTIONS:
+                return False
+            if to[d] != _UNSET and (to[d] != target or pays[d] != mdp.mean_reward[k]):
+                return False
+            to[d], pays[d] = target, mdp.mean_reward[k]
+            chances[a, d] += mdp.chance[k]
+    return True
+
+
+@helper
+def _fit_noise(chances: Floats, slip: Floats, pays: Floats) -> bool:
+    """Take the noise from the first action, and the slip from the first pattern that has noise.
+
+    Say whether `mix` then gives every action's chances.
+    """
+    ahead, right, back, left, stay = chances[0]
+    noise = pays[NOISE] = 1.0 - ahead if ahead < 0.5 else (left + right) + (back + stay)
+    if noise and not slip[0] + slip[1] + slip[2] + slip[3]:
+        slip[0], slip[1], slip[2], slip[3] = left / noise, right / noise, back / noise, stay / noise
+    fits = True
+    for d in range(DIRECTIONS):
+        way = 1.0 * (d == 0), 1.0 * (d == 1), 1.0 * (d == 2), 1.0 * (d == 3)
+        mixed = mix(noise, (slip[0], slip[1], slip[2], slip[3]), way, 1.0 * (d == STAY))
+        for a in range(4):
+            fits &= abs(mixed[a] - chances[a, d]) <= MISMATCH * chances[a, d]
+    return fits
+
+
+@helper
+def next_door(d: int, width: int) -> int:
+    return (-width, 1, width, -1)[d]
+
+
+@helper
+def _fill_unused(to: Ints, pays: Floats, width: int) -> None:
+    """A way that has no chance can be anything. It is cheapest if staying is like a bump."""
+    if to[STAY] == _UNSET:
+        to[STAY], pays[STAY] = 0, pays[0]
+        for d in range(4):
+            for other in range(4):
+                if other != d and to[other] - to[d] in (0, next_door(other, width)):
+                    to[STAY] = to[d] if abs(to[d]) < ABSOLUTE // 2 else to[STAY]
+    for d in range(4):
+        if to[d] == _UNSET:
+            to[d], pays[d] = to[STAY], pays[STAY]
+
+
+@helper
+def _marks(to: Ints, pays: Floats, width: int) -> int:
+    moves, odd, uneven = 0, to[STAY] != 0, False
+    pays[HIGHEST], pays[LARGEST] = pays[STAY], abs(pays[STAY])
+    for d in range(4):
+        moves |= (to[d] == next_door(d, width)) << 8 * d
+        odd |= to[d] not in (0, next_door(d, width))
+        uneven |= pays[d] != pays[STAY]
+        pays[HIGHEST], pays[LARGEST] = max(pays[HIGHEST], pays[d]), max(pays[LARGEST], abs(pays[d]))
+    # Such a reward may be for ending, which only a look at the target can tell.
+    odd |= uneven and pays[HIGHEST] >= 0
+    return (1 << 8 * ODD if odd else moves) | 1 << 8 * LIVE | uneven << 8 * UNEVEN

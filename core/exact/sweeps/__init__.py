@@ -1,0 +1,1 @@
+"""Value iteration that goes only where it is needed, and proves how close it has come."""

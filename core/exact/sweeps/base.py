@@ -1,0 +1,130 @@
+"""Utilities in blocks, with their queue: what the general sweeps and the grid's have in common."""
+
+import math
+from abc import ABC, abstractmethod
+from typing import NamedTuple
+
+import numpy as np
+
+from gridlab.core.exact.sweeps.horizon import Horizon
+from gridlab.core.exact.sweeps.queue import empty_queue, is_empty, wake
+from gridlab.core.exact.sweeps.rules import SweepRules
+from gridlab.core.exact.task import Task
+from gridlab.core.mdp.results import StateValues
+from gridlab.core.support.arrays import Floats, Ints, Mask, parts
+from gridlab.core.support.work import Work
+
+EVERY_BLOCK = slice(None)
+
+STEP, LAST_STEP, EXIT, SIZE, FACTS = range(5)
+"""The most paid by a step that goes on, by a step onto a terminal and by an exit; and the largest
+absolute reward of a step."""
+RISE, FALL, LEAST, GAVE_UP, TORN, LAG, LEVEL = range(7)
+"""The fields of `Residuals`, for kernels."""
+
+
+class Residuals(NamedTuple):
+    """How far utilities are from Bellman's equation, allowing for rounding. Each is a maximum."""
+
+    rise: float
+    """By how much a backup could raise a state's utility."""
+    fall: float
+    """By how much it could lower one that is above the floor."""
+    least: float
+    """−|U|"""
+    gave_up: float
+    """One more than the number of a state that is on the floor; else at most 0."""
+    torn: float
+    """Above 0 if a move joins a node on the floor to one that is not."""
+    lag: float
+    """How far a chance node is from the mean of its outcomes."""
+    level: float
+    """Above 0 if actions may tie only because a goal is far away."""
+
+
+class Sweeps(ABC):
+    between_pauses: int
+    """Sweeps of a block that take a few milliseconds."""
+    draws = 1
+    """The most chance nodes in one step."""
+
+    def __init__(self, task: Task, rules: SweepRules, u: Floats, facts: Floats) -> None:
+        self.task, self.rules = task, rules
+        self.u = u
+        """In the subclass's own order."""
+        self.facts = facts
+        """(FACTS, blocks)"""
+        self.count: int = facts.shape[1]
+        self.queue = empty_queue(self.count)
+        self.spent = 0
+        """Sweeps of a block so far."""
+        self.threshold = 0.0
+        """The change below which the last sweeps took no notice."""
+        self.tie = 0.0
+        """Actions this close to the best are read as tied with it."""
+        self.on_floor = 0.0
+        """What the utility of a state on the floor is read as."""
+        self.level = False
+        """Whether, in the answer, actions may tie only because a goal is far away."""
+        self.trap: int | None = None
+        """A state with no way out, if searches of the graph found any."""
+        self._findings = np.empty((len(Residuals._fields), self.count))
+
+    @abstractmethod
+    def lay_out(self) -> Work[None]:
+        """Fill in the blocks and their `facts`, and wake them all."""
+
+    @abstractmethod
+    def fix(self, nodes: Mask, utility: float) -> None:
+        """Give `nodes` a utility for good, such as `LOST`."""
+
+    @abstractmethod
+    def by_node(self) -> Floats:
+        """The utilities, which are not to be changed."""
+
+    @abstractmethod
+    def read(self, states: Ints | None) -> StateValues: ...
+
+    @abstractmethod
+    def _relax(self, budget: int) -> int:
+        """Visit blocks until none has news, or for about `budget` sweeps. Return how many."""
+
+    @abstractmethod
+    def _measure(self, blocks: Ints, findings: Floats) -> None:
+        """Put the residuals of `blocks` in their columns of `findings`."""
+
+    def _catch_up(self) -> bool:
+        """Update whatever is held still while the blocks settle. Say if that woke any."""
+        return False
+
+    def wake(self, blocks: Ints | slice, news: float = 0.0) -> None:
+        wake(self.queue, blocks, news)
+
+    def wake_laggards(self, threshold: float) -> bool:
+        """Say if there were any. Changes too small to be news can add up along an edge."""
+        behind = np.flatnonzero(self._findings[[RISE, FALL, LAG]].max(axis=0) > threshold)
+        self.wake(behind)
+        return len(behind) > 0
+
+    def horizon(self) -> Horizon:
+        step, last_step, exit_, _ = self.facts.max(axis=1).tolist()
+        # With no step at all, any cost is a true bound.
+        return Horizon(1 - self.rules.gamma, max(0.0, -max(step, -1e12)), last_step + exit_)
+
+    def settle(self, threshold: float, limit: float) -> Work[bool]:
+        """Sweep until nothing changes by `threshold`. Give up when `spent` reaches `limit`."""
+        self.threshold = threshold
+        while self.spent < limit:
+            if is_empty(self.queue) and not self._catch_up():
+                return True
+            self.spent += 1 + self._relax(math.ceil(min(self.between_pauses, limit - self.spent)))
+            yield "sweeping where utilities still change"
+        return False
+
+    def residuals(self) -> Work[Residuals]:
+        stale = np.flatnonzero(self.queue.stale)
+        for part in parts(len(stale), self.between_pauses // 4 + 1):
+            self._measure(stale[part], self._findings)
+            self.queue.stale[stale[part]] = False
+            yield "checking the answer"
+        return Residuals(*self._findings.max(axis=1).tolist())
