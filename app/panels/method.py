@@ -26,7 +26,8 @@ class MethodPanel(QWidget):
     def __init__(self, app_state: AppState) -> None:
         super().__init__()
         choices = self._choices = app_state.choices
-        self._shown: Method[Run] | None = None
+        self._document = app_state.document
+        self._shown: tuple[Method[Run], tuple[str, ...]] | None = None
         self.picker = Picker("Method", {})
         self.picker.setToolTip("The planner or learner that Play runs")
         self.picker.activated.connect(lambda: choices.choose(self.picker.currentData()))
@@ -37,18 +38,19 @@ class MethodPanel(QWidget):
         self._column = column(self.sentence, self.rule, self.form, spacing=7)
         self.setLayout(self._column)
         choices.changed.connect(self._refresh)
+        app_state.document.settled.connect(self._refresh)
         self._refresh()
 
     def _refresh(self) -> None:
-        method = self._choices.method
-        if method is not self._shown:
-            self._shown = method
+        method, actions = self._choices.method, self._document.world.actions
+        if (method, actions) != self._shown:
+            self._shown = method, actions
             self._list_methods()
             self.picker.show_value(method.name)
             self.sentence.setText(method.sentence)
             self.rule.setText(method.rule)
             self.rule.setHidden(not method.rule)
-            self._replace_form(SettingsForm(method.settings, POLICY_SOURCES))
+            self._replace_form(SettingsForm(method.settings, POLICY_SOURCES, actions=actions))
         self.form.set_values(self._choices.settings)
 
     def _list_methods(self) -> None:

@@ -6,12 +6,21 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
 from gridlab.app.state.document import Document
-from gridlab.app.widgets.basic import column, label
+from gridlab.app.widgets.basic import Picker, column, label, row
 from gridlab.app.widgets.form import SettingsForm
 from gridlab.core.support.errors import GridlabError
+from gridlab.core.world.cell import ACTIONS, KING_ACTIONS
 from gridlab.core.world.rule_settings import RULE_SETTINGS, SLIPS
 from gridlab.core.world.world import Slip, World
 
+ACTION_SETS = {
+    ACTIONS: "Four moves",
+    (*ACTIONS, "stay"): "Four moves, or stay",
+    KING_ACTIONS: "King's eight moves",
+    (*KING_ACTIONS, "stay"): "King's moves, or stay",
+    ("left", "right"): "Left and right",
+}
+"""A world's file can list any others."""
 NEAR_ZERO = {"living_reward": 3.0, "bump_reward": 2.0}
 """Most changes of policy happen at small rewards, so these sliders give them room."""
 
@@ -30,13 +39,31 @@ class RulesPanel(QWidget):
         self.form = SettingsForm(RULE_SETTINGS, powers=NEAR_ZERO)
         self.form.changed.connect(self._preview)
         self.form.settled.connect(self._commit)
+        self.moves = Picker("Actions", {})
+        self.moves.setToolTip("The moves that the robot can choose from")
+        self.moves.activated.connect(self._choose_actions)
+        actions = row(label("Actions"), self.moves, spacing=8)
+        actions.setStretch(1, 1)
         self.note = label(role="muted", wrap=True)
-        self.setLayout(column(self.form, self.note))
+        self.setLayout(column(actions, self.form, self.note))
         document.changed.connect(self._refresh)
         self._refresh()
 
     def _refresh(self) -> None:
-        self.form.set_values(_values(self._document.world))
+        world = self._document.world
+        self.form.set_values(_values(world))
+        if self.moves.currentData() != (own := " ".join(world.actions)):
+            self.moves.clear()
+            listed = {" ".join(actions): title for actions, title in ACTION_SETS.items()}
+            for actions, title in (
+                listed | {own: listed.get(own, ", ".join(world.actions))}
+            ).items():
+                self.moves.addItem(title, actions)
+            self.moves.show_value(own)
+
+    def _choose_actions(self) -> None:
+        world = self._document.world
+        self._document.edit(world.replace(actions=self.moves.currentData().split()), "Actions")
 
     def _preview(self) -> None:
         values = self.form.values()

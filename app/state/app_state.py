@@ -4,7 +4,7 @@ from PySide6.QtCore import QObject, Signal
 
 from gridlab.app.state.choices import Choices
 from gridlab.app.state.document import Document
-from gridlab.app.state.painted_policy import Arrows
+from gridlab.app.state.painted_policy import PaintedPolicy
 from gridlab.app.state.picks import Picks
 from gridlab.app.state.simulation import Simulation
 from gridlab.app.support.jobs import JobQueue
@@ -28,11 +28,14 @@ class AppState(QObject):
         self.choices = Choices(self.document.undo_stack, self)
         self.picks = Picks(self.document, self)
         self.simulation = Simulation(self.document, self.choices, self)
-        self.arrows = Arrows(self.document)
+        self.arrows = PaintedPolicy(self.document)
         self._queues: dict[JobQueue, str] = {}
         self.lab_queue = self.queue()
         """For whichever lab is open."""
         self.picks.changed.connect(self._watch_picks)
+        self.simulation.wiped.connect(
+            lambda: self.told.emit("Reset. Undo brings back what it had learned.")
+        )
         self._watch_picks()
 
     def queue(self, doing: str = "") -> JobQueue:

@@ -1,8 +1,10 @@
 """The open world, its undo stack and its file."""
 
 import dataclasses
+import hashlib
 import zlib
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
@@ -12,6 +14,15 @@ from PySide6.QtGui import QUndoCommand, QUndoStack
 from gridlab.core.world.world import World
 
 UNDO_LIMIT = 500
+
+
+def digest_of(path: Path | None) -> bytes:
+    """Of what a file holds; empty if there is none to read."""
+    with suppress(OSError):
+        if path and path.is_file():
+            with path.open("rb") as file:
+                return hashlib.file_digest(file, "sha256").digest()
+    return b""
 
 
 class Swap(QUndoCommand):
@@ -78,6 +89,8 @@ class Document(QObject):
         self.world = self._committed = world
         self._saved = world if kept else None
         self.source, self.path = source, path
+        self.digest = b""
+        """Of the file at `path` as last read or written, to tell if another has changed it."""
         self.modified = not kept
         self.opened += 1
         self.undo_stack.clear()
@@ -121,9 +134,9 @@ class Document(QObject):
         self.commit("Paint")
         self.undo_stack.redo()
 
-    def mark_saved(self, world: World, path: Path) -> None:
+    def mark_saved(self, world: World, path: Path, digest: bytes = b"") -> None:
         """`world` is what was written, which the user may have edited since."""
-        self._saved, self.source, self.path = world, str(path), path
+        self._saved, self.source, self.path, self.digest = world, str(path), path, digest
         self._settle()
 
     def _settle(self) -> None:

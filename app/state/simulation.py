@@ -7,7 +7,7 @@ from typing import Any
 from PySide6.QtCore import QObject, Qt, Signal
 
 from gridlab.app.state.choices import Choices
-from gridlab.app.state.document import Document
+from gridlab.app.state.document import Document, Swap
 from gridlab.app.worker.messages import RunFrame, RunSetup, Watch
 from gridlab.app.worker.reference import QUICK_STATES, state_count
 from gridlab.app.worker.session import Session
@@ -20,6 +20,8 @@ PATIENCE = 0.025
 class Simulation(QObject):
     changed = Signal()
     """`frame` or `playing` is different."""
+    wiped = Signal()
+    """A learner has been reset."""
     ordered = Signal()
     """The user has told the run to do something."""
 
@@ -79,7 +81,20 @@ class Simulation(QObject):
         self._order(Session.episode, playing=True)
 
     def reset(self) -> None:
-        self._order(Session.reset)
+        """What a learner had learned comes back with Undo."""
+        method, reset = self._choices.method, object()
+
+        def swap() -> None:
+            if self._choices.methods[method.name] is method:  # not an agent since reloaded
+                if self._choices.method is not method:
+                    self._choices.choose(method.name)
+                self._order(lambda session: session.swap_reset(reset))
+
+        timeline = self.frame.timeline if self.frame and self.caught_up else None
+        if method.kind != "planner" and (timeline is None or timeline.last):
+            self._document.undo_stack.push(Swap("Reset", swap))
+            self.wiped.emit()
+        swap()
 
     def seek(self, step: int) -> None:
         self._order(lambda session: session.seek(step))

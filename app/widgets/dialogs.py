@@ -26,18 +26,18 @@ from gridlab.core.world.world import World
 Button = QMessageBox.StandardButton
 
 
-def question(parent: QWidget, text: str, *answers: Button) -> Button:
-    """The first answer is the default, and the last is what Escape gives."""
+def question(parent: QWidget, text: str, answers: Mapping[Button, str]) -> Button:
+    """Each answer has a label, or "" for the usual one. The first is the default, and the last is
+    what Escape gives."""
     box = QMessageBox(parent)
     box.setWindowTitle("Gridlab")
     box.setTextFormat(Qt.TextFormat.PlainText)
     box.setText(text)
-    for answer in answers:
-        box.addButton(answer)
-    if Button.Ignore in answers:
-        box.button(Button.Ignore).setText("Later")
-    box.setDefaultButton(answers[0])
-    box.setEscapeButton(answers[-1])
+    for answer, words in answers.items():
+        added = box.addButton(answer)
+        added.setText(words or added.text())
+    box.setDefaultButton(next(iter(answers)))
+    box.setEscapeButton([*answers][-1])
     answer = Button(box.exec())
     box.deleteLater()
     return answer

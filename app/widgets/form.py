@@ -1,6 +1,6 @@
 """Controls made from a list of typed settings."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from PySide6.QtCore import Signal
@@ -9,14 +9,11 @@ from PySide6.QtWidgets import QWidget
 from gridlab.app.widgets.basic import Picker, button, column, label, row, tooltip
 from gridlab.app.widgets.number import NumberField
 from gridlab.core.support.settings import Choice, Number, Setting, Settings
-from gridlab.core.world.legacy_policy import NAMED_POLICIES
+from gridlab.core.world.cell import ACTIONS
 
 OWN_POLICY = "own"
 """Stands in the list for a policy that has no name."""
-POLICY_LABELS = {
-    name: f"The {name} policy" if name in ("best", "random") else f"Always {name}"
-    for name in NAMED_POLICIES
-}
+POLICY_LABELS = {"best": "The best policy", "random": "The random policy"}
 
 
 class ChoiceField(QWidget):
@@ -25,11 +22,14 @@ class ChoiceField(QWidget):
     requested = Signal(str)
     """The user picked an entry whose value the owner must fetch."""
 
-    def __init__(self, setting: Setting, sources: Mapping[str, str]) -> None:
+    def __init__(
+        self, setting: Setting, sources: Mapping[str, str], actions: Iterable[str]
+    ) -> None:
         super().__init__()
         self.value: Any = None
         self._sources = {} if isinstance(setting, Choice) else sources
-        options = setting.options if isinstance(setting, Choice) else POLICY_LABELS
+        always = {action: f"Always {action}" for action in actions}
+        options = setting.options if isinstance(setting, Choice) else POLICY_LABELS | always
         self.picker = Picker(setting.label, {**options, **self._sources})
         self.picker.activated.connect(self._picked)
         layout = row(label(setting.label), self.picker, spacing=8, margins=(0, 2, 0, 2))
@@ -69,7 +69,9 @@ class SettingsForm(QWidget):
         settings: Iterable[Setting],
         policy_sources: Mapping[str, str] | None = None,
         powers: Mapping[str, float] | None = None,
+        actions: Sequence[str] = ACTIONS,
     ) -> None:
+        """A policy can be to take one of `actions` always."""
         super().__init__()
         self._settings = tuple(settings)
         self.fields: dict[str, NumberField | ChoiceField] = {}
@@ -78,7 +80,7 @@ class SettingsForm(QWidget):
             if isinstance(setting, Number):
                 field = NumberField(setting, (powers or {}).get(setting.name, 1))
             else:
-                field = ChoiceField(setting, policy_sources or {})
+                field = ChoiceField(setting, policy_sources or {}, actions)
                 field.requested.connect(
                     lambda key, s=setting: self.policy_requested.emit(s.name, key)
                 )

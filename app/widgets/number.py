@@ -3,7 +3,9 @@
 import math
 from collections.abc import Mapping
 from fractions import Fraction
+from typing import Any
 
+import numpy as np
 from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QLineEdit, QWidget
@@ -39,7 +41,7 @@ class NumberField(QWidget):
         """With `power` above 1, the track gives more room to values near 0."""
         super().__init__()
         self.setting, self._power = setting, power
-        self.value: float | None = setting.default
+        self.value: Any = setting.default
         self.track = self._low, self._high = setting.slider or (setting.low, setting.high)
         self._first = UNSET_NOTCHES if setting.unset else 0
         self.entry = styled(QLineEdit(), "value")
@@ -65,8 +67,8 @@ class NumberField(QWidget):
             self._show()
         event.ignore()
 
-    def set_value(self, value: float | None) -> None:
-        if value != self.value:
+    def set_value(self, value: Any) -> None:
+        if not np.array_equal(value, self.value):
             self.value = value
             self._show()
 
@@ -75,13 +77,14 @@ class NumberField(QWidget):
 
     def _show(self) -> None:
         self.problem.hide()
-        if self.value is None:
-            self.entry.setText(self.setting.unset)
+        number = self.value if isinstance(self.value, int | float) else None
+        if number is None or self.setting.whole:
+            self.entry.setText(self.setting.show(self.value))  # which may be a word, or a table
         else:
-            self.entry.setText(str(self.value) if self.setting.whole else _typed_as(self.value))
+            self.entry.setText(_typed_as(number))
         if not self.slider.isSliderDown():
             with QSignalBlocker(self.slider):
-                self.slider.setValue(0 if self.value is None else round(self._notch(self.value)))
+                self.slider.setValue(0 if number is None else round(self._notch(number)))
 
     def _typed(self) -> None:
         if not self.entry.isModified():
@@ -108,8 +111,8 @@ class NumberField(QWidget):
             self.slider.setValue(notch)
         self.settled.emit()
 
-    def _take(self, value: float | None) -> None:
-        if value != self.value:
+    def _take(self, value: Any) -> None:
+        if not np.array_equal(value, self.value):
             self.value = value
             self.changed.emit()
 

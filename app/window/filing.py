@@ -8,14 +8,28 @@ from PySide6.QtCore import QMimeData, QObject, Signal
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QMessageBox, QWidget
 
+from gridlab.app.play.levels.reader import is_level
 from gridlab.app.state.app_state import AppState
+from gridlab.app.state.document import digest_of
 from gridlab.app.state.new_world import new_world
 from gridlab.app.state.recovery import Recovery
 from gridlab.app.support.storage import preferences
 from gridlab.app.widgets.dialogs import ask_for_size, ask_to_open, ask_to_save, question
-from gridlab.core.formats.worlds.builtin import builtin_names
-from gridlab.core.formats.worlds.files import SUFFIXES, load, parse, save, world_text
+from gridlab.app.window.map_preview import confirmed
+from gridlab.core.formats.maps.reading import UnclearMap
+from gridlab.core.formats.worlds.files import (
+    BUILTIN_NAMES,
+    MAX_FILE_BYTES,
+    SUFFIXES,
+    load,
+    save,
+    try_load,
+    try_parse,
+    world_text,
+)
+from gridlab.core.mdp.problem import Problem
 from gridlab.core.support.errors import GridlabError
+from gridlab.core.support.files import located, read_text
 from gridlab.core.world.world import World
 
 RECENT_FILES = 8
@@ -66,17 +80,27 @@ class Filing(QObject):
             self.open(str(path))
 
     def open(self, source: str, then: Callable[[], object] = lambda: None) -> None:
-        """Open a built-in world or a file."""
-        path = None if source in builtin_names() else Path(source).expanduser().absolute()
+        """Open a built-in world or any kind of file. `then` follows if a world is now shown."""
+        path = None if source in BUILTIN_NAMES else Path(source).expanduser().absolute()
+        # Saving writes TOML, which must not replace a map that was only imported.
+        ours = path if path and path.suffix.lower() == ".toml" else None
 
-        def opened(world: World) -> None:
-            # Saving writes TOML, which must not replace a map that was only imported.
-            ours = path if path and path.suffix.lower() == ".toml" else None
-            if self.show(world, str(path or source), ours):
+        def read(_: object) -> tuple[bytes, Problem | UnclearMap | None]:
+            with located(source):
+                level = ours and is_level(read_text(ours, MAX_FILE_BYTES))
+            return digest_of(ours), None if level else try_load(source)
+
+        def opened(found: tuple[bytes, Problem | UnclearMap | None]) -> None:
+            if found[1] is None:
+                self.level_opened.emit(path)
+            elif (world := self._confirmed(found[1], source)) and self.show(
+                world, str(path or source), ours
+            ):
+                self._document.digest = found[0]
                 self._remember(path)
                 then()
 
-        self.reading.start(lambda _: load(source), opened)
+        self.reading.start(read, opened)
 
     def show(self, world: World, source: str | None = None, path: Path | None = None) -> bool:
         if not self.may_discard():
@@ -91,6 +115,14 @@ class Filing(QObject):
         self.writing.finish()
         document = self._document
         path = None if choose_name else document.path
+        if path and self._changed_on_disk(path):
+            text = (
+                f"“{path.name}” has been changed by another window or program since you opened it."
+            )
+            answers = {Button.Save: "Save as…", Button.Apply: "Replace it", Button.Cancel: ""}
+            if (answer := question(self._window, text, answers)) == Button.Cancel:
+                return False
+            path = path if answer == Button.Apply else None
         path = path or ask_to_save(
             self._window, "Save the world", document.world.name, {".toml": "Gridlab world"}
         )
@@ -98,13 +130,17 @@ class Filing(QObject):
             return False
         world, opened = document.world, document.opened
 
-        def saved(_: None) -> None:
+        def write(_: object) -> bytes:
+            save(world, path)
+            return digest_of(path)
+
+        def saved(digest: bytes) -> None:
             if document.opened == opened:
-                document.mark_saved(world, path)
+                document.mark_saved(world, path, digest)
             self._remember(path)
             self._app_state.told.emit(f"Saved {path}")
 
-        self.writing.start(lambda _: save(world, path), saved)
+        self.writing.start(write, saved)
         self.writing.finish()
         return not document.modified
 
@@ -113,7 +149,8 @@ class Filing(QObject):
         if not self._document.modified:
             return True
         text = f"Save your changes to “{self._document.world.name}”?"
-        answer = question(self._window, text, Button.Save, Button.Discard, Button.Cancel)
+        answers = dict.fromkeys((Button.Save, Button.Discard, Button.Cancel), "")
+        answer = question(self._window, text, answers)
         return self.save() if answer == Button.Save else answer == Button.Discard
 
     def copy(self) -> None:
@@ -135,9 +172,27 @@ class Filing(QObject):
         if files:
             self.open(files[0])
         else:
-            self.reading.start(lambda _: parse(text), lambda w: self._document.edit(w, "Paste"))
+            self.reading.start(lambda _: try_parse(text), self._paste)
 
-    def offer_recovery(self) -> None:
+    def _paste(self, found: Problem | UnclearMap) -> None:
+        if world := self._confirmed(found, "FILE"):
+            self._document.edit(world, "Paste")
+
+    def _confirmed(self, found: Problem | UnclearMap, source: str) -> World | None:
+        try:
+            return confirmed(found, self._window, self._app_state.appearance.theme, source)
+        except GridlabError as refusal:
+            self._app_state.failed.emit(str(refusal))
+            return None
+
+    def _changed_on_disk(self, path: Path) -> bool:
+        """A file that has gone has nothing to lose."""
+        found: list[bytes] = []
+        self.writing.start(lambda _: digest_of(path), found.append)
+        self.writing.finish()
+        return any(digest and digest != self._document.digest for digest in found)
+
+    def offer_recovery(self) -> bool:
         """Offer each world that a crashed window left, until the user takes one."""
         for spare in self.recovery.orphans():
             try:
@@ -150,17 +205,21 @@ class Filing(QObject):
                 f"Gridlab stopped before “{world.name}” ({world.size_text}) was saved. "
                 "Open it again?"
             )
-            answer = question(self._window, text, Button.Open, Button.Discard, Button.Ignore)
+            answer = question(
+                self._window, text, {Button.Open: "", Button.Discard: "", Button.Ignore: "Later"}
+            )
             if answer == Button.Open and self.may_discard():
                 self.reading.cancel()
                 self.recovery.adopt(spare)
                 path = spare.original
                 self._document.open(world, str(path) if path else None, path, kept=False)
-                return
+                self.opened.emit()
+                return True
             if answer == Button.Discard:
                 spare.discard()
             else:
                 spare.release()
+        return False
 
     def recent(self) -> list[str]:
         return cast(list[str], preferences().value("recent", [], list))

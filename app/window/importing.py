@@ -13,7 +13,7 @@ from gridlab.core.formats.policies.reading import read_policy
 from gridlab.core.learners.agents.agent import load_agent
 from gridlab.core.learners.machinery.run import LearnerRun
 from gridlab.core.mdp.method import Method
-from gridlab.core.world.legacy_policy import Policy
+from gridlab.core.mdp.policy import Policy
 
 
 class Importing(QObject):

@@ -16,6 +16,9 @@ if TYPE_CHECKING:
     from PySide6.QtCore import QMessageLogContext, QtMsgType
     from PySide6.QtWidgets import QApplication
 
+    from gridlab.core.support.settings import Settings
+    from gridlab.core.world.world import World
+
 SWITCH_SECONDS = 0.0005
 """How long the worker can keep the window waiting for Python, and the other way round."""
 CLOSING_SECONDS = 1.5
@@ -27,7 +30,15 @@ _INSTALL = f"On Debian or Ubuntu, install what Qt needs with:\n  sudo apt instal
 _COMMANDS = "The commands solve, evaluate, learn and compare need no display: see gridlab --help."
 
 
-def open_window(world: str | None, agent: Path | None) -> int:
+def open_window(
+    source: str | None,
+    agent: Path | None,
+    *,
+    world: World | None = None,
+    method: str | None = None,
+    settings: Settings | None = None,
+) -> int:
+    """`world` is `source` as options have changed it."""
     gc.disable()  # until the collector's timer takes over: imports make no garbage worth the search
     app = _start_qt()
     from PySide6.QtCore import Qt, QTimer
@@ -38,6 +49,9 @@ def open_window(world: str | None, agent: Path | None) -> int:
 
     collector = prepare_for_threads()
     window, precompiler = Window(), Precompiler()
+    asked = bool(source or agent or world or method)
+    if not asked:
+        window.turn_to(window.welcome)
     window.show()
     gc.freeze()
 
@@ -45,9 +59,15 @@ def open_window(world: str | None, agent: Path | None) -> int:
         app.setWindowIcon(icon("app", "black"))
         window.start()
         precompiler.start()
-        window.filing.offer_recovery()
+        if window.filing.offer_recovery():
+            return
+        window.filing.open(source, set_up) if source else set_up()
+
+    def set_up() -> None:
         if world:
-            window.filing.open(world)
+            window.app_state.document.edit(world, "Options")
+        if method:
+            window.app_state.choices.choose(method, settings or {})
         if agent:
             window.importing.load_agent(agent)
 

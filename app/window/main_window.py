@@ -219,6 +219,8 @@ class Window(QMainWindow):
 
     def _play_showcase(self) -> None:
         self.app_state.choices.choose(SHOWCASE[1], {})
+        self.app_state.simulation.reset()  # it may have been watched before
+        self.workbench.toast.hide()
         self.centre.tools.select("inspect")
         self.speed.set_speed(None)
         self._unfold("plots")

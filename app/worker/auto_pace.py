@@ -31,7 +31,7 @@ UNKNOWN_AHEAD = 30
 class AutoPace:
     def __init__(self, scout: Scout, sweeps: bool) -> None:
         self._scout, self._story = scout, scout.story
-        self._seconds = RECOVERY_SECONDS if self._story.begins else STORY_SECONDS
+        self._seconds = RECOVERY_SECONDS if self._story.changed else STORY_SECONDS
         self._walk = PLANNERS_WALK if sweeps else WALK
         self._opening, self._before, self._after = (
             (2, 0, 1) if sweeps else (OPENING_STEPS, STEPS_BEFORE, STEPS_AFTER)

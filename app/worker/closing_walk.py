@@ -25,7 +25,7 @@ class ClosingWalk:
         episodes.sort(key=lambda moves: sum(move.reward for move in moves))
         moves = episodes[len(episodes) // 2]
         seconds = min(SECONDS / len(moves), SLOWEST_MOVE)
-        self.path = RobotPath(moves[-1].arrived, moves, seconds)
+        self.path = RobotPath(moves[-1].arrived, moves, seconds, moves[-1].situations[1])
         self.under_way = True
         self.rate = 1 / seconds
         self._ends_at = time.perf_counter() + seconds * len(moves) + LAST_LOOK

@@ -18,3 +18,7 @@ def nbytes(run: Any) -> int:
 
 def cuts_of(run: Any) -> int:
     return getattr(run, "cuts", 0)
+
+
+def state_of(run: Any) -> int:
+    return int(run.world.index(run.position))

@@ -7,7 +7,7 @@ import numpy as np
 from gridlab.app.worker.activity import Activity, Exportable
 from gridlab.app.worker.clock import Clock
 from gridlab.app.worker.closing_walk import ClosingWalk
-from gridlab.app.worker.interim import copy_of, cuts_of
+from gridlab.app.worker.interim import copy_of, cuts_of, nbytes
 from gridlab.app.worker.measuring import policy_of
 from gridlab.app.worker.messages import RunFrame, RunSetup, Watch
 from gridlab.app.worker.narrator import Narrator
@@ -18,6 +18,7 @@ from gridlab.core.analysis.quality import largest_error, policy_loss
 from gridlab.core.learners.machinery.run import LearnerRun
 from gridlab.core.mdp.policy import Policy
 from gridlab.core.series import Chart, RunHistory
+from gridlab.core.support.settings import Settings
 
 ROWS_AT_ONCE = 100
 ROWS_A_SECOND = 1.0
@@ -40,12 +41,12 @@ class Learning(Activity):
         self.walker = walker
         self.obstacle = ""
         self._error_at: tuple[int, int] | None = None
-        self.begin_again()
+        self.begin_again(changed=False)
         self._sample()
 
-    def begin_again(self) -> None:
+    def begin_again(self, changed: bool = True) -> None:
         """From here on the run is not what its past would have led to, so a new story begins."""
-        self._narrator = Narrator(self._references, self.walker.run.steps)
+        self._narrator = Narrator(self._references, self.walker.run.steps, changed)
         self._saved: SavedRuns | None = None
         self._past: Walker | None = None
         self._sought = 0
@@ -62,6 +63,15 @@ class Learning(Activity):
     @property
     def followed(self) -> Policy | None:
         return self.run.followed
+
+    @property
+    def has_learned(self) -> bool:
+        """Anything of its own, which given rows could not teach it again at once."""
+        return bool(self.walker.run.steps) and self.setup.given is None
+
+    @property
+    def nbytes(self) -> int:
+        return nbytes(self.walker.run) * (1 + len(self._saved or ()))
 
     @property
     def _seeking(self) -> bool:
@@ -84,7 +94,7 @@ class Learning(Activity):
 
     def adapt(self, setup: RunSetup) -> bool:
         run, old = self.walker.run, self.setup
-        retuned = setup.settings is not old.settings
+        retuned = not _same(setup.settings, old.settings)
         if setup.given is not old.given:
             return False
         if retuned or setup.world is not old.world:
@@ -94,8 +104,9 @@ class Learning(Activity):
             if retuned and not run.retune(setup.settings):
                 return False
             self.walker.change_world(setup.world)
-            self.begin_again()
+            self._past = None
             if edited or retuned:
+                self.begin_again()
                 self.obstacle = f"The {'world' if edited else 'method'} was changed midway."
         elif setup.driving == "teaching":
             self._past = None
@@ -110,6 +121,7 @@ class Learning(Activity):
             self._past = None
         elif past is None or not nearest.steps <= past.run.steps <= step:
             self._past = Walker(copy_of(nearest))
+            self._past.run.change_world(self.setup.world)  # which may have another name by now
         self._sought = step
         self._narrator.go_to(step)
 
@@ -207,3 +219,10 @@ class Learning(Activity):
 
     def exportable(self) -> Exportable:
         return Exportable(self.run.result(), self.obstacle)
+
+
+def _same(one: Settings, other: Settings) -> bool:
+    return all(
+        value is other[name] or (np.isscalar(value) and np.array_equal(value, other[name]))
+        for name, value in one.items()
+    )

@@ -24,8 +24,9 @@ REST, REST_AT_FULL_SPEED = 6, 50
 class Narrator:
     """It has nothing to say until `begin`, and lasts until the world or the settings change."""
 
-    def __init__(self, references: References, first_step: int) -> None:
-        self.first_step = first_step
+    def __init__(self, references: References, first_step: int = 0, changed: bool = False) -> None:
+        """`changed` says that a run which had begun now has another world or other settings."""
+        self.first_step, self._changed = first_step, changed
         self._references, self._measurer = references, Measurer(references)
         self._scout: Scout | None = None
         self._pace: AutoPace | None = None
@@ -39,7 +40,7 @@ class Narrator:
         return self._scout is None and self._references.can_score
 
     def begin(self, run: LearnerRun | PlannerRun, ahead: bool) -> None:
-        self._scout = Scout(run, self._measurer, ahead)
+        self._scout = Scout(run, self._measurer, ahead, self._changed)
         self._pace = AutoPace(self._scout, isinstance(run, PlannerRun))
 
     @property

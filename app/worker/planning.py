@@ -151,7 +151,7 @@ class Sweeping(Planning):
         super().__init__(setup, references)
         self._begin()
         self._history.sample(0, self._run)
-        self._narrator = Narrator(references, 0)
+        self._narrator = Narrator(references)
         self._furthest = 0
         self._ends_at: int | None = None
 

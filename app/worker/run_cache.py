@@ -15,18 +15,23 @@ from gridlab.core.planners.auto import AUTO
 from gridlab.core.planners.machinery.options import TOLERANCE
 from gridlab.core.planners.policy_evaluation import is_exact
 from gridlab.core.support.errors import GridlabError
+from gridlab.core.support.files import MEGABYTE
 
-RESTING_CELLS = 1024 * 1024
-"""The learners that are kept while another method is chosen have this many cells in all."""
+KEPT_LEARNERS, KEPT_BYTES = 24, 300 * MEGABYTE
+"""How much is kept of the learners that the user has left. The oldest go first."""
 
 
 class RunCache:
+    """A learner is never dropped by one action. It comes back when its method, world and starting
+    settings do or, if it was reset, when that is undone."""
+
     def __init__(self) -> None:
         self.references = References()
         self.activity: Activity | None = None
         """For the last setup that could be taken up."""
         self.driver: Driver | None = None
-        self._resting: dict[tuple[str, bool], Learning] = {}
+        self._kept: dict[Learning, object] = {}
+        """Each with the reset that put it here, if one did."""
         self._learned: Policy | None = None
         self._opened = 0
 
@@ -35,29 +40,48 @@ class RunCache:
             return self.activity
         before, kind = self.activity.setup if self.activity else None, _kind_of(setup)
         references = self.references
+        if setup.world.layout.refusal:
+            references.best.drop()
+            raise GridlabError(f"{setup.method.title} cannot run. {setup.world.layout.refusal}")
         tolerance = setup.settings["tolerance"] if kind is Solving else TOLERANCE.default
         if self._opened != setup.opened:
             self._opened = setup.opened
             references.best.drop()
-            self._resting.clear()
         references.wants_scorer = kind is not Solving
         references.best.ask(setup.world, None, tolerance)
-        if not (before and _alike(before, setup)):
-            self._put_to_rest()
-            self.activity = self._resting.pop(_key(setup), None)
         if self.activity is None or not _carries_on(self.activity, setup):
-            self.reset()  # which frees the old run before the new one takes its memory
-            self.activity = kind(setup, references)
-        if (followed := self.activity.followed) is None:
-            references.followed.drop()
-        else:
-            references.followed.ask(setup.world, followed, tolerance)
+            self._put_aside()
+            self.activity = self._bring_back(setup) or kind(setup, references)
+        self._ask_about_policy(self.activity, tolerance)
         self._seat_driver(setup, before)
         return self.activity
 
-    def reset(self) -> None:
-        self._keep_learned()
-        self.activity = self.driver = None
+    def swap_reset(self, reset: object) -> None:
+        """Reset the run or, called again with the same `reset`, undo or redo that."""
+        back = next((learning for learning, by in self._kept.items() if by is reset), None)
+        if back:
+            del self._kept[back]
+        self._put_aside(reset)
+        self.driver = None
+        if back:
+            self._kept[back] = None
+
+    def resume(self, learning: Learning) -> None:
+        """Take up a learner from a workspace, in place of any for the same setup."""
+        self._put_aside(object())
+        self._kept[learning] = None
+
+    def latest_learner(self, setup: RunSetup) -> Learning | None:
+        """The one that ran last in the open world, if it has learned anything."""
+        waiting = [learning for learning, reset in self._kept.items() if reset is None]
+        for each in reversed([*waiting, self.activity]):
+            if (
+                isinstance(each, Learning)
+                and each.has_learned
+                and each.setup.opened == setup.opened
+            ):
+                return each
+        return None
 
     def learned_policy(self) -> Policy:
         """The greedy policy of the active learner that ran last."""
@@ -78,14 +102,30 @@ class RunCache:
             driver.change_world(setup.world)
         self.driver = driver
 
-    def _put_to_rest(self) -> None:
-        """Keep the learner that is being left, so that the user can come back to it."""
+    def _ask_about_policy(self, activity: Activity, tolerance: float) -> None:
+        if activity.followed is None:
+            self.references.followed.drop()
+        else:
+            self.references.followed.ask(activity.setup.world, activity.followed, tolerance)
+
+    def _put_aside(self, reset: object = None) -> None:
         self._keep_learned()
-        activity, resting = self.activity, self._resting
-        if isinstance(activity, Learning) and activity.setup.opened == self._opened:
-            resting[_key(activity.setup)] = activity
-            while sum(each.run.world.tiles.size for each in resting.values()) > RESTING_CELLS:
-                del resting[next(iter(resting))]
+        activity, kept = self.activity, self._kept
+        self.activity = None
+        if isinstance(activity, Learning) and activity.has_learned:
+            activity.pause()
+            kept[activity] = reset
+            while len(kept) > 1 and (
+                len(kept) > KEPT_LEARNERS or sum(each.nbytes for each in kept) > KEPT_BYTES
+            ):
+                del kept[next(iter(kept))]
+
+    def _bring_back(self, setup: RunSetup) -> Learning | None:
+        for learning, reset in reversed(self._kept.items()):
+            if reset is None and _carries_on(learning, setup):
+                del self._kept[learning]
+                return learning
+        return None
 
     def _keep_learned(self) -> None:
         activity = self.activity
@@ -94,16 +134,12 @@ class RunCache:
                 self._learned = policy_of(activity.run)
 
 
-def _key(setup: RunSetup) -> tuple[str, bool]:
-    return setup.method.name, setup.given is None
-
-
-def _alike(one: RunSetup, other: RunSetup) -> bool:
-    return (one.opened, one.method, _key(one)) == (other.opened, other.method, _key(other))
-
-
 def _carries_on(activity: Activity, setup: RunSetup) -> bool:
-    fits = isinstance(activity, _kind_of(setup)) and _alike(activity.setup, setup)
+    old = activity.setup
+    same_world = old.opened == setup.opened or (
+        isinstance(activity, Learning) and old.world.same_problem(setup.world)
+    )
+    fits = isinstance(activity, _kind_of(setup)) and old.method is setup.method and same_world
     return fits and activity.adapt(setup)
 
 

@@ -15,6 +15,9 @@ class SavedRuns:
     def __init__(self, run: LearnerRun) -> None:
         self._copies = [copy_of(run)]
 
+    def __len__(self) -> int:
+        return len(self._copies)
+
     @staticmethod
     def can_hold(run: LearnerRun) -> bool:
         return can_copy(run) and nbytes(run) <= MOST_BYTES

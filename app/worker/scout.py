@@ -22,13 +22,14 @@ EPISODES_WATCHED = 50_000
 
 
 class Scout:
-    def __init__(self, run: LearnerRun | PlannerRun, measurer: Measurer, ahead: bool) -> None:
+    def __init__(
+        self, run: LearnerRun | PlannerRun, measurer: Measurer, ahead: bool, changed: bool
+    ) -> None:
         """`run` is a copy to send `ahead`, or else the real run, to `observe` as it goes."""
         self._measurer, self._pace, self._worked = measurer, Pace(), 0.0
         self._run = run if ahead else None
         first = measurer.measure(run)
-        kind = "planner" if isinstance(run, PlannerRun) else "active"
-        self.story = Story("passive" if kind == "active" and first.follows_policy else kind, first)
+        self.story = Story(first, isinstance(run, PlannerRun), changed)
         self.step = first.step
         """How far the story is known."""
         self._due = first.step + 1

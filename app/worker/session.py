@@ -2,6 +2,7 @@
 
 import math
 import time
+from contextlib import suppress
 from dataclasses import replace
 
 from gridlab.app.worker.activity import Activity, Exportable
@@ -14,6 +15,7 @@ from gridlab.app.worker.reference import QUICK_STATES, state_count
 from gridlab.app.worker.run_cache import RunCache
 from gridlab.core.api import SLICE_SECONDS
 from gridlab.core.mdp.policy import Policy
+from gridlab.core.support.errors import GridlabError
 
 READABLE_RATE = 4
 """Whoever chooses a pace this slow wants the arithmetic of each step."""
@@ -64,9 +66,11 @@ class Session:
         self._failure, self._narrating = "", False
         self._catch_up().play(1, Clock())
 
-    def reset(self) -> None:
-        self._clock.stop()
-        self._run_cache.reset()
+    def swap_reset(self, reset: object) -> None:
+        self.pause()
+        with suppress(GridlabError):  # a run that cannot go on can still be reset
+            self._current()
+        self._run_cache.swap_reset(reset)
         self._failure = ""
 
     def seek(self, step: int) -> None:
@@ -166,8 +170,12 @@ class Session:
             frame, charts=self._chart_builder.draw(activity, episodes, frame, watch, urgent)
         )
         if run := activity.run:
-            cell = report_on(watch.selected, run, frame.exact)
-            frame = replace(frame, snapshot=run.snapshot(watch.view), cell=cell)
+            situation = frame.robot.situation if watch.situation is None else watch.situation
+            if situation >= run.world.layout.situations.count:
+                situation = 0  # it was chosen before an edit
+            snapshot = run.snapshot(watch.view._replace(situation=situation))
+            cell = report_on(watch.selected, run, frame.exact, situation)
+            frame = replace(frame, snapshot=snapshot, cell=cell)
         return frame
 
     @property

@@ -1,7 +1,6 @@
 """The events in a run that are worth telling, in plain words."""
 
 from dataclasses import dataclass
-from typing import Literal
 
 from gridlab.app.worker.measuring import Measurement, percent
 from gridlab.core.analysis.score import LEARNED
@@ -40,8 +39,9 @@ class StoryEvent:
 class Story:
     """Of a run from its beginning, or from the last change to its world or settings."""
 
-    def __init__(self, kind: Literal["planner", "passive", "active"], first: Measurement) -> None:
-        self._kind = kind
+    def __init__(self, first: Measurement, plans: bool, changed: bool) -> None:
+        kind = self._kind = "planner" if plans else "passive" if first.follows_policy else "active"
+        self.changed = changed
         self.measurements = [first]
         self.end: int | None = None
         """The step at which there is no more to tell, once it is known."""
@@ -51,6 +51,8 @@ class Story:
         self._good_since: Measurement | None = None
         opening = _OPENINGS[kind]
         if first.step:
+            opening = f"It carries on from where it was, at {percent(first.score)}."
+        if changed:
             opening = f"Things have changed, and what it knew now scores {percent(first.score)}. "
             opening += "Watch it adapt." if first.score < LEARNED else "That is still good."
         self.events = [StoryEvent(first.step, int(first.moment), "", opening)]
@@ -117,8 +119,9 @@ class Story:
         return longer and now.moment - since.moment >= HELD_EPISODES
 
     def _end_learned(self, now: Measurement) -> None:
-        episodes = counted(int(now.moment - self.measurements[0].moment), "episode")
-        word = "adapted" if self.begins else "learned"
+        since = self.measurements[0].moment if self.changed else 0
+        episodes = counted(int(now.moment - since), "episode")
+        word = "adapted" if self.changed else "learned"
         worth = f"its policy scores {percent(now.score)}"
         if now.follows_policy:
             worth = f"its estimates are {percent(now.score)} right"

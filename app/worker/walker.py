@@ -4,6 +4,7 @@ import time
 from collections.abc import Callable
 
 from gridlab.app.worker.clock import EACH_MOVE_SHOWN, Clock
+from gridlab.app.worker.interim import state_of
 from gridlab.app.worker.messages import RobotPath
 from gridlab.core.api import Pace
 from gridlab.core.learners.machinery.run import LearnerRun
@@ -30,18 +31,18 @@ class Walker:
         self._screen_free_at = 0.0
         self._clipping = self._behind = False
         """Whether the run has moved on from the end of the path."""
-        self._path = RobotPath(run.position)
+        self._path = self._path_of(())
 
     def path(self, playing: bool) -> RobotPath:
         if self._behind and not (playing and self._clipping):
             move, self._behind = self.run.last_move, False
-            self._path = RobotPath(self.run.position, (move,) if move else ())
+            self._path = self._path_of((move,) if move else ())
             self._clip.clear()
         return self._path
 
     def show(self, moves: tuple[Move, ...], seconds: float) -> bool:
         """Take note of single steps that the run has just taken. True if an episode is over."""
-        self._path, self._behind = RobotPath(self.run.position, moves, seconds), False
+        self._path, self._behind = self._path_of(moves, seconds), False
         self._clip.clear()
         return self._record()
 
@@ -92,11 +93,18 @@ class Walker:
             self.history.change_world(world)
             self._changed_at = self.run.episodes
             self._path, self._behind, self._screen_free_at = (
-                RobotPath(self.run.position),
+                self._path_of(()),
                 False,
                 0.0,
             )
             self._clip.clear()
+
+    def _path_of(self, moves: tuple[Move, ...], seconds: float = 0.0) -> RobotPath:
+        # After its last move the robot is seen where it ended, not where the next episode begins.
+        situation = (
+            moves[-1].situations[1] if moves else state_of(self.run) // self.run.world.tiles.size
+        )
+        return RobotPath(self.run.position, moves, seconds, situation)
 
     def _next_sample(self) -> int:
         episodes = self.run.episodes
@@ -105,7 +113,7 @@ class Walker:
     def _add_to_clip(self, move: Move) -> None:
         self._clip.append(move)
         if len(self._clip) == CLIP_MOVES:
-            self._path = RobotPath(self.run.position, tuple(self._clip), CLIP_SECONDS)
+            self._path = self._path_of(tuple(self._clip), CLIP_SECONDS)
             self._screen_free_at = time.perf_counter() + CLIP_MOVES * CLIP_SECONDS
             self._clip.clear()
 

@@ -221,3 +221,53 @@ def test_walling_over_a_portals_target_is_announced(pilot):
     pilot.paint("wall", (2, 1))
     assert pilot.world[2, 5].portal is None
     assert "A portal led to that cell" in pilot.window.workbench.toast.text()
+
+
+def test_save_asks_before_replacing_what_another_has_written(pilot, tmp_path):
+    path = tmp_path / "shared.toml"
+    gridlab.save(pilot.world, path)
+    pilot.open(path)
+    pilot.paint("wall", (1, 3))
+    pilot.keys("Ctrl+S")
+    theirs = path.read_text() + "# a note from elsewhere\n"
+    path.write_text(theirs)
+    pilot.paint("wall", (1, 2))
+    with pilot.answering(Button.Cancel):
+        pilot.keys("Ctrl+S")
+    assert (path.read_text(), pilot.window.isWindowModified()) == (theirs, True)
+    with pilot.answering(Button.Apply):
+        pilot.keys("Ctrl+S")
+    assert gridlab.load(path) == pilot.world
+
+
+def test_the_lakes_noise_reads_two_thirds(pilot):
+    pilot.open("frozen-lake")
+    assert pilot.field("noise").entry.text() == "2/3"
+
+
+def test_the_actions_are_chosen_among_the_rules(pilot):
+    pilot.pick(pilot.window.side.rules.moves, "left right")
+    assert pilot.world.actions == ("left", "right")
+    pilot.keys("Ctrl+Z")
+    assert pilot.window.side.rules.moves.currentText() == "Four moves"
+
+
+def test_a_world_past_the_state_limit_is_painted_and_saved_and_each_method_says_why(
+    pilot, tmp_path
+):
+    coins = [(x, y) for x in range(2, 8) for y in range(2, 8)]
+    pilot.window.filing.show(gridlab.World.blank(8, 8).paint(coins, Cell(coin=1)))
+    for name in ("auto", "value-iteration", "q-learning"):
+        assert "cannot run" in pilot.method(name).failure
+        assert "states" in pilot.notice
+    pilot.paint("wall", (1, 1))
+    with pilot.answering(tmp_path / "rich.toml"):
+        pilot.keys("Ctrl+S")
+    assert gridlab.load(tmp_path / "rich.toml")[1, 1].wall
+
+
+def test_a_table_is_answered_with_the_command_that_takes_it(pilot, tmp_path):
+    (tmp_path / "coin.csv").write_text("s,a,s_next,p,r\nflip,go,done,1,1\n")
+    pilot.window.filing.open(str(tmp_path / "coin.csv"))
+    until(lambda: "gridlab solve" in pilot.notice)
+    assert "coin.csv" in pilot.notice

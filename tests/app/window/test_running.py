@@ -151,6 +151,35 @@ def test_a_learner_is_kept_while_another_method_is_tried(pilot):
     assert pilot.method("q-learning").progress.steps == 0
 
 
+def test_reset_a_new_seed_and_another_world_can_all_be_gone_back_on(pilot):
+    pilot.method("q-learning")
+    learned = pilot.run_until(lambda frame: frame.progress.episodes > 100)
+
+    def is_back():
+        frame = pilot.settle()
+        np.testing.assert_array_equal(frame.snapshot.q, learned.snapshot.q)
+        return frame.progress.steps == learned.progress.steps
+
+    pilot.keys("R")
+    assert is_back()
+    pilot.click("reset")
+    pilot.keys("N")
+    assert pilot.settle().progress.steps == 1
+    pilot.method("sarsa")
+    pilot.keys("Ctrl+Z")
+    assert is_back()
+    pilot.keys("Ctrl+Y")
+    assert pilot.settle().progress.steps == 1
+    pilot.keys("Ctrl+Z")
+    pilot.set("seed", "7")
+    assert pilot.settle().progress.steps == 0
+    pilot.keys("Ctrl+Z")
+    assert is_back()
+    assert pilot.open("cliff").progress.steps == 0
+    pilot.open("4x3")
+    assert is_back()
+
+
 def test_a_robot_that_is_painted_over_begins_again(pilot):
     pilot.method("sarsa")
     while pilot.settle().robot.position == (1, 1):
