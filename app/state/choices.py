@@ -9,7 +9,12 @@ from gridlab.app.state.document import Swap
 from gridlab.core.mdp.method import Method
 from gridlab.core.mdp.run import Run
 from gridlab.core.registry import METHODS
-from gridlab.core.support.settings import PolicySetting, Settings
+from gridlab.core.support.settings import Settings
+
+
+def is_plain(value: object) -> bool:
+    """Whether a setting's value would do in any world, as a policy or a table would not."""
+    return value is None or isinstance(value, str | int | float)
 
 
 class Choices(QObject):
@@ -67,14 +72,14 @@ class Choices(QObject):
         self._undo_stack.push(Swap(text, swap))
 
     def forget_policies(self) -> None:
-        """Go back from policies that were made for another world to each method's default."""
+        """Go back to the defaults from policies and tables that were made for another world."""
         for name, settings in self._settings.items():
             self._settings[name] = {
                 **settings,
                 **{
                     s.name: s.default
                     for s in self.methods[name].settings
-                    if isinstance(s, PolicySetting) and not isinstance(settings[s.name], str)
+                    if not is_plain(settings[s.name])
                 },
             }
         self.choose(self.method.name)

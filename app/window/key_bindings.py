@@ -97,5 +97,6 @@ def bind_results(commands: Commands, out: Exporting, importing: Importing) -> No
     add("export-sweeps", "The sweeps, as a GIF…", out.sweeps)
     add("command", "Copy as command", out.command, "Ctrl+Shift+C")
     add("evaluate", "Evaluate a policy file…", importing.evaluate_file)
+    add("initial", "Start from the values in a file…", importing.choose_initial_values)
     add("agent", "Load your agent…", importing.choose_agent, "Ctrl+L")
     add("reload", "Reload your agent", importing.reload_agent, "Ctrl+Shift+L")

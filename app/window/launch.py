@@ -57,8 +57,8 @@ def open_window(
 
     def begin() -> None:
         app.setWindowIcon(icon("app", "black"))
-        window.start()
         precompiler.start()
+        window.start()
         if window.filing.offer_recovery():
             return
         window.filing.open(source, set_up) if source else set_up()

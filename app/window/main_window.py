@@ -109,7 +109,6 @@ class Window(QMainWindow):
 
     def turn_to(self, page: QWidget) -> None:
         if page is not self.workbench:
-            self.labs.close_lab()
             self.app_state.simulation.pause()
         if self.pages.indexOf(page) < 0:
             self.pages.addWidget(page)
@@ -170,7 +169,7 @@ class Window(QMainWindow):
             super().keyPressEvent(event)
         elif self.welcome.isVisible():
             self.turn_to(self.workbench)
-        elif self.labs.lab:
+        elif self.labs.lab and self.workbench.isVisible():
             self.labs.close_later()
         else:
             self.app_state.picks.deselect()

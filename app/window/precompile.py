@@ -1,15 +1,19 @@
 """After a first launch, compiles the methods in another process, before they are wanted."""
 
+import hashlib
 import subprocess
 import sys
 from pathlib import Path
 
+from gridlab import core
+from gridlab.core.analysis.score import policy_score
 from gridlab.core.api import finish, learn, solve
 from gridlab.core.formats.worlds.files import load
 from gridlab.core.learners.machinery.follow import follow
 from gridlab.core.planners.auto import start_exact
 from gridlab.core.registry import LEARNERS, PLANNERS
 from gridlab.core.support.kernel_cache import cache_folder, cache_lasts
+from gridlab.core.support.kernels import always_compile, compiled_elsewhere
 from gridlab.core.world.cell import Cell
 from gridlab.core.world.generators import generate
 
@@ -22,7 +26,10 @@ class Precompiler:
         if cache_lasts() and not _done().exists():
             # With -P, no file in the user's folder can pass for a module.
             command, quiet = [sys.executable, "-P", "-m", __name__], subprocess.DEVNULL
-            self._process = subprocess.Popen(command, stdin=quiet, stdout=quiet, stderr=quiet)
+            child = self._process = subprocess.Popen(
+                command, stdin=quiet, stdout=quiet, stderr=quiet
+            )
+            compiled_elsewhere(lambda: child.poll() is None)
 
     def stop(self) -> None:
         """What has been compiled so far is kept."""
@@ -32,14 +39,19 @@ class Precompiler:
 
 
 def _done() -> Path:
-    return cache_folder() / f"warm-{sys.implementation.cache_tag}"
+    """A file that marks this version of the engine as compiled."""
+    sources = sorted(Path(core.__file__).parent.rglob("*.py"))
+    digest = hashlib.sha256(b"".join(map(Path.read_bytes, sources))).hexdigest()[:16]
+    return cache_folder() / f"compiled-{sys.implementation.cache_tag}-{digest}"
 
 
 def _compile_all() -> None:
-    """In the order of likely need. The window is compiling the exact solver meanwhile."""
+    """In the order of likely need. The window runs them as plain Python meanwhile."""
+    always_compile()
     world = load("4x3")
     follow(world, "random").step()
     learn(world, "q-learning", 1)
+    policy_score(world, "random")
     solve(world.replace(discount=0.9), "value-iteration")
     for name in sorted(LEARNERS, key=lambda name: LEARNERS[name].kind):
         learn(world, name, 1)

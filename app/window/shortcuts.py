@@ -16,12 +16,13 @@ COLUMNS = (("Running", "On the board"), ("World", "Export and compare"), ("Tools
 BOARD_KEYS = (
     ("Reach it, or any control", "Tab"),
     ("Move the cursor, or drive", "Arrows"),
+    ("Drive diagonally, or stay", "Q E Z C, S"),
     ("Paint while moving", "Shift+Arrows"),
     ("Use the tool", "Enter"),
     ("Erase", "Delete"),
     ("Cancel, or close a panel", "Esc"),
-    ("Zoom", "Wheel"),
-    ("Pan", f"Middle drag, or {COMMAND_KEY} drag"),
+    ("Zoom", "Wheel, or pinch"),
+    ("Pan", f"{COMMAND_KEY} drag, or two fingers"),
 )
 
 

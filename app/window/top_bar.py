@@ -35,7 +35,7 @@ _WORLD = (
     "welcome",
     "quit",
 )
-_TRY = (*LABS, _LINE, "evaluate", "agent", "reload")
+_TRY = (*LABS, _LINE, "evaluate", "initial", "agent", "reload")
 _EXPORT = (
     *("export-policy", _LINE, "export-board", "export-utility", "export-episodes", "export-error"),
     *(_LINE, "export-episode", "export-sweeps", _LINE, "command"),

@@ -135,8 +135,9 @@ def test_a_world_is_copied_and_pasted_as_text(pilot):
     until(lambda: "Copied" in pilot.window.workbench.toast.text())
     assert gridlab.parse(QApplication.clipboard().text()) == gridlab.load("4x3")
     QApplication.clipboard().setText("S.?")
-    pilot.keys("Ctrl+V")
-    until(lambda: "'?'" in pilot.notice)
+    with pilot.answering(lambda preview: preview.reject()):
+        pilot.keys("Ctrl+V")
+    assert pilot.world == gridlab.load("4x3")
     QApplication.clipboard().setText("S.+")
     pilot.keys("Ctrl+V")
     until(lambda: pilot.world.shape == (1, 3))
