@@ -2,14 +2,30 @@
 
 from dataclasses import replace
 
+from gridlab.core.learners.machinery.active import ActiveRun
 from gridlab.core.learners.machinery.adp_run import AdpRun
-from gridlab.core.learners.machinery.experience import Change, Experience
-from gridlab.core.learners.machinery.exploration import by_q, optimistic_values
-from gridlab.core.learners.machinery.loop import Course, Limits, Progress, episode_loop
-from gridlab.core.learners.machinery.model import Model
-from gridlab.core.learners.machinery.options import BACKUPS, COMMON, EXPLORATION, EXPLORING
-from gridlab.core.learners.machinery.sweeping import WORTH_SPREADING, Sweeper, spread, sweep
-from gridlab.core.learners.machinery.tables import OPTIMISTIC, Knobs, Learner, best_value, is_exit
+from gridlab.core.learners.machinery.choice import max_value
+from gridlab.core.learners.machinery.experience import (
+    Experience,
+    Terms,
+)
+from gridlab.core.learners.machinery.exploration import (
+    by_q,
+    optimistic_values,
+)
+from gridlab.core.learners.machinery.learner import (
+    OPTIMISTIC,
+    Hyperparameters,
+    Learner,
+)
+from gridlab.core.learners.machinery.loop import Budget, Environment, episode_loop
+from gridlab.core.learners.machinery.options import (
+    ACTIVE,
+    BACKUPS,
+    EXPLORATION,
+    EXPLORING,
+)
+from gridlab.core.learners.machinery.sweeping import WORTH_SPREADING, AdpMemory, spread, sweep
 from gridlab.core.mdp.method import Method
 from gridlab.core.support.kernels import helper, kernel
 
@@ -19,35 +35,42 @@ way out. Discounting such steps, by just enough for the sweeps to notice, cures 
 
 
 @helper
-def utility_of_best(learner: Learner, model: Model, s: int) -> float:
+def utility_of_best(learner: Learner, memory: AdpMemory, s: int) -> float:
     """max Q(s, ·). Under optimism it is the book's U⁺, which draws the robot to far-off novelty."""
-    if learner.knobs.exploration == OPTIMISTIC and not is_exit(learner.q, s):
-        return max(optimistic_values(learner, s))
-    return best_value(learner.q, s)
+    if learner.settings.exploration.kind == OPTIMISTIC and learner.action_counts[s] > 1:
+        return max_value(optimistic_values(learner, memory.q[s], s, learner.scratch))
+    return max_value(memory.q[s])
 
 
 @helper
-def active_adp(learner: Learner, sweeper: Sweeper, step: Experience) -> Change:
+def active_adp(learner: Learner, memory: AdpMemory, step: Experience) -> Terms:
     """Count the step into the model, and solve that model for the best policy."""
-    return sweep(utility_of_best, learner, sweeper, step)
+    return sweep(utility_of_best, learner, memory, step)
 
 
 @kernel
-def _loop(course: Course, learner: Learner, sweeper: Sweeper, limits: Limits) -> Progress:
-    return episode_loop(by_q, active_adp, course, learner, sweeper, limits)
+def _loop(environment: Environment, learner: Learner, memory: AdpMemory, budget: Budget) -> None:
+    episode_loop(by_q, active_adp, environment, learner, memory, budget)
 
 
 @kernel
-def _settle(learner: Learner, sweeper: Sweeper, allowance: int, threshold: float) -> int:
-    return spread(utility_of_best, learner, sweeper, allowance, threshold)
+def _settle(learner: Learner, memory: AdpMemory, allowance: int, threshold: float) -> int:
+    return spread(utility_of_best, learner, memory, allowance, threshold)
 
 
-class ActiveAdp(AdpRun):
+class ActiveAdp(AdpRun, ActiveRun):
     loop = _loop
     settle = _settle
+    has_checkpoints = True
 
-    def _knobs(self) -> Knobs:
-        return super()._knobs()._replace(idle_gamma=min(self.world.discount, NEARLY_ONE))
+    def _new_memory(self) -> AdpMemory:
+        return self._adp_memory(self._initial_q())
+
+    def _hyperparameters(self) -> Hyperparameters:
+        usual = super()._hyperparameters()
+        if self.rollout.now["given_steps"]:
+            return usual
+        return usual._replace(free_gamma=min(usual.gamma, NEARLY_ONE))
 
 
 ACTIVE_ADP = Method(
@@ -56,6 +79,6 @@ ACTIVE_ADP = Method(
     "active",
     "Counts where its moves lead, solves that estimated model, and acts on the solution.",
     "P(s′|s,a) = N(s,a,s′) / N(s,a);  U(s) = max Σ P(s′|s,a) [r + γ U(s′)]",
-    (*EXPLORING[:-1], replace(EXPLORATION, advanced=False), BACKUPS, *COMMON),
+    (*EXPLORING[:-1], replace(EXPLORATION, advanced=False), BACKUPS, *ACTIVE),
     ActiveAdp,
 )

@@ -2,69 +2,82 @@
 
 from typing import NamedTuple
 
-from gridlab.core.learners.machinery.experience import Change, Experience
+from gridlab.core.learners.machinery.active import ActiveRun
+from gridlab.core.learners.machinery.choice import max_value
+from gridlab.core.learners.machinery.experience import Experience, Terms, no_update
 from gridlab.core.learners.machinery.exploration import explore
-from gridlab.core.learners.machinery.loop import Course, Limits, Progress, episode_loop
-from gridlab.core.learners.machinery.model import Model, new_model, observe, weigh_actions
+from gridlab.core.learners.machinery.learner import Learner
+from gridlab.core.learners.machinery.loop import Budget, Environment, episode_loop
+from gridlab.core.learners.machinery.model import EstimatedModel, observe, weigh_actions
 from gridlab.core.learners.machinery.modelling import ModellingRun
-from gridlab.core.learners.machinery.options import ALPHA, COMMON, EXPLORING, LAMBDA, TRACES
-from gridlab.core.learners.machinery.state_remapping import Relocation
-from gridlab.core.learners.machinery.tables import Learner, initial_estimates
+from gridlab.core.learners.machinery.options import ACTIVE, ALPHA, EXPLORING, LAMBDA, TRACES
 from gridlab.core.learners.machinery.traces import Traces, new_traces
+from gridlab.core.learners.machinery.update import Arithmetic
 from gridlab.core.learners.passive_td import td_arithmetic, td_update
 from gridlab.core.mdp.method import Method
 from gridlab.core.support.arrays import Floats, Ints
 from gridlab.core.support.kernels import helper, kernel
-from gridlab.core.world.move import Move
 
 
 class Memory(NamedTuple):
-    model: Model
+    u: Floats
     traces: Traces
+    model: EstimatedModel
+    q: Floats
+    """Worked out from `u` and `model` whenever it is needed."""
 
 
 @helper
 def by_looking_ahead(learner: Learner, memory: Memory, s: int) -> int:
-    weigh_actions(memory.model, learner.q, learner.u, learner.knobs, s)
-    return explore(learner, s)
+    weigh_actions(learner, memory.model, memory.q, memory.u, s)
+    return explore(learner, memory.q[s], s)
 
 
 @helper
-def active_td(learner: Learner, memory: Memory, step: Experience) -> Change:
-    """The passive learner's update, with the step also counted into the model."""
+def active_td(learner: Learner, memory: Memory, step: Experience) -> Terms:
+    """The passive learner's update, with the step also counted into the model.
+
+    U is the utility of what the learner does, so a tour's step counts only if it would do the same.
+    """
+    q, is_own = memory.q, True
+    if step.touring:
+        weigh_actions(learner, memory.model, q, memory.u, step.s)
+        is_own = q[step.s, step.a] == max_value(q[step.s])
     observe(memory.model, step)
-    return td_update(learner, memory.traces, step)
+    if is_own:
+        return td_update(learner, memory, step)
+    memory.traces.size[0] = 0
+    return no_update()
 
 
 @kernel
-def _loop(course: Course, learner: Learner, memory: Memory, limits: Limits) -> Progress:
-    return episode_loop(by_looking_ahead, active_td, course, learner, memory, limits)
+def _loop(environment: Environment, learner: Learner, memory: Memory, budget: Budget) -> None:
+    episode_loop(by_looking_ahead, active_td, environment, learner, memory, budget)
 
 
-class ActiveTd(ModellingRun):
+class ActiveTd(ModellingRun, ActiveRun):
     loop = _loop
-    tables_are_current = False
+    has_checkpoints = False
 
     def _new_memory(self) -> Memory:
-        return Memory(new_model(len(self.learner.u)), new_traces())
+        traces = new_traces(self.settings)
+        return Memory(self._initial_u(), traces, self._new_model(), self._initial_q())
 
-    def _arithmetic(self, move: Move, change: Change) -> tuple[str, ...]:
-        return td_arithmetic(move, change, self.world.discount)
+    def _arithmetic(self, told: Arithmetic) -> tuple[str, ...]:
+        if not self.memory.traces.size[0]:
+            return ("Counted into the model. U stays, since the robot would have done otherwise.",)
+        return td_arithmetic(told)
 
-    def _utilities(self, cells: Ints) -> Floats:
-        return self.learner.u.take(cells)
+    def _utilities(self, states: Ints) -> Floats:
+        u: Floats = self.memory.u.take(states)
+        return u
 
-    def _action_values(self, cells: Ints) -> Floats:
-        self._weigh(cells)
-        return super()._action_values(cells)
+    def _action_values(self, states: Ints) -> Floats:
+        self._weigh(states)
+        return super()._action_values(states)
 
-    def q_at(self, cells: Ints) -> None:
+    def q_at(self, states: Ints) -> None:
         return None
-
-    def _carry_memory(self, relocation: Relocation) -> None:
-        super()._carry_memory(relocation)
-        # Q is only a scratch pad here, and must not bring along what a viewer had worked out.
-        self.learner.q[:] = initial_estimates(self.world, self.settings["initial"])[0]
 
 
 ACTIVE_TD = Method(
@@ -73,6 +86,6 @@ ACTIVE_TD = Method(
     "active",
     "Learns utilities by TD, and where each action leads, so as to head for the best neighbour.",
     "U(s) ← U(s) + α [r + γ U(s′) − U(s)]",
-    (ALPHA, *EXPLORING, LAMBDA, TRACES, *COMMON),
+    (ALPHA, *EXPLORING, LAMBDA, TRACES, *ACTIVE),
     ActiveTd,
 )

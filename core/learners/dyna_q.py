@@ -9,80 +9,112 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gridlab.core.learners.machinery.experience import Change, Experience, with_others
-from gridlab.core.learners.machinery.exploration import by_q
-from gridlab.core.learners.machinery.loop import Course, Limits, Progress, episode_loop
-from gridlab.core.learners.machinery.model import Model, imagine, new_model, observe
+from gridlab.core.learners.machinery.active import ActiveRun
+from gridlab.core.learners.machinery.arrays import are_actions
+from gridlab.core.learners.machinery.experience import (
+    Experience,
+    Terms,
+    with_others,
+)
+from gridlab.core.learners.machinery.exploration import (
+    by_q,
+)
+from gridlab.core.learners.machinery.learner import (
+    Learner,
+    step_size,
+)
+from gridlab.core.learners.machinery.loop import Budget, Environment, episode_loop
+from gridlab.core.learners.machinery.model import EstimatedModel, imagine, observe
 from gridlab.core.learners.machinery.modelling import ModellingRun
-from gridlab.core.learners.machinery.options import ALPHA, COMMON, EXPLORING, PLANNING_STEPS
-from gridlab.core.learners.machinery.schedules import step_size
-from gridlab.core.learners.machinery.state_remapping import Relocation
-from gridlab.core.learners.machinery.tables import Learner
-from gridlab.core.learners.machinery.update import others_line
+from gridlab.core.learners.machinery.options import (
+    ACTIVE,
+    ALPHA,
+    EXPLORING,
+)
+from gridlab.core.learners.machinery.state_remapping import StateRemapping
+from gridlab.core.learners.machinery.update import Arithmetic
 from gridlab.core.learners.q_learning import q_arithmetic, q_update
 from gridlab.core.mdp.method import Method
-from gridlab.core.support.arrays import Ints
+from gridlab.core.support.arrays import Floats, Ints
 from gridlab.core.support.kernels import helper, kernel
 from gridlab.core.support.rng import below
-from gridlab.core.world.move import Move
+from gridlab.core.support.settings import Number
+
+PLANNING_STEPS = Number(
+    "planning_steps",
+    "Planning steps",
+    "How many remembered steps are replayed after each real one.",
+    10,
+    low=0,
+    high=10_000,
+    whole=True,
+    slider=(0, 100),
+)
 
 
 class Memory(NamedTuple):
-    model: Model
+    q: Floats
+    planning_steps: int
+    model: EstimatedModel
     tried: Ints
-    """Each (s, a) in the model, as 4 s + a."""
+    """(states × actions, 2): each (s, a) in the model."""
     size: Ints
     """(1,): how many of `tried` are in use."""
     updates: Ints
-    """(states, 4): real and replayed, which is what α decays with."""
+    """(states, actions): real and replayed, which is what α decays with."""
+
+    def is_sound(self, action_counts: Ints) -> bool:
+        s, a = self.tried[: self.size[0]].T
+        fits = self.size[0] == np.count_nonzero(self.model.counts)
+        return fits and are_actions(s, a, action_counts) and bool(self.model.counts[s, a].all())
 
 
 @helper
-def _learn(learner: Learner, memory: Memory, s: int, a: int, r: float, s_next: int) -> Change:
+def _learn(learner: Learner, memory: Memory, s: int, a: int, r: float, s_next: int) -> Terms:
     memory.updates[s, a] += 1
-    return q_update(learner, s, a, r, s_next, step_size(learner.knobs, memory.updates[s, a]))
+    return q_update(learner, memory.q, s, a, r, s_next, step_size(learner, memory.updates[s, a]))
 
 
 @helper
-def dyna_q(learner: Learner, memory: Memory, step: Experience) -> Change:
+def dyna_q(learner: Learner, memory: Memory, step: Experience) -> Terms:
     """Learn from the real step, add it to the model, then learn from steps drawn from the model."""
-    change = _learn(learner, memory, step.s, step.a, step.r, step.s_next)
-    if memory.model.counts[step.s, step.a] == 0:
-        memory.tried[memory.size[0]] = 4 * step.s + step.a
-        memory.size[0] += 1
-    observe(memory.model, step)
-    for _ in range(learner.knobs.planning_steps):
-        s, a = divmod(memory.tried[below(learner.rng, memory.size[0])], 4)
-        r, s_next = imagine(memory.model, learner.rng, s, a)
+    model, tried, size = memory.model, memory.tried, memory.size
+    terms = _learn(learner, memory, step.s, step.a, step.r, step.s_next)
+    if model.counts[step.s, step.a] == 0:
+        tried[size[0], 0], tried[size[0], 1] = step.s, step.a
+        size[0] += 1
+    observe(model, step)
+    for _ in range(memory.planning_steps):
+        i = below(learner.rng, size[0])
+        s, a = tried[i, 0], tried[i, 1]
+        r, s_next = imagine(model, learner.rng, s, a)
         _learn(learner, memory, s, a, r, s_next)
-    return with_others(change, learner.knobs.planning_steps)
+    return with_others(terms, memory.planning_steps)
 
 
 @kernel
-def _loop(course: Course, learner: Learner, memory: Memory, limits: Limits) -> Progress:
-    return episode_loop(by_q, dyna_q, course, learner, memory, limits)
+def _loop(environment: Environment, learner: Learner, memory: Memory, budget: Budget) -> None:
+    episode_loop(by_q, dyna_q, environment, learner, memory, budget)
 
 
-class DynaQ(ModellingRun):
+class DynaQ(ModellingRun, ActiveRun):
     loop = _loop
 
     def _new_memory(self) -> Memory:
-        updates = np.zeros(self.learner.q.shape, np.int64)
-        tried, size = np.zeros(updates.size, np.int64), np.zeros(1, np.int64)
-        return Memory(new_model(len(updates)), tried, size, updates)
+        q, planning_steps = self._initial_q(), self.settings["planning_steps"]
+        tried, size = np.zeros((q.size, 2), np.int32), np.zeros(1, np.int64)
+        return Memory(
+            q, planning_steps, self._new_model(), tried, size, np.zeros(q.shape, np.int64)
+        )
 
-    def _carry_memory(self, relocation: Relocation) -> None:
-        updates = self.memory.updates
-        super()._carry_memory(relocation)
-        relocation.carry_counts(updates, self.memory.updates)
-        tried = np.flatnonzero(self.memory.model.counts)
+    def _carry_memory(self, old: Memory, remapping: StateRemapping) -> None:
+        super()._carry_memory(old, remapping)
+        remapping.carry_counts(old.updates, self.memory.updates)
+        tried = np.argwhere(self.memory.model.counts)
         self.memory.tried[: len(tried)], self.memory.size[0] = tried, len(tried)
 
-    def _arithmetic(self, move: Move, change: Change) -> tuple[str, ...]:
-        return (
-            *q_arithmetic(move, change, self.world.discount),
-            *others_line(change, "on steps replayed from the model"),
-        )
+    def _arithmetic(self, told: Arithmetic) -> tuple[str, ...]:
+        return *q_arithmetic(told), *told.others("on steps replayed from the model")
 
 
 DYNA_Q = Method(
@@ -91,6 +123,6 @@ DYNA_Q = Method(
     "active",
     "Q-learning that also replays remembered steps, so that one success spreads a long way.",
     "Q(s,a) ← Q(s,a) + α [r + γ max Q(s′,·) − Q(s,a)], on the real step and n replayed ones",
-    (PLANNING_STEPS, replace(ALPHA, advanced=True), *EXPLORING, *COMMON),
+    (PLANNING_STEPS, replace(ALPHA, advanced=True), *EXPLORING, *ACTIVE),
     DynaQ,
 )

@@ -1,14 +1,31 @@
 """On-policy Monte Carlo control (Sutton and Barto, section 5.4)."""
 
 from dataclasses import replace
+from typing import NamedTuple
 
-from gridlab.core.learners.machinery.experience import Change, Experience, no_change
-from gridlab.core.learners.machinery.exploration import by_q
-from gridlab.core.learners.machinery.loop import Course, Limits, Progress, episode_loop
-from gridlab.core.learners.machinery.options import COMMON_TO_RETURNS, EXPLORING, MEAN_ALPHA, VISITS
-from gridlab.core.learners.machinery.schedules import mean_step_size
-from gridlab.core.learners.machinery.tables import Learner, best_value
+from gridlab.core.learners.machinery.active import ActiveRun
+from gridlab.core.learners.machinery.choice import max_value
+from gridlab.core.learners.machinery.experience import (
+    Experience,
+    Terms,
+    no_update,
+)
+from gridlab.core.learners.machinery.exploration import (
+    by_q,
+)
+from gridlab.core.learners.machinery.learner import (
+    Learner,
+    step_size,
+)
+from gridlab.core.learners.machinery.loop import Budget, Environment, episode_loop
+from gridlab.core.learners.machinery.options import (
+    ACTIVE_INITIAL,
+    EXPLORING,
+    MEAN_ALPHA,
+    VISITS,
+)
 from gridlab.core.learners.machinery.trajectory import (
+    WHOLE_EPISODES,
     ReturnsRun,
     Trajectory,
     add_up_returns,
@@ -16,26 +33,31 @@ from gridlab.core.learners.machinery.trajectory import (
     record,
     summary,
 )
-from gridlab.core.learners.machinery.update import q_name
+from gridlab.core.learners.machinery.update import Arithmetic
 from gridlab.core.mdp.method import Method
+from gridlab.core.support.arrays import Floats
 from gridlab.core.support.kernels import helper, kernel
-from gridlab.core.world.cell import XY
+
+
+class Memory(NamedTuple):
+    q: Floats
+    episode: Trajectory
 
 
 @helper
-def monte_carlo(learner: Learner, episode: Trajectory, step: Experience) -> Change:
+def monte_carlo(learner: Learner, memory: Memory, step: Experience) -> Terms:
     """Once an episode is over, move each Q(s, a) in it toward the return that followed."""
-    q, knobs = learner.q, learner.knobs
-    record(episode, knobs, step, step.a)
+    q, episode = memory
+    record(episode, step, step.a)
     if not step.last:
-        return no_change()
-    onward, updates = best_value(q, step.s_next), 0
-    for t in range(add_up_returns(episode, knobs.gamma, onward)):
+        return no_update()
+    onward, updates = max_value(q[step.s_next]), 0
+    for t in range(add_up_returns(learner, episode, onward)):
         visit = episode.visits[t]
         if visit["counts"]:
             s, a, g = visit["s"], visit["a"], visit["g"]
             episode.samples[s, a] += 1
-            before, alpha = q[s, a], mean_step_size(knobs, episode.samples[s, a])
+            before, alpha = q[s, a], step_size(learner, episode.samples[s, a])
             q[s, a] += alpha * (g - q[s, a])
             note(episode, t, before, alpha, q[s, a])
             updates += 1
@@ -43,15 +65,20 @@ def monte_carlo(learner: Learner, episode: Trajectory, step: Experience) -> Chan
 
 
 @kernel
-def _loop(course: Course, learner: Learner, episode: Trajectory, limits: Limits) -> Progress:
-    return episode_loop(by_q, monte_carlo, course, learner, episode, limits)
+def _loop(environment: Environment, learner: Learner, memory: Memory, budget: Budget) -> None:
+    episode_loop(by_q, monte_carlo, environment, learner, memory, budget)
 
 
-class MonteCarlo(ReturnsRun):
+class MonteCarlo(ReturnsRun, ActiveRun):
     loop = _loop
+    # The plain mean never forgets the returns of early, poor policies, and 60 keeps too much noise.
+    touring_alpha_halved = 10.0
 
-    def _name(self, at: XY, a: int | None) -> str:
-        return q_name(at, a)
+    def _new_memory(self) -> Memory:
+        return Memory(self._initial_q(), self._new_trajectory(self.mdp.n_actions))
+
+    def _estimate_name(self, told: Arithmetic) -> str:
+        return told.q_name
 
 
 MONTE_CARLO = Method(
@@ -60,6 +87,6 @@ MONTE_CARLO = Method(
     "active",
     "Plays each episode to its end, then credits every action with the return that followed.",
     "Q(s,a) ← Q(s,a) + α [G − Q(s,a)]",
-    (replace(VISITS, default="first"), MEAN_ALPHA, *EXPLORING, *COMMON_TO_RETURNS),
+    (replace(VISITS, default="first"), MEAN_ALPHA, *EXPLORING, ACTIVE_INITIAL, *WHOLE_EPISODES),
     MonteCarlo,
 )

@@ -2,49 +2,63 @@
 
 from dataclasses import replace
 
+import numpy as np
+
 from gridlab.core.learners.machinery.adp_run import AdpRun
-from gridlab.core.learners.machinery.experience import Change, Experience
-from gridlab.core.learners.machinery.exploration import by_policy
-from gridlab.core.learners.machinery.loop import Course, Limits, Progress, episode_loop
-from gridlab.core.learners.machinery.model import Model
-from gridlab.core.learners.machinery.options import BACKUPS, COMMON, POLICY
+from gridlab.core.learners.machinery.experience import (
+    Experience,
+    Terms,
+)
+from gridlab.core.learners.machinery.exploration import (
+    by_policy,
+)
+from gridlab.core.learners.machinery.learner import (
+    Learner,
+)
+from gridlab.core.learners.machinery.loop import Budget, Environment, episode_loop
+from gridlab.core.learners.machinery.options import (
+    BACKUPS,
+    PASSIVE,
+    POLICY,
+)
 from gridlab.core.learners.machinery.passive import PassiveRun
-from gridlab.core.learners.machinery.sweeping import Sweeper, spread, sweep
-from gridlab.core.learners.machinery.tables import Learner
+from gridlab.core.learners.machinery.sweeping import AdpMemory, spread, sweep
 from gridlab.core.mdp.method import Method
 from gridlab.core.support.kernels import helper, kernel
 
 
 @helper
-def utility_of_policy(learner: Learner, model: Model, s: int) -> float:
+def utility_of_policy(learner: Learner, memory: AdpMemory, s: int) -> float:
     """Q(s, π(s)); where several actions have been taken, their mean by how often."""
-    total = times = 0.0
-    for a in range(4):
-        if model.counts[s, a] > 0:
-            total += model.counts[s, a] * learner.q[s, a]
-            times += model.counts[s, a]
-    return total / times if times > 0 else float(learner.u[s])
+    counts, total, times = memory.model.counts[s], 0.0, 0.0
+    for a in range(memory.q.shape[1]):
+        total += counts[a] * memory.q[s, a]
+        times += counts[a]
+    return total / times if times > 0 else float(memory.u[s])
 
 
 @helper
-def passive_adp(learner: Learner, sweeper: Sweeper, step: Experience) -> Change:
+def passive_adp(learner: Learner, memory: AdpMemory, step: Experience) -> Terms:
     """Count the step into the model, and evaluate the policy in that model."""
-    return sweep(utility_of_policy, learner, sweeper, step)
+    return sweep(utility_of_policy, learner, memory, step)
 
 
 @kernel
-def _loop(course: Course, learner: Learner, sweeper: Sweeper, limits: Limits) -> Progress:
-    return episode_loop(by_policy, passive_adp, course, learner, sweeper, limits)
+def _loop(environment: Environment, learner: Learner, memory: AdpMemory, budget: Budget) -> None:
+    episode_loop(by_policy, passive_adp, environment, learner, memory, budget)
 
 
 @kernel
-def _settle(learner: Learner, sweeper: Sweeper, allowance: int, threshold: float) -> int:
-    return spread(utility_of_policy, learner, sweeper, allowance, threshold)
+def _settle(learner: Learner, memory: AdpMemory, allowance: int, threshold: float) -> int:
+    return spread(utility_of_policy, learner, memory, allowance, threshold)
 
 
-class PassiveAdp(PassiveRun, AdpRun):
+class PassiveAdp(AdpRun, PassiveRun):
     loop = _loop
     settle = _settle
+
+    def _new_memory(self) -> AdpMemory:
+        return self._adp_memory(np.zeros(self.learner.tries.shape), self._policy_table())
 
 
 PASSIVE_ADP = Method(
@@ -53,6 +67,6 @@ PASSIVE_ADP = Method(
     "passive",
     "Follows a fixed policy, counts where its moves lead, and solves that estimated model.",
     "P(s′|s,a) = N(s,a,s′) / N(s,a);  U(s) = Σ P(s′|s,π(s)) [r + γ U(s′)]",
-    (POLICY, replace(BACKUPS, default=30), *COMMON),
+    (POLICY, replace(BACKUPS, default=30), *PASSIVE),
     PassiveAdp,
 )

@@ -1,54 +1,60 @@
 """Temporal-difference learning, TD(λ) (Sutton 1988; Russell and Norvig 3rd ed., section 21.2.3)."""
 
-from gridlab.core.learners.machinery.experience import UNDECIDED, Change, Experience
+from typing import Any, NamedTuple
+
+from gridlab.core.learners.machinery.experience import UNDECIDED, Experience, Terms
 from gridlab.core.learners.machinery.exploration import by_policy
-from gridlab.core.learners.machinery.loop import Course, Limits, Progress, episode_loop
-from gridlab.core.learners.machinery.options import ALPHA, COMMON, LAMBDA, POLICY, TRACES
+from gridlab.core.learners.machinery.learner import Learner, discount, visits
+from gridlab.core.learners.machinery.loop import Budget, Environment, episode_loop
+from gridlab.core.learners.machinery.options import ALPHA, LAMBDA, PASSIVE, POLICY, TRACES
 from gridlab.core.learners.machinery.passive import PassiveRun
-from gridlab.core.learners.machinery.tables import Learner, visits
 from gridlab.core.learners.machinery.traces import Traces, mark, new_traces, traced_step_size
-from gridlab.core.learners.machinery.update import others_line, step_line, target_line, u_name
+from gridlab.core.learners.machinery.update import Arithmetic
 from gridlab.core.mdp.method import Method
+from gridlab.core.mdp.policy import PolicyTable
+from gridlab.core.support.arrays import Floats
 from gridlab.core.support.kernels import helper, kernel
-from gridlab.core.world.move import Move
+
+
+class Memory(NamedTuple):
+    u: Floats
+    traces: Traces
+    policy: PolicyTable
 
 
 @helper
-def td_update(learner: Learner, traces: Traces, step: Experience) -> Change:
-    """Move U(s) toward the reward plus the utility of the next cell, and earlier cells with it."""
-    u, knobs, s, r, s_next = learner.u, learner.knobs, step.s, step.r, step.s_next
+def td_update(learner: Learner, memory: Any, step: Experience) -> Terms:
+    """Move U(s) toward the reward plus the utility of the next state, and earlier ones with it."""
+    u, traces, s, r, s_next = memory.u, memory.traces, step.s, step.r, step.s_next
     before, onward = u[s], u[s_next]
-    target = r + knobs.gamma * onward
+    target = r + discount(learner, r) * onward
     delta = target - u[s]
-    alpha, traced = 0.0, mark(traces, knobs, s, 0, step.first)
+    alpha, traced = 0.0, mark(learner, traces, s, 0, step.first)
     for i in range(traced):
         earlier = traces.s[i]
-        alpha = traced_step_size(knobs, visits(learner, earlier), traces.e[i])
+        alpha = traced_step_size(learner, visits(learner, earlier), traces.e[i])
         u[earlier] += alpha * delta
-    return Change(before, onward, target, alpha, u[s], traced - 1, UNDECIDED)
+    return Terms(before, onward, target, alpha, u[s], traced - 1, UNDECIDED)
 
 
-def td_arithmetic(move: Move, change: Change, gamma: float) -> tuple[str, ...]:
-    return (
-        target_line(move, change, gamma, "U(s′)"),
-        step_line(u_name(move.origin), change),
-        *others_line(change, "along the traces"),
-    )
+def td_arithmetic(told: Arithmetic) -> tuple[str, ...]:
+    moved = told.move_toward_target(told.u_name)
+    return told.target("U(s′)"), moved, *told.others("along the traces")
 
 
 @kernel
-def _loop(course: Course, learner: Learner, traces: Traces, limits: Limits) -> Progress:
-    return episode_loop(by_policy, td_update, course, learner, traces, limits)
+def _loop(environment: Environment, learner: Learner, memory: Memory, budget: Budget) -> None:
+    episode_loop(by_policy, td_update, environment, learner, memory, budget)
 
 
 class PassiveTd(PassiveRun):
     loop = _loop
 
-    def _new_memory(self) -> Traces:
-        return new_traces()
+    def _new_memory(self) -> Memory:
+        return Memory(self._initial_u(), new_traces(self.settings), self._policy_table())
 
-    def _arithmetic(self, move: Move, change: Change) -> tuple[str, ...]:
-        return td_arithmetic(move, change, self.world.discount)
+    def _arithmetic(self, told: Arithmetic) -> tuple[str, ...]:
+        return td_arithmetic(told)
 
 
 PASSIVE_TD = Method(
@@ -57,6 +63,6 @@ PASSIVE_TD = Method(
     "passive",
     "Follows a fixed policy, and after each step nudges a cell's utility to agree with the next.",
     "U(s) ← U(s) + α [r + γ U(s′) − U(s)]",
-    (POLICY, ALPHA, LAMBDA, TRACES, *COMMON),
+    (POLICY, ALPHA, LAMBDA, TRACES, *PASSIVE),
     PassiveTd,
 )

@@ -5,11 +5,13 @@ number picks a slot and a side of it, so a draw costs the same however many outc
 has no branch for the processor to guess at.
 """
 
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from gridlab.core.mdp.problem import Layout, Problem
 from gridlab.core.mdp.tables import ENDED, Mdp
 from gridlab.core.support.arrays import Ints
 from gridlab.core.support.kernels import helper
@@ -37,6 +39,21 @@ class Sampler(NamedTuple):
     """Two for each slot."""
     reward: NDArray[np.float64]
     """By outcome."""
+
+
+def sampler_of(problem: Problem) -> Sampler:
+    """Kept for the last few problems, so that the runs of a comparison share one."""
+    mdp, kept = problem.mdp, _kept_for(problem.layout)
+    sampler: Sampler
+    starts, sampler = kept[0]
+    if starts is not mdp.starts:  # tables that differ only in their starts share a layout
+        kept[0] = _, sampler = mdp.starts, new_sampler(mdp)
+    return sampler
+
+
+@lru_cache(maxsize=4)
+def _kept_for(layout: Layout) -> list[Any]:
+    return [(None, None)]
 
 
 def new_sampler(mdp: Mdp) -> Sampler:

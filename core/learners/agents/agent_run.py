@@ -10,14 +10,17 @@ from pathlib import Path
 
 import numpy as np
 
-from gridlab.core.learners.machinery.experience import UNDECIDED, Change
-from gridlab.core.learners.machinery.follow import walk_only
+from gridlab.core.learners.machinery.active import ActiveRun
+from gridlab.core.learners.machinery.experience import UNDECIDED
+from gridlab.core.learners.machinery.follow import Follower, Memory
+from gridlab.core.learners.machinery.learner import Hyperparameters
 from gridlab.core.learners.machinery.run import LearnerRun
+from gridlab.core.learners.machinery.update import Arithmetic
+from gridlab.core.mdp.policy import Policy, all_arrows
 from gridlab.core.support.arrays import Floats, Ints
 from gridlab.core.support.errors import GridlabError
 from gridlab.core.support.settings import Settings
 from gridlab.core.world.cell import ACTIONS, CLIFF, TERMINAL, show_cell
-from gridlab.core.world.move import Move
 from gridlab.core.world.world import World
 
 SUPPLIED = ("gamma", "discount", "rng", "seed", "width", "height")
@@ -41,9 +44,9 @@ def users_code() -> Iterator[None]:
         raise AgentError("".join(report.format()).rstrip()) from error
 
 
-class AgentRun(LearnerRun):
-    loop = walk_only
-    tables_are_current = False
+class AgentRun(ActiveRun):
+    loop = Follower.loop
+    has_checkpoints = can_copy = False
 
     def __init__(self, agent: type, world: World, method: str, settings: Settings) -> None:
         super().__init__(world, method, settings)
@@ -59,25 +62,28 @@ class AgentRun(LearnerRun):
             self.agent = agent(**arguments)
         self._told_gamma = gamma if arguments.keys() & {"gamma", "discount"} else None
 
-    def _new_memory(self) -> tuple[()]:
+    def _new_memory(self) -> Memory:
         self._asked_at = np.full(self.world.tiles.size, -1)
         """The step at which the agent was last asked for its estimates of each cell."""
-        self.learner = self.learner._replace(arrows=np.zeros(self.world.tiles.size, np.uint8))
-        return ()
+        self._q = self._initial_q()
+        return Memory(self._initial_u(), Policy(all_arrows(self.mdp)).table(self.mdp.n_actions))
+
+    def _hyperparameters(self) -> Hyperparameters:
+        return LearnerRun._hyperparameters(self)
 
     def _call(self, steps: int, episodes: int, given: bool = False) -> None:
-        walk, world = self._walk, self.world
+        walk, world = self.rollout, self.world
         s, a = self.position, int(walk.now["a"])
         if a == UNDECIDED or world.kinds.flat[walk.now["s"]] == TERMINAL:
             # On a terminal every action is the exit, which spares the agent a special case.
             a = self._act()
-            walk.steer(a)
+            walk.steer(a * (world.kinds.flat[walk.now["s"]] != TERMINAL))
         super()._call(1, 1, given)
         r, s_next, ended = float(walk.now["r"]), walk.now["s_next"], bool(walk.now["ended"])
         arrived = world.xy(s_next) if s_next < world.tiles.size else None
         with users_code():
             self.agent.learn(s, a, r, arrived, ended)
-            if walk.now["last"] and hasattr(self.agent, "end_episode"):
+            if walk.now["over"] and hasattr(self.agent, "end_episode"):
                 self.agent.end_episode()
 
     def _act(self) -> int:
@@ -103,12 +109,12 @@ class AgentRun(LearnerRun):
             return f"{self.method} was made for discount {self._told_gamma}. Reset to tell it anew."
         return super().notice
 
-    def _arithmetic(self, move: Move, change: Change) -> tuple[str, ...]:
+    def _arithmetic(self, told: Arithmetic) -> tuple[str, ...]:
         return ()
 
     def _ask(self, name: str, table: Floats, cells: Ints) -> Floats:
         """The agent's answers to its method `name` for `cells`, kept in `table` until it moves."""
-        stale = (self._asked_at.take(cells) != self.steps) & (self._kinds(cells) < CLIFF)
+        stale = (self._asked_at.take(cells) != self.steps) & (self.world.kinds.take(cells) < CLIFF)
         if self.world.tiles.size > _SMALL_WORLD:
             stale &= self.visits_at(cells) > 0
         for s in np.asarray(cells)[stale]:
@@ -134,7 +140,7 @@ class AgentRun(LearnerRun):
 
     def _action_values(self, cells: Ints) -> Floats:
         if self._has_q:
-            return self._ask("q_values", self.learner.q, cells)
+            return self._ask("q_values", self._q, cells)
         # With no values to go by, its policy is what it has most often done.
         return self.learner.tries.take(cells, axis=0).astype(float)
 
@@ -142,7 +148,7 @@ class AgentRun(LearnerRun):
         if self._has_q:
             return super()._utilities(cells)
         if hasattr(self.agent, "utility"):
-            return self._ask("utility", self.learner.u, cells)
+            return self._ask("utility", self.memory.u, cells)
         return np.full(np.shape(cells), np.nan)
 
     def q_at(self, cells: Ints) -> Floats | None:

@@ -5,111 +5,112 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from gridlab.core.learners.machinery.experience import Change
-from gridlab.core.learners.machinery.model import Model, new_model
+from gridlab.core.learners.machinery.experience import Terms
 from gridlab.core.learners.machinery.modelling import ModellingRun
-from gridlab.core.learners.machinery.priority_queue import new_agenda
-from gridlab.core.learners.machinery.row import Row
-from gridlab.core.learners.machinery.state_remapping import Relocation
-from gridlab.core.learners.machinery.sweeping import Sweeper
-from gridlab.core.learners.machinery.update import figure, u_name
-from gridlab.core.support.arrays import Ints
+from gridlab.core.learners.machinery.priority_queue import new_queue
+from gridlab.core.learners.machinery.state_remapping import StateRemapping
+from gridlab.core.learners.machinery.sweeping import AdpMemory
+from gridlab.core.learners.machinery.update import Arithmetic, figure
+from gridlab.core.mdp.policy import PolicyTable
+from gridlab.core.support.arrays import Floats, Ints
 from gridlab.core.support.numbers import counted
-from gridlab.core.world.cell import XY, show_cell
-from gridlab.core.world.move import Move
 
 _MOST_BACKUPS = 20_000_000
+"""For solving the model of given episodes: about a second's worth."""
 _LAST_DIGITS = 1e-13
 _TERMS_SHOWN = 6
 
 
 class AdpRun(ModellingRun):
-    """A run whose memory is a `Sweeper`."""
+    """A run whose memory is an `AdpMemory`."""
 
     settle: ClassVar[Any]
     """The method's kernel for `spread` alone."""
-    _trapped: XY | None = None
+    has_checkpoints = False
+    _trapped: int | None = None
 
-    def _new_memory(self) -> Sweeper:
-        states = len(self.learner.u)
-        return Sweeper(new_model(states), new_agenda(states), np.zeros(1, np.int64))
+    def _adp_memory(self, q: Floats, policy: PolicyTable | None = None) -> AdpMemory:
+        u, queue, overspent = self._initial_u(), new_queue(len(q)), np.zeros(1, np.int64)
+        backups = self.settings["backups"]
+        return AdpMemory(q, u, self._new_model(), queue, backups, overspent, policy)
 
-    def _carry_memory(self, relocation: Relocation) -> None:
-        super()._carry_memory(relocation)
+    def _carry_memory(self, old: AdpMemory, remapping: StateRemapping) -> None:
+        super()._carry_memory(old, remapping)
+        remapping.carry(old.u, self.memory.u)
         self._trapped = None
-        self._review(np.unique(self._links()[0]))
+        self._review(np.unique(self.memory.model.seen["s"]))
 
-    def _links(self) -> tuple[Ints, Ints]:
-        """s and s′ of every outcome in the model."""
-        model: Model = self.memory.model
-        seen = model.outcomes[1 : model.size[0]]
-        return seen["s"], seen["s_next"]
+    def _review(self, states: Ints) -> None:
+        """Work out the Q of these states again, and queue them alone."""
+        self._weigh(states)
+        self.memory = self.memory._replace(queue=new_queue(len(self.memory.u), states))
 
-    def _review(self, cells: Ints) -> None:
-        """Work out the Q of these cells again, and make them the agenda."""
-        self._weigh(cells)
-        self.memory = self.memory._replace(agenda=new_agenda(len(self.learner.u), cells))
-
-    def feed_all(self, rows: Iterable[Row]) -> None:
+    def feed_all(self, steps: Iterable[Any]) -> None:
         """People check given episodes against a model solved exactly, so this solves it anew."""
-        usual = self.learner
-        only_counting = usual.knobs._replace(backups=0, idle_gamma=self.world.discount)
-        self.learner = usual._replace(knobs=only_counting)
+        self.memory = self.memory._replace(backups=0)
         try:
-            super().feed_all(rows)
-            backups = self._solve_afresh()
+            super().feed_all(steps)
         finally:
-            self.learner = usual
-        if self._change is not None:
-            s, a = self._walk.now["from_s"], self._walk.now["by_a"]
-            target, after = float(usual.q[s, a]), float(usual.u[s])
-            self._change = self._change._replace(target=target, after=after, others=backups)
+            self.memory = self.memory._replace(backups=self.settings["backups"])
+        if step := self.rollout.latest:
+            backups, memory = self._solve_afresh(), self.memory
+            made = {
+                "target": memory.q[step.s, step.a],
+                "after": memory.u[step.s],
+                "others": backups,
+            }
+            self.rollout.terms[:] = Terms(*self.rollout.terms)._replace(**made)
 
     def _solve_afresh(self) -> int:
-        """Cells that the model traps keep their initial value, as cells not yet left do."""
-        s, s_next = self._links()
-        self.learner.u[s] = self.settings["initial"]
-        cells = np.union1d(s, s_next[s_next < self.world.tiles.size])
-        trapped = cells[:0] if self.world.discount < 1 else self._without_way_out(cells)
-        self._trapped = self.world.xy(trapped[0]) if trapped.size else None
+        """States that the model traps keep their initial value, as those not yet left do."""
+        seen, mdp = self.memory.model.seen, self.mdp
+        self.memory.u[seen["s"]] = self._initial_u()[seen["s"]]
+        states = np.union1d(seen["s"], seen["s_next"][seen["s_next"] < mdp.n_states])
+        trapped = states[:0] if mdp.gamma < 1 else self._without_way_out(states)
+        self._trapped = int(trapped[0]) if trapped.size else None
         self._weigh(trapped)
-        self._review(np.setdiff1d(cells, trapped))
+        self._review(np.setdiff1d(states, trapped))
         return int(self.settle(self.learner, self.memory, _MOST_BACKUPS, _LAST_DIGITS))
 
-    def _without_way_out(self, cells: Ints) -> Ints:
+    def _without_way_out(self, states: Ints) -> Ints:
         """Those from which the model leads neither to an ending nor to anything not yet tried."""
-        s, s_next = self._links()
-        tried = np.count_nonzero(self.memory.model.counts[cells], axis=1)
-        trapped = np.zeros(len(self.learner.u), bool)
-        trapped[cells] = tried >= (1 if self.followed else 4)
+        model, counts = self.memory.model, self.learner.action_counts
+        s, s_next = model.seen["s"], model.seen["s_next"]
+        tried = np.count_nonzero(model.counts[states], axis=1)
+        trapped = np.zeros(len(counts), bool)
+        trapped[states] = tried >= (1 if self.followed else np.maximum(counts[states], 1))
         while (freed := s[trapped[s] & ~trapped[s_next]]).size:
             trapped[freed] = False
-        return cells[trapped[cells]]
+        return states[trapped[states]]
 
     @property
     def notice(self) -> str:
-        if self._walk.now["given"] and self.memory.agenda.size[0]:
+        if self.rollout.now["given"] and self.memory.queue.size[0]:
             return (
                 "These utilities have not settled: a loop in the model so far gains for ever, or "
                 "almost never ends. More episodes, or a lower discount, would settle them."
             )
-        if self._walk.now["given"] and self._trapped:
+        if self.rollout.now["given"] and self._trapped is not None:
             return (
-                f"In the model so far there is no way out from {show_cell(self._trapped)}, so at "
-                "discount 1 it has no utility yet and keeps its initial value."
+                f"In the model so far there is no way out from "
+                f"{self.world.layout.show(self._trapped)}, so at discount 1 it has no utility yet "
+                "and keeps its initial value."
             )
         return super().notice
 
-    def _arithmetic(self, move: Move, change: Change) -> tuple[str, ...]:
-        lines = [line for line in self.transitions(move.origin) if line.a == move.action]
+    def _arithmetic(self, told: Arithmetic) -> tuple[str, ...]:
+        layout, (before, _, target, _, after, backups, _) = told.layout, told.terms
+        action = told.action(told.step.s, told.step.a)
+        lines = [t for t in self.transitions(layout.name(told.step.s)) if t.action == action]
         total = figure(sum(line.count for line in lines))
         shares = [
-            f"{show_cell(line.s_next) if line.s_next else 'end'} {figure(line.count)}/{total}"
+            f"{'end' if line.s_next is None else layout.show(layout.state(line.s_next))} "
+            f"{figure(line.count)}/{total}"
             for line in lines[:_TERMS_SHOWN]
         ] + ["…"] * (len(lines) > _TERMS_SHOWN)
         return (
             f"P(s′|s,a) is now: {', '.join(shares)}",
-            f"Σ P(s′|s,a) [r + γ U(s′)] = {figure(change.target)}",
-            f"{u_name(move.origin)} goes from {figure(change.before)} to {figure(change.after)}, "
-            f"after {counted(change.others, 'backup')}",
+            f"Σ P(s′|s,a) [r + γ U(s′)] = {figure(target)}",
+            f"{told.u_name} goes from {figure(before)} to {figure(after)}, "
+            f"after {counted(backups, 'backup')}",
         )

@@ -2,16 +2,18 @@
 
 import numpy as np
 
-from gridlab.core.learners.machinery.exploration import pick
+from gridlab.core.exact.policies import as_policy
+from gridlab.core.learners.machinery.choice import draw
 from gridlab.core.learners.machinery.options import SEED
-from gridlab.core.learners.machinery.walk import playable_mdp
-from gridlab.core.support.arrays import Bytes, Floats, Ints, Mask
+from gridlab.core.learners.machinery.rollout import playable_mdp
+from gridlab.core.learners.machinery.step_limit import nodes_that_can_end, step_limit
+from gridlab.core.mdp.policy import PolicyLike, PolicyTable
+from gridlab.core.mdp.problem import Problem, checked_problem
+from gridlab.core.mdp.sampling import Sampler, sample_step, sampler_of
+from gridlab.core.support.arrays import Floats, Ints, Mask
 from gridlab.core.support.kernels import kernel
 from gridlab.core.support.numbers import checked_integer
 from gridlab.core.support.rng import Rng, new_rng
-from gridlab.core.world.legacy_mdp import Mdp, end_state, sample_step
-from gridlab.core.world.legacy_policy import PolicyLike, as_arrows
-from gridlab.core.world.world import World
 
 MAX_ROBOTS = 1_000_000
 
@@ -19,41 +21,68 @@ MAX_ROBOTS = 1_000_000
 class Crowd:
     """Each robot runs one episode. A step replaces the arrays, so earlier ones can be kept."""
 
-    def __init__(self, world: World, policy: PolicyLike, robots: int, seed: int = 0) -> None:
+    def __init__(self, world: Problem, policy: PolicyLike, robots: int, seed: int = 0) -> None:
         robots = checked_integer("robots", robots, 1, MAX_ROBOTS)
         self.world = world
-        self._mdp = playable_mdp(world)
-        self._arrows = as_arrows(world, policy).ravel()
+        self._mdp = mdp = playable_mdp(checked_problem(world))
+        self._policy = as_policy(world, policy)
+        self._tables = sampler_of(world), self._policy.table(mdp.n_actions)
+        self._limit = step_limit(mdp, None, may_stay=False)
         self._rng = new_rng(int(SEED.check(seed) or 0))
         self.steps = 0
-        self.cells: Ints = np.random.default_rng(self._rng).choice(world.starts, robots)
-        """Flat indices. A robot whose episode has ended stays on its terminal."""
+        starts = np.random.default_rng(self._rng).choice(mdp.starts, robots, p=mdp.start_chances)
+        self.states: Ints = starts
+        """A robot whose episode has ended stays on its terminal."""
         self.ended: Mask = np.zeros(robots, bool)
+        self.cut: Mask = np.zeros(robots, bool)
+        """Those that the step limit has stopped."""
         self.returns: Floats = np.zeros(robots)
         """Discounted, so far."""
 
     @property
+    def cells(self) -> Ints:
+        """Where the robots are drawn, as flat indices."""
+        return self.world.layout.places(self.states)
+
+    @property
+    def cuts(self) -> int:
+        return int(np.count_nonzero(self.cut))
+
+    @property
     def done(self) -> bool:
-        """Whether every episode has ended, or the step limit has cut the rest short."""
-        return self.steps >= self.world.step_limit or bool(self.ended.all())
+        """Whether every episode has ended or been cut short."""
+        return bool((self.ended | self.cut).all())
 
     def step(self) -> None:
-        if self.done:
+        walking = np.flatnonzero(~(self.ended | self.cut))
+        if not len(walking):
             return
-        robots = self.cells.copy(), self.ended.copy(), self.returns.copy()
-        _step(self._mdp, self._arrows, self._rng, self.world.discount**self.steps, *robots)
-        self.cells, self.ended, self.returns = robots
+        robots = self.states.copy(), self.ended.copy(), self.returns.copy()
+        _step(*self._tables, self._rng, self._mdp.gamma**self.steps, walking, *robots)
+        self.states, self.ended, self.returns = robots
         self.steps += 1
+        if self.steps == self._limit.soonest:
+            self._can_end = nodes_that_can_end(self._mdp, self._policy)
+        if self.steps >= self._limit.soonest:
+            hopeless = ~self._can_end[self.states] | (self.steps >= self._limit.latest)
+            self.cut = ~self.ended & hopeless
 
 
 @kernel
 def _step(
-    mdp: Mdp, arrows: Bytes, rng: Rng, weight: float, cells: Ints, ended: Mask, returns: Floats
+    sampler: Sampler,
+    policy: PolicyTable,
+    rng: Rng,
+    weight: float,
+    walking: Ints,
+    states: Ints,
+    ended: Mask,
+    returns: Floats,
 ) -> None:
-    for robot in range(len(cells)):
-        if not ended[robot]:
-            s = cells[robot]
-            _, r, s_next, ended[robot] = sample_step(mdp, rng, s, pick(arrows[s], rng))
-            returns[robot] += weight * r
-            if s_next != end_state(mdp):
-                cells[robot] = s_next
+    for robot in walking:
+        s = states[robot]
+        a = draw(policy.chances[policy.row[s]], rng)
+        _, r, s_next, ended[robot] = sample_step(sampler, rng, s, a)
+        returns[robot] += weight * r
+        if s_next < sampler.n_states:
+            states[robot] = s_next

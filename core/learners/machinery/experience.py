@@ -5,7 +5,7 @@ from typing import NamedTuple
 from gridlab.core.support.kernels import helper
 
 EXIT = 0
-"""The column that holds a terminal's one action."""
+"""The number of a terminal's one action."""
 UNDECIDED = -1
 """In place of an action that has not been chosen yet."""
 
@@ -20,21 +20,23 @@ class Experience(NamedTuple):
     ended: bool
     """The episode really ended. `s_next` is then worth 0 in every table."""
     first: bool
-    """The step does not carry on from the one before."""
+    """The step does not carry on from the one before, which must get no credit for it."""
     last: bool
-    """The episode ended or was cut short."""
+    """The next step will be a `first`: the episode is over, or a tour chooses the next action."""
+    touring: bool
+    """A tour chose the action, not the learner."""
     given: bool
     """The user supplied the step."""
     a_next: int
     """The next action of a given episode; otherwise UNDECIDED."""
 
 
-class Change(NamedTuple):
-    """What an update rule did to the estimate of (s, a)."""
+class Terms(NamedTuple):
+    """The numbers in an update of the estimate for (s, a), from which its arithmetic is shown."""
 
     before: float
     onward: float
-    """The value that it put on the next cell."""
+    """The value that the rule put on the next state."""
     target: float
     alpha: float
     after: float
@@ -45,11 +47,11 @@ class Change(NamedTuple):
 
 
 @helper
-def no_change() -> Change:
-    return Change(0.0, 0.0, 0.0, 0.0, 0.0, 0, UNDECIDED)
+def no_update() -> Terms:
+    return Terms(0.0, 0.0, 0.0, 0.0, 0.0, 0, UNDECIDED)
 
 
 @helper
-def with_others(change: Change, others: int) -> Change:
-    before, onward, target, alpha, after, _, a_next = change
-    return Change(before, onward, target, alpha, after, others, a_next)
+def with_others(terms: Terms, others: int) -> Terms:
+    before, onward, target, alpha, after, _, a_next = terms
+    return Terms(before, onward, target, alpha, after, others, a_next)

@@ -1,39 +1,50 @@
 """A robot that runs a policy and learns nothing."""
 
-from gridlab.core.learners.machinery.experience import Change, Experience, no_change
+from typing import NamedTuple
+
+from gridlab.core.learners.machinery.experience import Experience, Terms, no_update
 from gridlab.core.learners.machinery.exploration import by_policy
-from gridlab.core.learners.machinery.loop import Course, Limits, Progress, episode_loop
+from gridlab.core.learners.machinery.learner import Learner
+from gridlab.core.learners.machinery.loop import Budget, Environment, episode_loop
 from gridlab.core.learners.machinery.options import EPISODES, POLICY
 from gridlab.core.learners.machinery.passive import PassiveRun
 from gridlab.core.learners.machinery.run import LearnerRun
-from gridlab.core.learners.machinery.tables import Learner
+from gridlab.core.learners.machinery.update import Arithmetic
 from gridlab.core.mdp.method import Method
+from gridlab.core.mdp.policy import PolicyLike, PolicyTable
+from gridlab.core.mdp.problem import Problem
+from gridlab.core.support.arrays import Floats
 from gridlab.core.support.kernels import helper, kernel
-from gridlab.core.world.legacy_policy import PolicyLike
-from gridlab.core.world.move import Move
-from gridlab.core.world.world import World
+
+
+class Memory(NamedTuple):
+    u: Floats
+    policy: PolicyTable
 
 
 @helper
-def _learn_nothing(learner: Learner, memory: object, step: Experience) -> Change:
-    return no_change()
+def _learn_nothing(learner: Learner, memory: Memory, step: Experience) -> Terms:
+    return no_update()
 
 
 @kernel
-def walk_only(course: Course, learner: Learner, memory: object, limits: Limits) -> Progress:
-    return episode_loop(by_policy, _learn_nothing, course, learner, memory, limits)
+def _loop(environment: Environment, learner: Learner, memory: Memory, budget: Budget) -> None:
+    episode_loop(by_policy, _learn_nothing, environment, learner, memory, budget)
 
 
 class Follower(PassiveRun):
-    loop = walk_only
+    loop = _loop
 
-    def _arithmetic(self, move: Move, change: Change) -> tuple[str, ...]:
+    def _new_memory(self) -> Memory:
+        return Memory(self._initial_u(), self._policy_table())
+
+    def _arithmetic(self, told: Arithmetic) -> tuple[str, ...]:
         return ()
 
 
 _FOLLOW = Method("follow", "Follow a policy", "passive", "", "", (POLICY, *EPISODES), Follower)
 
 
-def follow(world: World, policy: PolicyLike, seed: int = 0) -> LearnerRun:
+def follow(world: Problem, policy: PolicyLike, seed: int = 0) -> LearnerRun:
     """A run of `policy`. Its episodes and visits are of interest; its utilities stay at 0."""
     return _FOLLOW.start(world, {"policy": policy, "seed": seed})

@@ -1,19 +1,20 @@
 """A model of the world, estimated by counting what each action has led to."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from gridlab.core.learners.machinery.arrays import are_actions, within
 from gridlab.core.learners.machinery.experience import Experience
-from gridlab.core.learners.machinery.schedules import REMEMBERED
-from gridlab.core.learners.machinery.tables import Knobs
+from gridlab.core.learners.machinery.learner import Learner, discount
+from gridlab.core.learners.machinery.state_remapping import REMEMBERED
+from gridlab.core.mdp.problem import Problem
+from gridlab.core.mdp.tables import EXITS, roles
 from gridlab.core.support.arrays import Floats, Ints, grown
 from gridlab.core.support.kernels import helper, kernel
 from gridlab.core.support.rng import Rng, uniform
-from gridlab.core.world.cell import XY
-from gridlab.core.world.world import World
 
 NONE = 0
 """Ends a list of outcomes. The outcome of that number is never used."""
@@ -32,47 +33,73 @@ OUTCOME = np.dtype(
 )
 
 
-class Model(NamedTuple):
+class EstimatedModel(NamedTuple):
     """Only outcomes that have happened take up room, and they are linked both ways."""
 
     outcomes: NDArray[Any]
     size: Ints
     """(1,): how many of `outcomes` are in use."""
     first: NDArray[np.int32]
-    """(states, 4): the first outcome of each action."""
+    """(states, actions): the first outcome of each action."""
     way_in: NDArray[np.int32]
     """(states,): the first outcome that leads to each state."""
     counts: Floats
-    """(states, 4): the sum of the counts of each action's outcomes."""
+    """(states, actions): the sum of the counts of each action's outcomes."""
+
+    @property
+    def seen(self) -> NDArray[Any]:
+        return self.outcomes[1 : self.size[0]]
+
+    def is_sound(self, action_counts: Ints) -> bool:
+        """Also that no list runs in a circle: siblings come later, and other ways in earlier."""
+        seen = self.seen
+        own = 1 + np.arange(len(seen))
+        return (
+            within(self.size, 1, len(self.outcomes) + 1)
+            and are_actions(seen["s"], seen["a"], action_counts)
+            and within(seen["s_next"], 0, len(action_counts))
+            and bool(((seen["sibling"] == NONE) | (seen["sibling"] > own)).all())
+            and within(seen["other_way_in"], 0, own)
+            and all(
+                within(links, 0, self.size[0])
+                for links in (self.first, self.way_in, seen["sibling"])
+            )
+            and np.array_equal(self.counts > 0, self.first != NONE)
+            and self.outcomes[:1].tolist() == np.zeros(1, OUTCOME).tolist()
+        )
 
 
 @dataclass(frozen=True)
 class Transition:
     """A line of the estimated table."""
 
-    s: XY
+    s: Any
+    """The name of a state."""
     a: int | None
     """None for the exit."""
-    s_next: XY | None
+    s_next: Any
     """None for the end of the episode."""
     count: float
     """How often it happened. A change of world scales old counts down."""
     probability: float
     reward: float
     """The mean."""
+    action: str = field(default="", compare=False)
+    """The name of `a`."""
 
 
-def new_model(states: int) -> Model:
-    first, way_in = np.zeros((states, 4), np.int32), np.zeros(states, np.int32)
-    return Model(np.zeros(1, OUTCOME), np.ones(1, np.int64), first, way_in, np.zeros((states, 4)))
+def new_model(states: int, actions: int) -> EstimatedModel:
+    first, way_in = np.zeros((states, actions), np.int32), np.zeros(states, np.int32)
+    counts = np.zeros(first.shape)
+    return EstimatedModel(np.zeros(1, OUTCOME), np.ones(1, np.int64), first, way_in, counts)
 
 
-def with_room(model: Model, steps: int) -> Model:
+def with_room(model: EstimatedModel, steps: int) -> EstimatedModel:
     return model._replace(outcomes=grown(model.outcomes, model.size[0], steps))
 
 
 @helper
-def observe(model: Model, step: Experience) -> None:
+def observe(model: EstimatedModel, step: Experience) -> None:
     """Count one more (s, a, s′), and fold r into its mean reward."""
     outcomes, s, a, s_next = model.outcomes, step.s, step.a, step.s_next
     previous, i = NONE, model.first[s, a]
@@ -95,38 +122,35 @@ def observe(model: Model, step: Experience) -> None:
 
 
 @helper
-def discount(knobs: Knobs, r: float) -> float:
-    return knobs.gamma if r else knobs.idle_gamma
-
-
-@helper
-def look_ahead(model: Model, u: Floats, knobs: Knobs, s: int, a: int) -> float:
+def look_ahead(learner: Learner, model: EstimatedModel, u: Floats, s: int, a: int) -> float:
     """Σ P(s′|s,a) (r + γ U(s′)) under the estimated model, for an action that has been tried."""
     total, i = 0.0, model.first[s, a]
     while i != NONE:
         outcome = model.outcomes[i]
         r, s_next = outcome["reward"], outcome["s_next"]
-        total += outcome["count"] * (r + discount(knobs, r) * u[s_next])
+        total += outcome["count"] * (r + discount(learner, r) * u[s_next])
         i = outcome["sibling"]
     return float(total / model.counts[s, a])
 
 
 @helper
-def weigh_actions(model: Model, q: Floats, u: Floats, knobs: Knobs, s: int) -> None:
+def weigh_actions(learner: Learner, model: EstimatedModel, q: Floats, u: Floats, s: int) -> None:
     """Work out Q(s, ·) from U and the model. An untried action keeps the value that it has."""
-    for a in range(4):
+    for a in range(q.shape[1]):
         if model.counts[s, a] > 0:
-            q[s, a] = look_ahead(model, u, knobs, s, a)
+            q[s, a] = look_ahead(learner, model, u, s, a)
 
 
 @kernel
-def weigh_cells(model: Model, q: Floats, u: Floats, knobs: Knobs, cells: Ints) -> None:
-    for s in cells:
-        weigh_actions(model, q, u, knobs, s)
+def weigh_states(
+    learner: Learner, model: EstimatedModel, q: Floats, u: Floats, states: Ints
+) -> None:
+    for s in states:
+        weigh_actions(learner, model, q, u, s)
 
 
 @helper
-def imagine(model: Model, rng: Rng, s: int, a: int) -> tuple[float, int]:
+def imagine(model: EstimatedModel, rng: Rng, s: int, a: int) -> tuple[float, int]:
     """Draw r and s′ for an action that has been tried."""
     outcome = model.outcomes[model.first[s, a]]
     draw = uniform(rng) * model.counts[s, a]
@@ -136,51 +160,52 @@ def imagine(model: Model, rng: Rng, s: int, a: int) -> tuple[float, int]:
     return outcome["reward"], outcome["s_next"]
 
 
-def carried_model(old: Model, states: Ints) -> Model:
-    """The model in a changed world: without the cells that have gone, and open to correction."""
-    seen = old.outcomes[1 : old.size[0]].copy()
+def carried_model(old: EstimatedModel, states: Ints, empty: EstimatedModel) -> EstimatedModel:
+    """The model in a changed world: without the states that have gone, and open to correction."""
+    seen = old.seen.copy()
     seen["count"] *= np.minimum(1, REMEMBERED / old.counts[seen["s"], seen["a"]])
     seen["s"], seen["s_next"] = states[seen["s"]], states[seen["s_next"]]
     seen = seen[(seen["s"] >= 0) & (seen["s_next"] >= 0)]
-    model = new_model(int(states[-1]) + 1)
-    np.add.at(model.counts, (seen["s"], seen["a"]), seen["count"])
-    seen["sibling"] = _link(seen["s"] * 4 + seen["a"], model.first.ravel())
-    seen["other_way_in"] = _link(seen["s_next"], model.way_in)
-    model.size[0] += len(seen)
-    return model._replace(outcomes=np.concatenate([model.outcomes, seen], dtype=OUTCOME))
+    np.add.at(empty.counts, (seen["s"], seen["a"]), seen["count"])
+    pairs, numbers = seen["s"] * empty.first.shape[1] + seen["a"], 1 + np.arange(len(seen))
+    seen["sibling"] = _link(pairs, numbers, empty.first.ravel())
+    seen["other_way_in"][::-1] = _link(seen["s_next"][::-1], numbers[::-1], empty.way_in)
+    empty.size[0] += len(seen)
+    return empty._replace(outcomes=np.concatenate([empty.outcomes, seen], dtype=OUTCOME))
 
 
-def _link(keys: Ints, heads: Ints) -> Ints:
+def _link(keys: Ints, numbers: Ints, heads: Ints) -> Ints:
     """Chain the outcomes that share a key: fill in `heads`, and return what follows each."""
     order = np.argsort(keys, kind="stable")
     continues = keys[order[:-1]] == keys[order[1:]]
     following = np.full(len(keys), NONE)
-    following[order[:-1][continues]] = order[1:][continues] + 1
+    following[order[:-1][continues]] = numbers[order[1:][continues]]
     used, firsts = np.unique(keys, return_index=True)
-    heads[used] = firsts + 1
+    heads[used] = numbers[firsts]
     return following
 
 
-def transition_table(model: Model, world: World, at: XY | None) -> tuple[Transition, ...]:
-    """The outcomes seen from `at`, or from everywhere, by cell, action and likelihood."""
-    numbers = (
-        list(range(1, model.size[0])) if at is None else _outcomes_from(model, world.index(at))
-    )
-    table = [
+def transition_table(model: EstimatedModel, problem: Problem, at: Any) -> tuple[Transition, ...]:
+    """The outcomes seen from the state named `at`, or from all: by state, action and likelihood."""
+    layout, mdp = problem.layout, problem.mdp
+    seen = model.seen if at is None else model.outcomes[_outcomes_from(model, layout.state(at))]
+    seen = seen[np.lexsort((-seen["count"], seen["a"], seen["s"]))]
+    lines = seen[["s", "a", "s_next", "count", "reward"]].tolist()
+    return tuple(
         Transition(
-            world.xy(s),
-            None if world[world.xy(s)].terminal else a,
-            world.xy(s_next) if s_next < world.tiles.size else None,
+            layout.name(s),
+            None if role == EXITS else a,
+            layout.name(s_next) if s_next < mdp.n_states else None,
             count,
             count / float(model.counts[s, a]),
             reward,
+            layout.action_names(s)[a],
         )
-        for s, a, s_next, _, _, count, reward in model.outcomes[numbers].tolist()
-    ]
-    return tuple(sorted(table, key=lambda line: (line.s, line.a or 0, -line.count)))
+        for (s, a, s_next, count, reward), role in zip(lines, roles(mdp, seen["s"]), strict=True)
+    )
 
 
-def _outcomes_from(model: Model, s: int) -> list[int]:
+def _outcomes_from(model: EstimatedModel, s: int) -> list[int]:
     numbers = []
     for i in model.first[s]:
         while i != NONE:

@@ -1,16 +1,25 @@
-"""The settings that learners share, and their form inside kernels."""
+"""The settings that learners share."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
-from gridlab.core.learners.machinery.tables import DECAYS, Knobs
+from gridlab.core.learners.machinery.step_limit import MOST_STEPS
+from gridlab.core.mdp.initial import NumberOrTable
+from gridlab.core.mdp.tables import MAX_REWARD
 from gridlab.core.support.settings import Choice, Number, PolicySetting, Settings
-from gridlab.core.world.cell import MAX_REWARD
+
+
+@dataclass(frozen=True, kw_only=True)
+class _Epsilon(Number):
+    def matters(self, values: Settings) -> bool:
+        """To set it is to ask for ε-greedy in place of the automatic exploration."""
+        return super().matters(values) or values["exploration"] == "automatic"
+
 
 ALPHA = Number(
     "alpha",
     "Learning rate α",
     "How far an estimate moves toward each new target. A number is held constant; "
-    "otherwise it is 60 / (59 + n) at an estimate's nth update.",
+    "otherwise it falls, as 60 / (59 + n) does at an estimate's nth update.",
     None,
     low=0,
     high=1,
@@ -19,23 +28,29 @@ ALPHA = Number(
 MEAN_ALPHA = replace(
     ALPHA,
     help="How far an estimate moves toward each new return. A number is held constant; "
-    "otherwise it is 1/n, which gives the plain mean.",
+    "otherwise it is 1/n, which gives the plain mean. Automatic exploration slows that fall.",
     advanced=True,
 )
 EXPLORATION = Choice(
     "exploration",
     "Exploration",
-    "How the robot comes to try actions that do not look best.",
-    "epsilon-greedy",
+    "How the robot comes to try actions that do not look best. Automatic: now and then it takes "
+    "a tour to what it has tried least, unless ε or the initial values are set.",
+    "automatic",
     advanced=True,
     # In the order of the constants that kernels know them by.
-    options={"epsilon-greedy": "ε-greedy", "softmax": "Softmax", "optimistic": "Optimistic"},
+    options={
+        "automatic": "Automatic",
+        "epsilon-greedy": "ε-greedy",
+        "softmax": "Softmax",
+        "optimistic": "Optimistic",
+    },
 )
-EPSILON = Number(
+EPSILON = _Epsilon(
     "epsilon",
     "Exploration ε",
-    "The chance of a random action. A number is held constant; "
-    "otherwise it falls in each cell as the cell is visited.",
+    "The chance of a random action. A number is held constant, and gives the book's ε-greedy "
+    "with no tours; otherwise it falls as the robot gains experience.",
     None,
     only_with=("exploration", "epsilon-greedy"),
     low=0,
@@ -99,16 +114,6 @@ VISITS = Choice(
     "every",
     options={"every": "Every visit", "first": "First visit"},
 )
-PLANNING_STEPS = Number(
-    "planning_steps",
-    "Planning steps",
-    "How many remembered steps are replayed after each real one.",
-    10,
-    low=0,
-    high=10_000,
-    whole=True,
-    slider=(0, 100),
-)
 BACKUPS = Number(
     "backups",
     "Backups a step",
@@ -123,15 +128,22 @@ BACKUPS = Number(
     logarithmic=True,
 )
 POLICY = PolicySetting("policy", "Policy", "The policy that the robot follows.", "best")
-INITIAL = Number(
+INITIAL = NumberOrTable(
     "initial",
     "Initial values",
-    "What every estimate starts from.",
+    "What every estimate starts from: a number, or a table.",
     0.0,
     advanced=True,
     low=-MAX_REWARD,
     high=MAX_REWARD,
     slider=(-10, 10),
+)
+ACTIVE_INITIAL = replace(
+    INITIAL,
+    help="What every estimate starts from: a number, or a table. Left automatic it is 0; "
+    "once set, the robot explores as in the book, with no tours.",
+    default=None,
+    unset="automatic",
 )
 STARTS = Choice(
     "starts",
@@ -145,11 +157,12 @@ MAX_STEPS = Number(
     "max_steps",
     "Step limit",
     "An episode is cut short after this many steps, which does not count as an ending. "
-    "By default, the larger of 1,000 and ten times the open cells.",
+    "Automatic: after ten steps a state (1,000 at least) if it is not going to end, "
+    "and otherwise only after a thousand times as many.",
     None,
     advanced=True,
     low=1,
-    high=10**9,
+    high=MOST_STEPS,
     whole=True,
     slider=(1, 10_000),
     logarithmic=True,
@@ -169,28 +182,8 @@ SEED = Number(
 
 EXPLORING = (EPSILON, TEMPERATURE, R_PLUS, N_E, EXPLORATION)
 EPISODES = (STARTS, MAX_STEPS, SEED)
-COMMON = (INITIAL, *EPISODES)
-COMMON_TO_RETURNS = (INITIAL, STARTS, replace(MAX_STEPS, high=5 * 10**7), SEED)
-"""For methods that hold a whole episode in memory."""
+PASSIVE = (INITIAL, *EPISODES)
+ACTIVE = (ACTIVE_INITIAL, *EPISODES)
 
 FIXED_AT_START = (INITIAL.name, SEED.name, POLICY.name)
 """Changing one of these means starting again."""
-
-
-def knobs_of(settings: Settings, gamma: float) -> Knobs:
-    alpha, epsilon = settings.get(ALPHA.name), settings.get(EPSILON.name)
-    return Knobs(
-        gamma,
-        gamma,
-        DECAYS if alpha is None else alpha,
-        list(EXPLORATION.options).index(settings.get(EXPLORATION.name, EXPLORATION.default)),
-        DECAYS if epsilon is None else epsilon,
-        settings.get(TEMPERATURE.name, 1.0),
-        settings.get(R_PLUS.name, 0.0),
-        settings.get(N_E.name, 0),
-        settings.get(LAMBDA.name, 0.0),
-        settings.get(TRACES.name) == "replacing",
-        settings.get(VISITS.name) == "first",
-        settings.get(PLANNING_STEPS.name, 0),
-        settings.get(BACKUPS.name, 0),
-    )

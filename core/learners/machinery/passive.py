@@ -2,53 +2,78 @@
 
 import numpy as np
 
-from gridlab.core.learners.machinery.row import Row
+from gridlab.core.exact.policies import as_policy
+from gridlab.core.learners.machinery.given_step import GivenStep, ways
+from gridlab.core.learners.machinery.rollout import playable_mdp
 from gridlab.core.learners.machinery.run import LearnerRun
-from gridlab.core.support.arrays import Bytes, Floats, Ints
+from gridlab.core.mdp.policy import Arrows, Policy, PolicyLike, PolicyTable, all_arrows
+from gridlab.core.mdp.problem import Problem
+from gridlab.core.mdp.tables import action_counts
+from gridlab.core.support.arrays import Floats, Ints
 from gridlab.core.support.settings import Settings
-from gridlab.core.world.legacy_policy import ALL_ARROWS, Policy, PolicyLike, as_arrows
-from gridlab.core.world.move import direction_between
-from gridlab.core.world.world import World, carry_over
 
 
 class PassiveRun(LearnerRun):
-    """Shows a table of U, under the arrows of the policy."""
+    """Shows its `memory.u`, under the arrows of the policy, which goes in `memory.policy`."""
 
-    def __init__(self, world: World, method: str, settings: Settings) -> None:
+    has_checkpoints = True
+    unsaved = (*LearnerRun.unsaved, "memory.policy.row", "memory.policy.chances")
+
+    def __init__(self, world: Problem, method: str, settings: Settings) -> None:
+        playable_mdp(world)
+        self._followed = as_policy(world, settings["policy"])
         super().__init__(world, method, settings)
-        self._follow(as_arrows(world, settings["policy"]))
-
-    def _follow(self, arrows: Bytes) -> None:
-        self._policy = Policy(arrows)
-        self.learner = self.learner._replace(arrows=arrows.ravel())
 
     @property
     def followed(self) -> Policy:
-        return self._policy
+        return self._followed
 
-    def change_world(self, world: World, policy: PolicyLike | None = None) -> None:
-        """A named policy keeps its meaning; any other keeps its arrows, and is random elsewhere."""
-        if policy is None and isinstance(self.settings["policy"], str):
-            policy = self.settings["policy"]
-        elif policy is None:
-            kept = carry_over(self._policy.arrows, np.zeros(world.shape, np.uint8))
-            policy = Policy(np.where(kept, kept, ALL_ARROWS))
-        arrows = as_arrows(world, policy)
+    def _policy_table(self) -> PolicyTable:
+        return self._followed.table(self.mdp.n_actions)
+
+    def change_world(self, world: Problem, policy: PolicyLike | None = None) -> None:
+        """A named policy keeps its meaning; another keeps its choices, and is random elsewhere."""
+        playable_mdp(world)
+        if policy is None:
+            named = self.settings["policy"]
+            is_named = isinstance(named, str) and named in ("best", "random", *world.layout.actions)
+            policy = named if is_named else self._carried_policy(world)
+        self._followed = as_policy(world, policy)
+        self.memory = self.memory._replace(policy=self._followed.table(world.mdp.n_actions))
         super().change_world(world)
-        self._follow(arrows)
 
-    def _unnamed_action(self, row: Row) -> int:
-        """The policy's action; among several, the one that points the way the robot went."""
-        arrows = self.learner.arrows[self.world.index(row.s)]
-        actions = [a for a in range(4) if arrows >> a & 1]
-        went = direction_between(row.s, row.s_next or row.s)
-        return went if went in actions else actions[0]
+    def _carried_policy(self, world: Problem) -> Policy:
+        states, old = world.layout.remap(self.world.layout)[:-1], self._followed
+        kept, arrows = states >= 0, all_arrows(world.mdp)
+        arrows[states[kept]] = old.arrows[kept]
+        if old.chances is None or not kept.any():
+            return Policy(arrows)
+        even = Policy(arrows).table(world.mdp.n_actions)
+        chances = even.chances[even.row]
+        chances[states[kept]] = old.chances[kept]
+        return Policy(arrows, chances)
 
-    def _utilities(self, cells: Ints) -> Floats:
-        return self.learner.u.take(cells)
+    def _unnamed_action(self, step: GivenStep) -> int:
+        """The policy's action; among several, the one likeliest to lead where the robot went."""
+        mdp, table = self.mdp, self.memory.policy
+        s_next = mdp.n_states if step.s_next is None else step.s_next
+        chances = table.chances[table.row[step.s]][: action_counts(mdp, np.array(step.s))]
+        leads_there = [sum(p for p, _ in ways(mdp, step.s, a, s_next)) for a in range(len(chances))]
+        return int(np.lexsort((-chances, -chances * leads_there))[0])
 
-    def q_at(self, cells: Ints) -> None:
+    def _utilities(self, states: Ints) -> Floats:
+        u: Floats = self.memory.u.take(states)
+        return u
+
+    def q_at(self, states: Ints) -> None:
         return None
 
-    def arrows_at(self, cells: Ints) -> Bytes:
-        return self.learner.arrows.take(cells)
+    def arrows_at(self, states: Ints) -> Arrows:
+        return self._followed.arrows.take(states)
+
+    def chances_at(self, states: Ints) -> Floats | None:
+        chances = self._followed.chances
+        return None if chances is None else chances.take(states, axis=0)
+
+    def _read(self, tables: Floats) -> tuple[Floats, Arrows]:
+        return tables, np.broadcast_to(self._followed.arrows, tables.shape)

@@ -4,11 +4,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from gridlab.core.learners.machinery.arrays import within
 from gridlab.core.support.arrays import Floats, Ints
 from gridlab.core.support.kernels import helper
 
 
-class Agenda(NamedTuple):
+class PriorityQueue(NamedTuple):
     """The heap begins at place 1, whose parent is place 0."""
 
     states: Ints
@@ -19,50 +20,60 @@ class Agenda(NamedTuple):
     size: Ints
     """(1,)"""
 
+    def is_sound(self, action_counts: Ints) -> bool:
+        waiting = self.states[1 : self.size[0] + 1]
+        return bool(
+            within(self.size, 0, len(self.states))
+            and self.priorities[0] == np.inf
+            and within(waiting, 0, len(self.places) - 1)
+            and np.array_equal(self.places[waiting], 1 + np.arange(self.size[0]))
+            and np.count_nonzero(self.places) == self.size[0]
+        )
 
-def new_agenda(states: int, urgent: Ints | None = None) -> Agenda:
+
+def new_queue(states: int, urgent: Ints | None = None) -> PriorityQueue:
     waiting, places = np.zeros((2, states + 1), np.int32)
-    agenda = Agenda(waiting, np.zeros(states + 1), places, np.zeros(1, np.int64))
+    queue = PriorityQueue(waiting, np.zeros(states + 1), places, np.zeros(1, np.int64))
     if urgent is not None:
-        agenda.size[0] = len(urgent)
+        queue.size[0] = len(urgent)
         waiting[1 : len(urgent) + 1], places[urgent] = urgent, 1 + np.arange(len(urgent))
-    agenda.priorities[: agenda.size[0] + 1] = np.inf
-    return agenda
+    queue.priorities[: queue.size[0] + 1] = np.inf
+    return queue
 
 
 @helper
-def _put(agenda: Agenda, place: int, s: int, priority: float) -> None:
-    agenda.states[place], agenda.priorities[place], agenda.places[s] = s, priority, place
+def _put(queue: PriorityQueue, place: int, s: int, priority: float) -> None:
+    queue.states[place], queue.priorities[place], queue.places[s] = s, priority, place
 
 
 @helper
-def promote(agenda: Agenda, s: int, priority: float) -> None:
+def promote(queue: PriorityQueue, s: int, priority: float) -> None:
     """See that `s` is waiting, with at least this priority."""
-    place = int(agenda.places[s])
+    place = int(queue.places[s])
     if place == 0:
-        agenda.size[0] += 1
-        place = agenda.size[0]
-    elif agenda.priorities[place] >= priority:
+        queue.size[0] += 1
+        place = queue.size[0]
+    elif queue.priorities[place] >= priority:
         return
-    while agenda.priorities[place >> 1] < priority:
-        _put(agenda, place, agenda.states[place >> 1], agenda.priorities[place >> 1])
+    while queue.priorities[place >> 1] < priority:
+        _put(queue, place, queue.states[place >> 1], queue.priorities[place >> 1])
         place >>= 1
-    _put(agenda, place, s, priority)
+    _put(queue, place, s, priority)
 
 
 @helper
-def take_first(agenda: Agenda) -> int:
-    first, size = int(agenda.states[1]), agenda.size[0]
-    s, priority = agenda.states[size], agenda.priorities[size]
-    agenda.size[0] = size - 1
+def take_first(queue: PriorityQueue) -> int:
+    first, size = int(queue.states[1]), queue.size[0]
+    s, priority = queue.states[size], queue.priorities[size]
+    queue.size[0] = size - 1
     place = 1
     while 2 * place < size:
         child = 2 * place
-        child += child + 1 < size and agenda.priorities[child + 1] > agenda.priorities[child]
-        if agenda.priorities[child] <= priority:
+        child += child + 1 < size and queue.priorities[child + 1] > queue.priorities[child]
+        if queue.priorities[child] <= priority:
             break
-        _put(agenda, place, agenda.states[child], agenda.priorities[child])
+        _put(queue, place, queue.states[child], queue.priorities[child])
         place = child
-    _put(agenda, place, s, priority)
-    agenda.places[first] = 0
+    _put(queue, place, s, priority)
+    queue.places[first] = 0
     return first

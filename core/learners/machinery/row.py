@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from gridlab.core.learners.machinery.given_step import GivenStep
 from gridlab.core.support.errors import GridlabError
 from gridlab.core.support.numbers import checked_integer, checked_number
 from gridlab.core.world.cell import MAX_REWARD, XY, show_cell
@@ -21,6 +22,11 @@ class Row:
     """The action that follows, which SARSA needs."""
     cut: bool = False
     """Whether the episode stops here although it has not ended."""
+
+    def numbered(self, world: World) -> GivenStep:
+        self.check(world)
+        s_next = self.s_next and world.index(self.s_next)
+        return GivenStep(world.index(self.s), self.a, self.r, s_next, self.a_next, self.cut)
 
     def ends(self, world: World) -> bool:
         entered = self.s_next and world.reward_timing == "entry" and world[self.s_next].terminal

@@ -1,82 +1,108 @@
 """A learner at work: what the window, the command line and Python drive."""
 
-from __future__ import annotations
-
+import copy
 import math
 from abc import abstractmethod
-from collections.abc import Iterable
-from typing import TYPE_CHECKING, Any, ClassVar
+from collections.abc import Iterable, Mapping
+from types import SimpleNamespace
+from typing import Any, ClassVar, Self
 
 import numpy as np
 
-from gridlab.core.learners.machinery.checkpoints import Album, blank_album
-from gridlab.core.learners.machinery.experience import EXIT, Change
-from gridlab.core.learners.machinery.options import FIXED_AT_START, knobs_of
-from gridlab.core.learners.machinery.reach import can_end
+from gridlab.core.learners.machinery import arrays
+from gridlab.core.learners.machinery.experience import EXIT, Terms
+from gridlab.core.learners.machinery.given_step import GivenStep
+from gridlab.core.learners.machinery.learner import (
+    AUTOMATIC,
+    DECAYS,
+    Exploration,
+    Hyperparameters,
+    Learner,
+)
+from gridlab.core.learners.machinery.options import FIXED_AT_START
+from gridlab.core.learners.machinery.readings import Readings, total_tries
+from gridlab.core.learners.machinery.rollout import LOG_CAPACITY, Rollout, playable_mdp
 from gridlab.core.learners.machinery.row import Row
-from gridlab.core.learners.machinery.state_remapping import Relocation
-from gridlab.core.learners.machinery.tables import Knobs, Learner, initial_estimates
-from gridlab.core.learners.machinery.update import Update, show_experience
-from gridlab.core.learners.machinery.walk import LOG_CAPACITY, Episodes, Walk
-from gridlab.core.mdp.results import Learned
-from gridlab.core.mdp.run import Run
-from gridlab.core.support.arrays import Bytes, Floats, Ints
+from gridlab.core.learners.machinery.state_remapping import StateRemapping
+from gridlab.core.learners.machinery.step_limit import MOST_STEPS, step_limit
+from gridlab.core.learners.machinery.tours import new_tours
+from gridlab.core.mdp.initial import initial_utilities
+from gridlab.core.mdp.policy import PolicyLike
+from gridlab.core.mdp.problem import Problem
+from gridlab.core.mdp.tables import CHOOSES, EXITS, action_counts
+from gridlab.core.support.arrays import Floats
 from gridlab.core.support.errors import GridlabError
-from gridlab.core.support.numbers import checked_integer
 from gridlab.core.support.rng import new_rng
 from gridlab.core.support.settings import Settings
-from gridlab.core.world.cell import CLIFF, TERMINAL, XY, show_cell
-from gridlab.core.world.legacy_mdp import Mdp
-from gridlab.core.world.legacy_policy import Policy, PolicyLike
-from gridlab.core.world.move import Move
-from gridlab.core.world.world import World
-
-if TYPE_CHECKING:
-    from gridlab.core.learners.machinery.model import Transition
-
-_MOST_STEPS_A_CALL = 1 << 20
-_FREE_WANDERING = (
-    "At discount 1 with no living reward, wandering looks as good as arriving, so the learned "
-    "arrows may go round in circles. A discount of 0.99 tells them apart."
-)
 
 
-class LearnerRun(Run):
-    """Shows a table of Q. A method's subclass names its kernel and its memory."""
+class LearnerRun(Readings):
+    """A method's subclass names its kernel, makes its memory, and tells its arithmetic.
+
+    The *memory* is a named tuple of arrays, settings and further such tuples. Its first field holds
+    the estimates: a vector, or a table with a column for each action.
+    """
 
     loop: ClassVar[Any]
     """The method's kernel: `episode_loop` with its choice and its update rule."""
-    tables_are_current: ClassVar[bool] = True
-    """False if the estimates are worked out only when they are asked for."""
+    alpha_halved: ClassVar[float] = 60.0
+    """Russell and Norvig's schedule."""
+    can_copy: ClassVar[bool] = True
+    growing: ClassVar[tuple[str, ...]] = ()
+    """The fields of the memory that `_make_room` lengthens."""
+    unsaved: ClassVar[tuple[str, ...]] = ("learner.action_counts", "learner.scratch")
+    """The arrays that come from the problem and the settings, or hold nothing between steps."""
+    steps_a_call: ClassVar[int] = 1 << 20
+    longest_episode: ClassVar[int] = MOST_STEPS
+    divergence: ClassVar[str] = (
+        "accumulating traces overshoot when α is large. Lower α or λ, let α decay, or use "
+        "replacing traces"
+    )
+    """Why the estimates may grow without bound, and the remedy."""
 
-    def __init__(self, world: World, method: str, settings: Settings) -> None:
+    def __init__(self, world: Problem, method: str, settings: Settings) -> None:
         super().__init__(world, method, settings)
-        rng = new_rng(settings["seed"])
-        self._walk = Walk(world, settings, rng)
-        self._change: Change | None = None
-        self._can_end: bool | None = None
-        self._given_steps = 0
-        self.learner = self._new_learner(rng)
-        self._wound_back = np.zeros(len(self.learner.u), np.int64)
-        self.memory: Any = self._new_memory()
+        self.rollout = Rollout()
+        initial = settings.get("initial")
+        self._initial = 0.0 if initial is None else initial
+        self._enter()
+        self._start_afresh(new_rng(settings["seed"]))
+        self.rollout.begin(self.learner.rng)
 
-    # What a method may add to the tables that all share.
+    # What a method supplies.
 
-    def _knobs(self) -> Knobs:
-        return knobs_of(self.settings, self.world.discount)
+    @abstractmethod
+    def _new_memory(self) -> Any:
+        """Before any experience, under the present `settings`."""
 
-    def _new_memory(self) -> object:
-        return ()
-
-    def _carry_memory(self, relocation: Relocation) -> None:
-        """Bring the memory into a changed world."""
-        self.memory = self._new_memory()
+    def _carry_memory(self, old: Any, remapping: StateRemapping) -> None:
+        """Fill the new memory from the `old` one, after a change of world."""
+        remapping.carry(old[0], self.memory[0])
 
     def _make_room(self, steps: int) -> None:
         """Kernels cannot allocate, so a memory that grows must be ready for this many steps."""
 
-    @abstractmethod
-    def _arithmetic(self, move: Move, change: Change) -> tuple[str, ...]: ...
+    def _hyperparameters(self) -> Hyperparameters:
+        gamma, alpha = self.mdp.gamma, self.settings.get("alpha")
+        alpha = DECAYS if alpha is None else alpha
+        return Hyperparameters(gamma, gamma, alpha, self.alpha_halved, Exploration())
+
+    def _enter(self) -> None:
+        mdp, settings = playable_mdp(self.world), self.settings
+        limit = step_limit(mdp, settings["max_steps"], not self.followed, self.longest_episode)
+        self.rollout.enter(self.world, settings["starts"] == "anywhere", limit)
+
+    def _initial_u(self) -> Floats:
+        return np.append(initial_utilities(self.world, self._initial), 0.0)
+
+    def _start_afresh(self, rng: Any) -> None:
+        n = self.mdp.n_actions
+        counts = np.append(action_counts(self.mdp), 0).astype(np.int32)
+        tries = np.zeros((len(counts), n), np.int64)
+        tours = new_tours(counts[:0] if self.followed else counts, n)
+        self.learner = Learner(self._hyperparameters(), tries, counts, tours, np.zeros(n), rng)
+        self._wound_back = np.zeros(len(counts), np.int64)
+        self.memory = self._new_memory()
 
     # Running.
 
@@ -87,47 +113,52 @@ class LearnerRun(Run):
         while self.steps < last_step and self.episodes < last_episode:
             self._call(last_step - self.steps, last_episode - self.episodes)
 
-    def step(self, action: int | None = None) -> Move:
+    def step(self, action: int | None = None) -> Any:
         """One step, with `action` in place of the learner's own choice if it is given."""
         if action is not None:
-            self._walk.steer(checked_integer("action", action, 0, 3))
+            if self._role(self.current_state) == CHOOSES:
+                self.rollout.steer(self.world.layout.action(self.current_state, action))
+            if self.learner.settings.exploration.kind == AUTOMATIC:  # no tour takes the wheel
+                self.learner.tours.schedule[["touring", "left"]] = False, 2
         self._call(1, 1)
-        return self._walk.latest_move()
+        return self.last_move
 
-    def feed(self, row: Row) -> Move:
+    def feed(self, step: GivenStep | Row) -> Any:
         """Learn from one given experience, whether or not the world could have produced it."""
-        self.feed_all([row])
-        return self._walk.latest_move()
+        self.feed_all([step])
+        return self.last_move
 
-    def feed_all(self, rows: Iterable[Row]) -> None:
-        for row in rows:
-            row.check(self.world)
-            if self.world[row.s].terminal:
-                action = EXIT
-            else:
-                action = self._unnamed_action(row) if row.a is None else row.a
-            self._walk.dictate(row, action)
+    def feed_all(self, steps: Iterable[GivenStep | Row]) -> None:
+        now = self.rollout.now
+        for given in steps:
+            step = given if isinstance(given, GivenStep) else given.numbered(self.world)
+            action = EXIT if self._role(step.s) == EXITS else step.a
+            self.rollout.dictate(step, self._unnamed_action(step) if action is None else action)
+            now["given_steps"] += 1
+            if now["given_steps"] == 1:
+                self._apply_settings()
             self._call(1, 1, given=True)
-            self._given_steps += 1
 
-    def _unnamed_action(self, row: Row) -> int:
+    def _unnamed_action(self, step: GivenStep) -> int:
+        layout = self.world.layout
+        here = layout.show(step.s)
+        example = f"{here}, {layout.action_names(step.s)[0]}, -0.04, {here}"
         raise GridlabError(
-            f"{self.method} learns about actions, and a list of cells names none. Give rows of "
-            f"s, a, r, s′ such as: {show_cell(row.s)}, up, -0.04, (1,2). Or use a passive learner."
+            f"{self.method} learns about actions, and a list of {layout.noun}s names none. Give "
+            f"rows of s, a, r, s′ such as: {example}. Or use a passive learner."
         )
 
     def _call(self, steps: int, episodes: int, given: bool = False) -> None:
-        limits = min(steps, _MOST_STEPS_A_CALL), min(episodes, LOG_CAPACITY), self.episodes
-        self._make_room(limits[0])
-        self._walk.now["given"] = given
-        steps, episodes, change = self.loop(self._walk.course, self.learner, self.memory, limits)
-        self._walk.count(steps, episodes)
-        self._change = change = Change(*change)
-        if not math.isfinite(change.after):
-            raise GridlabError(
-                "The estimates have grown without bound: accumulating traces overshoot when α is "
-                "large. Lower α or λ, let α decay, or use replacing traces."
-            )
+        steps, episodes = min(steps, self.steps_a_call), min(steps, episodes, LOG_CAPACITY)
+        self.rollout.prepare(self.followed, episodes)
+        self.rollout.now["given"] = given
+        self._run_loop(steps, episodes)
+        if not math.isfinite(Terms(*self.rollout.terms).after):
+            raise GridlabError(f"The estimates have grown without bound: {self.divergence}.")
+
+    def _run_loop(self, steps: int, episodes: int) -> None:
+        self._make_room(steps)
+        self.loop(self.rollout.environment, self.learner, self.memory, (steps, episodes))
 
     # Changes in mid-run.
 
@@ -138,160 +169,87 @@ class LearnerRun(Run):
             if old is not new and not np.array_equal(old, new):
                 return False
         self.settings = settings
-        self.learner = self.learner._replace(knobs=self._knobs())
-        self._walk.apply(settings)
-        self._can_end = None
+        self._enter()
+        self._apply_settings()
+        own = arrays.arrays_of(self.memory, "memory")
+        self.memory = arrays.with_arrays(self._new_memory(), "memory", own)
         return True
 
-    def change_world(self, world: World, policy: PolicyLike | None = None) -> None:
-        """Carry on in `world` with what has been learned, cell by cell (x, y).
+    def _apply_settings(self) -> None:
+        self.learner = self.learner._replace(settings=self._hyperparameters())
+
+    def change_world(self, world: Problem, policy: PolicyLike | None = None) -> None:
+        """Carry on in `world` with what has been learned, as far as it still applies.
 
         A robot that follows a policy takes up `policy`, if one is given.
         """
         if world.same_problem(self.world):
-            self.world = self._walk.world = world
+            self.world = world
             return
-        old, seen = self.learner, self._wound_back + _total(self.learner.tries)
-        relocation = Relocation(self.world, world, seen)
-        self._walk.move_to(world, self.settings, relocation.states)
-        self.world, self._change, self._can_end = world, None, None
-        self.learner = new = self._new_learner(old.rng)
-        relocation.carry(old.q, new.q)
-        relocation.carry(old.u, new.u)
-        relocation.carry_counts(old.tries, new.tries)
-        self._wound_back = np.zeros(len(new.u), np.int64)
-        relocation.carry(seen, self._wound_back)
-        self._wound_back -= _total(new.tries)
-        self._carry_memory(relocation)
+        playable_mdp(world)
+        old, memory, now = self.learner, self.memory, self.rollout.now
+        seen, by_state = self._wound_back + total_tries(old.tries), not np.isscalar(self._initial)
+        remapping = StateRemapping(world.layout.remap(self.world.layout), (seen > 0) | by_state)
+        self.world, self._initial = world, 0.0 if by_state else self._initial
+        self._enter()
+        self._start_afresh(old.rng)
+        remapping.carry_counts(old.tries, self.learner.tries)
+        remapping.carry(seen, self._wound_back)
+        self._wound_back -= total_tries(self.learner.tries)
+        self._carry_memory(memory, remapping)
+        now["s"], now["first"], now["from_s"] = remapping.states[now["s"]], True, -1
+        now["outlasted"] = now["stayed"] = 0
+        if now["s"] < 0:
+            self.rollout.begin(old.rng)
 
-    def _new_learner(self, rng: Any) -> Learner:
-        q, u = initial_estimates(self.world, self.settings.get("initial", 0.0))
-        return Learner(q, u, np.zeros(q.shape, np.int64), np.zeros(0, np.uint8), self._knobs(), rng)
+    # Saving, resuming and copying.
 
-    # What there is to see.
+    def _arrays(self) -> arrays.Arrays:
+        found = {"now": self.rollout.state, "terms": self.rollout.terms, "seen": self._wound_back}
+        found |= arrays.arrays_of(self.learner, "learner") | arrays.arrays_of(self.memory, "memory")
+        return {name: array for name, array in found.items() if name not in self.unsaved}
 
-    @property
-    def mdp(self) -> Mdp:
-        """The world's tables, which the update rules never see."""
-        return self._walk.course.mdp
+    def state(self) -> arrays.Arrays:
+        """All that `restore` needs, in plain arrays of their own."""
+        episodes = self.rollout.finished().T
+        return {name: array.copy() for name, array in self._arrays().items()} | {
+            "log": episodes.copy()
+        }
 
-    @property
-    def steps(self) -> int:
-        return self._walk.steps
+    def restore(self, state: Mapping[str, Any]) -> None:
+        """Go on, bit for bit, from the `state` of a run with this world, method and settings."""
+        like = self._arrays() | {"log": np.empty((0, 3))}
+        state = arrays.checked_copies(state, like, ("log", *self.growing))
+        counts = self.learner.action_counts
+        arrays.check_sound(arrays.with_arrays(self.memory, "memory", state), "memory", counts)
+        for name, table in like.items():
+            by_action = table.shape == self.learner.tries.shape
+            if by_action and (np.isneginf(table) != np.isneginf(state[name])).any():
+                raise arrays.damaged(f"{name} is for other actions")
+        if not self.rollout.could_resume(state["now"][0], counts):
+            raise arrays.damaged("the robot is where it cannot be")
+        self._take_up(state)
 
-    @property
-    def episodes(self) -> int:
-        """How many have ended or been cut short."""
-        return self._walk.episodes
+    def _take_up(self, state: arrays.Arrays) -> None:
+        self.learner = arrays.with_arrays(self.learner, "learner", state)
+        self.memory = arrays.with_arrays(self.memory, "memory", state)
+        self._wound_back = state["seen"]
+        self.rollout = self.rollout.resumed(state["now"], state["terms"], state["log"].T)
+        self._apply_settings()
 
-    @property
-    def moment(self) -> float:
-        """Its place on an axis of episodes: halfway to the next while one is under way."""
-        return self.episodes + 0.5 * bool(self._walk.now["length"])
+    def copy(self) -> Self:
+        """A run that goes on as this one would, and shares only the world's tables with it."""
+        twin = copy.copy(self)
+        twin.learner = self.learner._replace(scratch=self.learner.scratch.copy())
+        twin._take_up(self.state())
+        return twin
 
-    @property
-    def position(self) -> XY:
-        """Where the next step begins."""
-        return self.world.xy(self._walk.now["s"])
+    # Until the worker calls `copy`.
+    _walk = SimpleNamespace(course=SimpleNamespace(walk=[None]))
 
-    @property
-    def last_move(self) -> Move | None:
-        return None if self._change is None else self._walk.latest_move()
-
-    @property
-    def last_update(self) -> Update | None:
-        if self._change is None:
-            return None
-        move = self._walk.latest_move()
-        return Update(show_experience(move), self._arithmetic(move, self._change), self._change)
-
-    @property
-    def notice(self) -> str:
-        """What the user should know about the run, or nothing."""
-        world = self.world
-        if self._walk.now["given"]:
-            return ""
-        if self._can_end is None:
-            self._can_end = can_end(self._walk.course)
-        if not self._can_end:
-            return (
-                "No terminal can be reached, so every episode stops at the step limit of "
-                f"{self._walk.course.max_steps:,}."
-            )
-        if world.discount == 1 and world.living_reward > 0 and not self.followed:
-            return "At discount 1, staying alive can gain for ever, and the estimates keep growing."
-        if world.discount == 1 == self.learner.knobs.idle_gamma and not world.living_reward:
-            return "" if self.followed else _FREE_WANDERING
-        return ""
+    def __deepcopy__(self, memo: object) -> Self:
+        return self.copy()
 
     @property
-    def followed(self) -> Policy | None:
-        """The fixed policy that the robot follows, if it has one."""
-        return None
-
-    def transitions(self, at: XY | None = None) -> tuple[Transition, ...] | None:
-        """The estimated model, from one cell or from all, if the method keeps one."""
-        return None
-
-    def open_album(self, episodes: Ints) -> Album:
-        """Pages that are filled in as these episodes finish. For `tables_are_current` alone."""
-        album = blank_album(episodes, self.world.tiles.size)
-        self._walk.course = self._walk.course._replace(album=album)
-        return album
-
-    def take_episodes(self) -> Episodes:
-        """The episodes finished since the last call, which the run then forgets."""
-        return self._walk.finished(forget=True)
-
-    def utilities_at(self, cells: Ints) -> Floats:
-        return np.where(self._kinds(cells) < CLIFF, self._utilities(cells), np.nan)
-
-    def _utilities(self, cells: Ints) -> Floats:
-        return _highest(self._action_values(cells))
-
-    def _action_values(self, cells: Ints) -> Floats:
-        return self.learner.q.take(cells, axis=0)
-
-    def q_at(self, cells: Ints) -> Floats | None:
-        q = self._action_values(cells)
-        q[self._kinds(cells) >= TERMINAL] = np.nan
-        return q
-
-    def arrows_at(self, cells: Ints) -> Bytes:
-        q = self._action_values(cells)
-        best = np.where(self._kinds(cells) < TERMINAL, _highest(q), np.nan)
-        return np.asarray(sum((q[..., a] == best) * np.uint8(1 << a) for a in range(4)))
-
-    def visits_at(self, cells: Ints) -> Ints:
-        seen: Ints = self._wound_back.take(cells) + _total(self.learner.tries.take(cells, axis=0))
-        return seen
-
-    def _kinds(self, cells: Ints) -> Bytes:
-        return self.world.kinds.take(cells)
-
-    def result(self) -> Learned:
-        episodes = self._walk.finished(forget=False)
-        return Learned(
-            world=self.world,
-            method=self.method,
-            settings=self.settings,
-            by_state=self.state_values(),
-            mixed=self.followed is not None,
-            returns=episodes.returns,
-            undiscounted_returns=episodes.undiscounted,
-            lengths=episodes.lengths,
-            steps=self.steps,
-            given_steps=self._given_steps,
-            notice=self.notice,
-        )
-
-
-def _highest(q: Floats) -> Floats:
-    """Several times faster than `q.max(axis=-1)`, which is slow on so short an axis."""
-    best: Floats = np.maximum(np.maximum(q[..., 0], q[..., 1]), np.maximum(q[..., 2], q[..., 3]))
-    return best
-
-
-def _total(tries: Ints) -> Ints:
-    total: Ints = np.einsum("...a->...", tries)
-    return total
+    def nbytes(self) -> int:
+        return sum(array.nbytes for array in self._arrays().values())

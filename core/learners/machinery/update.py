@@ -2,10 +2,9 @@
 
 from dataclasses import dataclass
 
-from gridlab.core.learners.machinery.experience import Change
-from gridlab.core.support.numbers import show_number
-from gridlab.core.world.cell import ACTIONS, XY, show_cell
-from gridlab.core.world.move import Move
+from gridlab.core.learners.machinery.experience import Terms
+from gridlab.core.mdp.problem import Layout, Step
+from gridlab.core.support.numbers import counted, show_number
 
 
 @dataclass(frozen=True)
@@ -14,28 +13,54 @@ class Update:
     """(s, a, r, s′)"""
     lines: tuple[str, ...]
     """The arithmetic."""
-    change: Change
+    terms: Terms
     """The numbers themselves."""
 
 
-def show_experience(move: Move) -> str:
-    s_next = "end" if move.ended and move.arrived == move.origin else show_cell(move.arrived)
-    return (
-        f"s = {show_cell(move.origin)}, a = {show_action(move.action)}, "
-        f"r = {figure(move.reward)}, s′ = {s_next}"
-    )
+@dataclass(frozen=True)
+class Arithmetic:
+    """Writes the lines of an update."""
 
+    layout: Layout
+    step: Step
+    terms: Terms
+    gamma: float
 
-def show_action(action: int | None) -> str:
-    return "exit" if action is None else ACTIONS[action]
+    def action(self, s: int, a: int) -> str:
+        names = self.layout.action_names(s)
+        return names[a] if names else "none"
 
+    @property
+    def experience(self) -> str:
+        s, a, _, r, s_next, _ = self.step
+        show = self.layout.show
+        return f"s = {show(s)}, a = {self.action(s, a)}, r = {figure(r)}, s′ = {show(s_next)}"
 
-def q_name(at: XY, action: int | None) -> str:
-    return f"Q({show_cell(at)}, {show_action(action)})"
+    @property
+    def q_name(self) -> str:
+        return f"Q({self.layout.show(self.step.s)}, {self.action(self.step.s, self.step.a)})"
 
+    @property
+    def u_name(self) -> str:
+        state = self.layout.show(self.step.s)
+        return f"U{state}" if state.startswith("(") and state.endswith(")") else f"U({state})"
 
-def u_name(at: XY) -> str:
-    return f"U{show_cell(at)}"
+    def target(self, onward: str) -> str:
+        """`onward` names the value that the method puts on the next state."""
+        if self.step.ended:
+            return f"target = r = {figure(self.terms.target)}, as the episode ends"
+        sum_ = f"{figure(self.step.r)} + {figure(self.gamma)} × {term(self.terms.onward)}"
+        return f"target = r + γ {onward} = {sum_} = {figure(self.terms.target)}"
+
+    def move_toward_target(self, estimate: str) -> str:
+        before, _, target, alpha, after, _, _ = self.terms
+        moved = f"{figure(before)} + {figure(alpha)} × ({figure(target)} − {term(before)})"
+        return f"{estimate} ← {moved} = {figure(after)}"
+
+    def others(self, what: str) -> tuple[str, ...]:
+        """A line on the further updates, if there were any."""
+        count = self.terms.others
+        return (f"and {counted(count, 'more update')} {what}",) if count else ()
 
 
 def figure(value: float) -> str:
@@ -51,21 +76,5 @@ def term(value: float) -> str:
     return f"({figure(value)})" if value < 0 else figure(value)
 
 
-def target_line(move: Move, change: Change, gamma: float, onward: str) -> str:
-    """`onward` names the value that the method puts on the next cell."""
-    if move.ended:
-        return f"target = r = {figure(change.target)}, as the episode ends"
-    sum_ = f"{figure(move.reward)} + {figure(gamma)} × {term(change.onward)}"
-    return f"target = r + γ {onward} = {sum_} = {figure(change.target)}"
-
-
-def step_line(estimate: str, change: Change) -> str:
-    gap = f"{figure(change.target)} − {term(change.before)}"
-    moved = f"{figure(change.before)} + {figure(change.alpha)} × ({gap})"
-    return f"{estimate} ← {moved} = {figure(change.after)}"
-
-
-def others_line(change: Change, what: str) -> tuple[str, ...]:
-    """A line on the further updates, if there were any."""
-    plural = "" if change.others == 1 else "s"
-    return (f"and {change.others:,} more update{plural} {what}",) if change.others else ()
+def show_action(action: int | None) -> str:
+    return "exit" if action is None else ("up", "right", "down", "left")[action]

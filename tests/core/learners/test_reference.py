@@ -77,8 +77,9 @@ def test_a_terminal_out_of_reach_is_reported(method):
 
 @pytest.mark.parametrize(("living", "cause"), [(0.1, "gain for ever"), (0, "round in circles")])
 def test_what_discount_1_does_to_an_active_learner_is_reported(living, cause):
-    assert cause in gridlab.learn(four_by_three(living_reward=living), episodes=3).notice
-    assert gridlab.learn(four_by_three(), episodes=3).notice == ""
+    chosen = {"episodes": 300, "epsilon": 0.1}
+    assert cause in gridlab.learn(four_by_three(living_reward=living), **chosen).notice
+    assert gridlab.learn(four_by_three(), **chosen).notice == ""
 
 
 @pytest.mark.parametrize(("name", "best"), [("frozen-lake", 0.823529), ("dyna-maze", 1)])

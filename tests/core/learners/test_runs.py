@@ -69,7 +69,7 @@ def test_any_slicing_gives_the_same_bits(method, world, slices, data):
 def test_a_learner_knows_only_what_it_experienced(method):
     """Its own steps, given to it in a world with other rules, teach it just the same."""
     chosen = {"max_steps": 10**6} | ({"planning_steps": 0} if method == "dyna-q" else {})
-    chosen |= {} if method in ACTIVE else {"policy": "random"}
+    chosen |= {"exploration": "epsilon-greedy"} if method in ACTIVE else {"policy": "random"}
     run, steps = LEARNERS[method].start(four_by_three(discount=0.9), chosen), []
     while run.episodes < 8:
         move = run.step()
@@ -134,7 +134,7 @@ def test_a_crowd_spreads_out_and_ends_on_the_terminals():
 def shares_of_actions(**chosen):
     """In a lone cell whose Q stays at (0, 1, 0, 1)."""
     run = LEARNERS["q-learning"].start(World.blank(1, 1), {"alpha": 0, **chosen})
-    run.learner.q[0] = 0, 1, 0, 1
+    run.memory.q[0] = 0, 1, 0, 1
     run.advance(40_000)
     return run.learner.tries[0] / 40_000
 
@@ -146,7 +146,8 @@ def test_each_kind_of_exploration_takes_its_shares_and_breaks_ties_at_random():
     assert thrice == approx([1 / 8, 3 / 8, 1 / 8, 3 / 8], abs=0.01)
     assert shares_of_actions(exploration="optimistic", n_e=7)[[0, 2]] * 40_000 == approx([7, 7])
     # The mean of ε = 0.3 × 10000 / (10000 + n) over 40,000 visits is 0.075 ln 5.
-    assert shares_of_actions()[[0, 2]].sum() == approx(0.075 * np.log(5) / 2, abs=0.005)
+    decaying = shares_of_actions(exploration="epsilon-greedy")
+    assert decaying[[0, 2]].sum() == approx(0.075 * np.log(5) / 2, abs=0.005)
 
 
 def test_exploring_starts_begin_on_every_cell():
@@ -265,7 +266,7 @@ def test_a_learner_carries_on_through_any_change_of_world(method, changes, data)
     [
         ("active-adp", {"backups": 20}, 20 + 20),  # and the ways into the last cell taken up
         ("passive-adp", {"backups": 20, "policy": "random"}, 20 + 20),
-        ("sarsa", {"lam": 0.5}, 27),  # 0.5 to this power is below 1e-8
+        ("sarsa", {"lam": 0.5, "epsilon": 0.3}, 27),  # 0.5 to this power is below 1e-8
     ],
 )
 def test_the_work_of_a_step_does_not_grow_with_what_has_been_seen(method, chosen, most):
@@ -274,5 +275,5 @@ def test_the_work_of_a_step_does_not_grow_with_what_has_been_seen(method, chosen
     work = []
     for _ in range(300):
         run.step()
-        work.append(run.last_update.change.others)
+        work.append(run.last_update.terms.others)
     assert 0 < max(work) <= most

@@ -1,0 +1,121 @@
+"""What the runs that choose their own actions have in common."""
+
+from typing import ClassVar, NamedTuple
+
+import numpy as np
+
+from gridlab.core.learners.machinery.choice import without_missing_actions
+from gridlab.core.learners.machinery.learner import (
+    AUTOMATIC,
+    DECAYS,
+    EPSILON_GREEDY,
+    Exploration,
+    Hyperparameters,
+)
+from gridlab.core.learners.machinery.options import EXPLORATION
+from gridlab.core.learners.machinery.run import LearnerRun
+from gridlab.core.mdp.backup import highest
+from gridlab.core.mdp.initial import initial_action_values
+from gridlab.core.mdp.policy import Arrows, pack_arrows
+from gridlab.core.mdp.tables import CHOOSES, Mdp, roles
+from gridlab.core.support.arrays import Floats, Ints
+
+_FREE_GAMMA = 0.9999
+"""Undiscounted, a loop that pays nothing keeps up any value that it once had, and ties with the way
+out. So by default such steps are discounted. At 0.999, a large lake's safe way is too slow."""
+_FAR_SIGHTED = 5
+"""How much longer α must then stay high, for a lucky value to drain out of such a loop."""
+_TOURS = "Now and then it takes a tour to what it has tried least; in between, ε is 0.1 and falls."
+
+
+class QTable(NamedTuple):
+    """The memory of a learner that needs no other."""
+
+    q: Floats
+
+
+class ActiveRun(LearnerRun):
+    """Shows its `memory.q`, and the greedy policy. It has the settings `EXPLORING` and `ACTIVE`."""
+
+    has_checkpoints = True
+    touring_alpha_halved: ClassVar[float] = 60.0
+    """In place of `alpha_halved`, under automatic exploration."""
+
+    def _new_memory(self) -> NamedTuple:
+        return QTable(self._initial_q())
+
+    def _initial_q(self) -> Floats:
+        q = np.zeros(self.learner.tries.shape)
+        if not np.array_equal(self._initial, 0):  # untouched zeros take up no memory
+            q[:-1] = initial_action_values(self.world, self._initial)
+        return without_missing_actions(q, self.learner.action_counts)
+
+    def _hyperparameters(self) -> Hyperparameters:
+        """Whoever sets how to explore, or gives episodes, gets the book's arithmetic."""
+        settings, usual = self.settings, super()._hyperparameters()
+        kind, epsilon = (
+            list(EXPLORATION.options).index(settings["exploration"]),
+            settings["epsilon"],
+        )
+        chosen = epsilon is not None or settings["initial"] is not None
+        if kind == AUTOMATIC and (chosen or self.rollout.now["given_steps"]):
+            kind = EPSILON_GREEDY
+        rest = settings["temperature"], settings["r_plus"], settings["n_e"]
+        usual = usual._replace(
+            exploration=Exploration(kind, DECAYS if epsilon is None else epsilon, *rest)
+        )
+        if kind != AUTOMATIC:
+            return usual
+        if usual.gamma > _FREE_GAMMA and _has_free_steps(self.mdp):
+            halved = _FAR_SIGHTED * self.touring_alpha_halved
+            return usual._replace(free_gamma=_FREE_GAMMA, alpha_halved=halved)
+        return usual._replace(alpha_halved=self.touring_alpha_halved)
+
+    @property
+    def note(self) -> str:
+        settings = self.learner.settings
+        notes = [_TOURS] * (settings.exploration.kind == AUTOMATIC)
+        if settings.free_gamma < settings.gamma and _has_free_steps(self.mdp):
+            notes.append(
+                f"Steps that pay nothing are discounted by {settings.free_gamma:g}, so that going "
+                "round in circles does not tie with arriving."
+            )
+        return " ".join(notes)
+
+    @property
+    def notice(self) -> str:
+        notice, is_given = super().notice, self.rollout.now["given"]
+        if notice or is_given or self.learner.settings.free_gamma < 1:
+            return notice
+        return _has_free_steps(self.mdp) * (
+            "At discount 1 with no living reward, wandering looks as good as arriving, so the "
+            "learned arrows may go round in circles. A discount of 0.99 tells them apart."
+        )
+
+    def _action_values(self, states: Ints) -> Floats:
+        """A new array (…, actions), with −∞ for those that a state lacks."""
+        q: Floats = self.memory.q.take(states, axis=0)
+        return q
+
+    def _utilities(self, states: Ints) -> Floats:
+        return highest(self._action_values(states))
+
+    def q_at(self, states: Ints) -> Floats | None:
+        q = self._action_values(states)
+        q[roles(self.mdp, states) != CHOOSES] = np.nan
+        q[q == -np.inf] = np.nan
+        return q
+
+    def arrows_at(self, states: Ints) -> Arrows:
+        return self._read(self._action_values(states), states)[1]
+
+    def _read(self, tables: Floats, states: Ints | None = None) -> tuple[Floats, Arrows]:
+        best = highest(tables)
+        arrows = pack_arrows(tables == best[..., None])
+        return best, arrows * (roles(self.mdp, states) == CHOOSES)
+
+
+def _has_free_steps(mdp: Mdp) -> bool:
+    """Whether some action is sure to pay nothing."""
+    pays = np.logical_or.reduceat(mdp.mean_reward != 0, mdp.first_outcome[:-1])
+    return bool((~pays & (np.repeat(mdp.role, np.diff(mdp.first_row)) == CHOOSES)).any())

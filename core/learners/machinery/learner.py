@@ -1,0 +1,72 @@
+"""What every update rule can count on. Its estimates and its own settings are in its *memory*."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gridlab.core.learners.machinery.tours import Tours
+from gridlab.core.support.arrays import Floats
+from gridlab.core.support.kernels import helper
+from gridlab.core.support.rng import Rng
+
+DECAYS = -1.0
+"""In place of an α or ε that follows its schedule."""
+AUTOMATIC, EPSILON_GREEDY, SOFTMAX, OPTIMISTIC = range(4)
+
+
+class Exploration(NamedTuple):
+    kind: int = EPSILON_GREEDY
+    epsilon: float = DECAYS
+    temperature: float = 1.0
+    r_plus: float = 0.0
+    n_e: int = 0
+
+
+class Hyperparameters(NamedTuple):
+    gamma: float
+    free_gamma: float
+    """The discount on a step that pays nothing."""
+    alpha: float
+    alpha_halved: float
+    """A decaying α has fallen to about a half after this many updates."""
+    exploration: Exploration
+
+
+class Learner(NamedTuple):
+    """Nothing here comes from the world's transitions or rewards. Arrays have a row for `end`."""
+
+    settings: Hyperparameters
+    tries: NDArray[np.int64]
+    """(states, actions): N(s, a), the step being learned from included."""
+    action_counts: NDArray[np.int32]
+    """By state."""
+    tours: Tours
+    scratch: Floats
+    """(actions,): room to work out a choice."""
+    rng: Rng
+
+
+@helper
+def discount(learner: Learner, r: float) -> float:
+    """γ for a step that paid `r`."""
+    return learner.settings.gamma if r else learner.settings.free_gamma
+
+
+@helper
+def step_size(learner: Learner, n: int) -> float:
+    """α for the `n`th update of an estimate: constant, or such as the book's 60 / (59 + n).
+
+    It goes by the estimate's own count, so that a corner found late is still learned quickly.
+    """
+    alpha, halved = learner.settings.alpha, learner.settings.alpha_halved
+    return halved / (halved - 1 + n) if alpha == DECAYS else alpha
+
+
+@helper
+def visits(learner: Learner, s: int) -> int:
+    """N(s)."""
+    total = 0
+    for a in range(learner.tries.shape[1]):
+        total += learner.tries[s, a]
+    return total

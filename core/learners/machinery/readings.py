@@ -1,0 +1,195 @@
+"""What there is to see of a learner at work."""
+
+from abc import abstractmethod
+from typing import Any, ClassVar
+
+import numpy as np
+
+from gridlab.core.learners.machinery.experience import Terms
+from gridlab.core.learners.machinery.learner import (
+    Learner,
+)
+from gridlab.core.learners.machinery.loop import Checkpoints
+from gridlab.core.learners.machinery.model import Transition
+from gridlab.core.learners.machinery.notices import notice_on
+from gridlab.core.learners.machinery.rollout import Episodes, Rollout
+from gridlab.core.learners.machinery.update import Arithmetic, Update
+from gridlab.core.mdp.policy import Arrows, Policy, arrows_of, first_actions
+from gridlab.core.mdp.results import Learned
+from gridlab.core.mdp.run import Run
+from gridlab.core.mdp.tables import ABSENT, Mdp, roles
+from gridlab.core.support.arrays import Floats, Ints
+
+
+class Readings(Run):
+    """The half of a `LearnerRun` that changes nothing of what is learned."""
+
+    has_checkpoints: ClassVar[bool] = False
+    """Whether the first field of the memory is all that the board shows."""
+
+    rollout: Rollout
+    learner: Learner
+    memory: Any
+    _wound_back: Ints
+    """By state: the visits that changes of world have taken off the learner's counts."""
+
+    @abstractmethod
+    def _arithmetic(self, told: Arithmetic) -> tuple[str, ...]: ...
+
+    @abstractmethod
+    def _utilities(self, states: Ints) -> Floats: ...
+
+    @property
+    def mdp(self) -> Mdp:
+        """The world's tables, which the update rules never see."""
+        return self.rollout.mdp
+
+    @property
+    def steps(self) -> int:
+        return int(self.rollout.now["steps"])
+
+    @property
+    def episodes(self) -> int:
+        """How many have ended or been cut short."""
+        return int(self.rollout.now["episodes"])
+
+    @property
+    def cuts(self) -> int:
+        """How many episodes the step limit has cut short."""
+        return int(self.rollout.now["cuts"])
+
+    @property
+    def moment(self) -> float:
+        """Its place on an axis of episodes: halfway to the next while one is under way."""
+        return self.episodes + 0.5 * bool(self.rollout.now["length"])
+
+    @property
+    def current_state(self) -> int:
+        """Where the next step begins."""
+        return int(self.rollout.now["s"])
+
+    @property
+    def position(self) -> Any:
+        """The name of the place where the next step begins: on a grid, its (x, y)."""
+        layout = self.world.layout
+        name = layout.name(self.current_state)
+        return name[:2] if len(layout.shape) == 2 else name
+
+    @property
+    def touring(self) -> bool:
+        """Whether the latest step was part of a tour."""
+        return bool(self.rollout.now["touring"])
+
+    @property
+    def last_move(self) -> Any:
+        step = self.rollout.latest
+        return step and self.world.layout.move(step)
+
+    @property
+    def last_update(self) -> Update | None:
+        step, settings = self.rollout.latest, self.learner.settings
+        if step is None:
+            return None
+        *numbers, others, a_next = self.rollout.terms.tolist()
+        terms = Terms._make([*numbers, int(others), int(a_next)])
+        gamma = settings.gamma if step.r else settings.free_gamma
+        told = Arithmetic(self.world.layout, step, terms, gamma)
+        return Update(
+            told.experience + " (on a tour)" * self.touring, self._arithmetic(told), terms
+        )
+
+    @property
+    def notice(self) -> str:
+        """What the user should know about the run, or nothing."""
+        return "" if self.rollout.now["given"] else notice_on(self.rollout, self.followed)
+
+    @property
+    def note(self) -> str:
+        """What the default settings are doing, where that is more than the book's method."""
+        return ""
+
+    @property
+    def followed(self) -> Policy | None:
+        """The fixed policy that the robot follows, if it has one."""
+        return None
+
+    def policy(self) -> Policy:
+        """In every state: the one followed, or else the one that a result would stand for."""
+        states = np.arange(self.mdp.n_states)
+        chances = self.chances_at(states)
+        if self.followed or chances is not None:
+            return self.followed or Policy.from_chances(chances)
+        return Policy(arrows_of(first_actions(self.arrows_at(states)), self.mdp.n_actions))
+
+    def transitions(self, at: Any = None) -> tuple[Transition, ...] | None:
+        """The estimated model, from the state named `at` or from all, if the method keeps one."""
+        return None
+
+    def take_checkpoints(self, episodes: Ints) -> None:
+        """Note the estimates as each of these episodes finishes. Any need `has_checkpoints`."""
+        estimates = self.memory[0].ravel()
+        copies = np.zeros((len(episodes), len(estimates)))
+        checkpoints = Checkpoints(np.array(episodes, np.int64), estimates, copies)
+        self.rollout.environment = self.rollout.environment._replace(checkpoints=checkpoints)
+
+    def checkpoints(self) -> tuple[Floats, Arrows]:
+        """The utilities and the arrows, by state: a row for each checkpoint, and one for now."""
+        copies, states = self.rollout.environment.checkpoints.copies, np.arange(self.mdp.n_states)
+        utilities, arrows = self.utilities_at(states[None]), self.arrows_at(states[None])
+        if not len(copies):
+            return utilities, arrows
+        then, its_arrows = self._read(copies.reshape(-1, *self.memory[0].shape)[:, :-1])
+        then = np.where(np.isnan(utilities), np.nan, then)
+        return np.vstack([then, utilities]), np.vstack([its_arrows, arrows])
+
+    def _read(self, tables: Floats) -> tuple[Floats, Arrows]:
+        """The utilities and the arrows that copies of the estimates stand for."""
+        raise NotImplementedError
+
+    def take_episodes(self) -> Episodes:
+        """The episodes finished since the last call, which the run then forgets."""
+        return _episodes(self.rollout.finished(forget=True))
+
+    def keep_latest(self, episodes: int) -> None:
+        """From now on, hold the returns and lengths of only so many episodes."""
+        self.rollout.most_kept = episodes
+
+    def utilities_at(self, states: Ints) -> Floats:
+        return np.where(roles(self.mdp, states) == ABSENT, np.nan, self._utilities(states))
+
+    def visits_at(self, states: Ints) -> Ints:
+        seen: Ints = self._wound_back.take(states) + total_tries(
+            self.learner.tries.take(states, axis=0)
+        )
+        return seen
+
+    def _role(self, s: int) -> int:
+        return int(self.mdp.role[self.mdp.pattern[s]])
+
+    def result(self) -> Learned:
+        returns, undiscounted, lengths = _episodes(self.rollout.finished())
+        return Learned(
+            world=self.world,
+            method=self.method,
+            settings=self.settings,
+            by_state=self.state_values(),
+            mixed=self.followed is not None,
+            returns=returns,
+            undiscounted_returns=undiscounted,
+            lengths=lengths,
+            steps=self.steps,
+            episodes=self.episodes,
+            cuts=self.cuts,
+            given_steps=int(self.rollout.now["given_steps"]),
+            notice=self.notice,
+        )
+
+
+def _episodes(log: Floats) -> Episodes:
+    return Episodes(log[0], log[1], log[2].astype(np.int64))
+
+
+def total_tries(tries: Ints) -> Ints:
+    """Several times faster than a sum over so short an axis."""
+    total: Ints = np.einsum("...a->...", tries)
+    return total
