@@ -2,9 +2,9 @@
 
 from abc import abstractmethod
 
-from gridlab.core.exact.work import Work
 from gridlab.core.mdp.results import Solution, Verdict
 from gridlab.core.mdp.run import Run
+from gridlab.core.support.work import Work
 
 
 class PlannerRun(Run):

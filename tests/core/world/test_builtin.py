@@ -5,6 +5,7 @@ import pytest
 
 import gridlab
 from gridlab.core.learners.machinery.follow import follow
+from gridlab.core.mdp.tables import outcomes_of
 from gridlab.core.support.assets import ASSETS
 from gridlab.core.world.cell import LEFT, RIGHT, TERMINAL, UP
 
@@ -114,3 +115,26 @@ def test_dyna_q_finds_its_way_through_the_maze_sooner():
     world = gridlab.load("dyna-maze")
     dyna, plain = (gridlab.learn(world, name, episodes=10) for name in ("dyna-q", "q-learning"))
     assert dyna.lengths[3:].sum() < plain.lengths[3:].sum() / 2
+
+
+def likeliest_last_state(name):
+    best = solved(name)
+    mdp, s = best.world.mdp, best.world.starts[:1]
+    while (a := best.by_state.policy[s]) >= 0:
+        s = outcomes_of(mdp, s, a).successor[:1]
+    return best.world.layout.name(s[0])
+
+
+def test_two_of_the_coins_are_worth_their_detours():
+    assert len(likeliest_last_state("coins").coins) == 2
+
+
+def test_the_dungeon_is_left_with_both_keys():
+    last = likeliest_last_state("dungeon")
+    assert (last.x, last.y, last.keys) == (11, 5, ("red", "blue"))
+
+
+def test_the_way_through_the_chase_depends_on_the_ghost():
+    best = solved("chase")
+    ways = [best.action(gridlab.State(1, 1, ghosts=(at,))) for at in ((1, 3), (3, 1))]
+    assert ways == ["right", "up"]
