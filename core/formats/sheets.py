@@ -83,7 +83,7 @@ def records(lines: Iterable[str], header: Header, *wanted: str) -> Iterator[tupl
         for row in rows:
             line = header.line + rows.line_num
             if len(row) != width or not row[0][:1].isalnum():
-                if re.fullmatch(r"\s*(#\s.*|[-:\s]*-{3}[-:\s]*)", "".join(row)):
+                if re.fullmatch(r"\s*(#\s.*|```|[-:\s]*-{3}[-:\s]*)", "".join(row)):
                     continue
                 if any(cell.strip() for cell in row[width:]):
                     raise GridlabError(

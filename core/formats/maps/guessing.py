@@ -26,9 +26,9 @@ _PLAIN = _by_sign(
 )
 _LIKELY = _by_sign(
     floor=f"o f {SPACE} {EMPTY}",
-    wall="x * w b | = none null nan grey",
+    wall="x * w | = none null nan grey",
     start="a p r @ i agent robot green",
-    goal="e t end exit finish red",
+    goal="b e t end exit finish red",
     pit="h l ! hole lava trap fire",
     cliff="c",
     coin="$ yellow",
@@ -98,9 +98,9 @@ def _walls(counts: dict[str, int], guesses: dict[str, Guess]) -> dict[str, Guess
         return {"-": Guess("floor")}
     # X and * also mark the spot, so they are plain only with no other wall, and not as the one aim.
     marks = [sign for sign in counts if sign.lower() in _WALLS_IF_ALONE]
-    if _plainly("wall", guesses):
-        return {sign: Guess("goal" if counts[sign] == 1 else "pit") for sign in marks}
     aims = any(guess.kind in ("goal", "terminal") for guess in guesses.values())
+    if _plainly("wall", guesses):
+        return {sign: Guess("wall" if aims else "goal") for sign in marks}
     return {sign: Guess("wall", len(marks) == 1 and (aims or counts[sign] > 1)) for sign in marks}
 
 

@@ -16,12 +16,15 @@ from gridlab.core.world.cell import MAX_SIDE
 
 _DECORATION = re.compile(r"\s*(```\w*|sep=.?|'''|\"\"\")\s*")
 _RULING = re.compile(r"\s*(\+[-=+]{3,}|\|?( *:?-{3,}:? *\|?)+)\s*")
-_LISTS = re.compile(r"\s*+(?:\w+ *= *)?(?:[\w.]*array\()?(\[[^=]*\])[\s,;)]*")
+_LISTS = re.compile(
+    r"\s*+(?:(?:```|//|# ).*\n\s*+)*+(?:\w+ *= *)?(?:[\w.]*array\()?(\[[^=]*\])[\s,;)`]*"
+)
 _INNER_LIST = re.compile(r"\[([^\[\]]*)\]")
 _QUOTED = re.compile(r"""b?(["'])(.*?)\1""")
-_WORD = re.compile(r"(?=.*[aeiouy])[^\W\d_][^\W\d_A-Z]+")
+_WORD = re.compile(r"\d+[x×]\d+|(?=.*[aeiouy])[^\W\d_][^\W\d_A-Z]+")
 _RULE = re.compile(r"(?i)\b(discount|gamma|γ|noise|slip|reward|cost)\w*\W+\d")
-_LONGEST_TITLE = 300
+_LONGEST_TITLE, _WIDEST_CELL = 300, 50
+"""In characters."""
 
 
 class Line(NamedTuple):
@@ -29,15 +32,16 @@ class Line(NamedTuple):
     text: str
 
 
-def is_lists(text: str) -> bool:
-    """Whether `text` is a grid as Python, NumPy or JSON writes one."""
+def lists_in(text: str) -> str:
+    """The brackets, if `text` is a grid as Python, NumPy or JSON writes one."""
     found = _LISTS.fullmatch(text)
-    return bool(found and re.fullmatch(r"[\s,\[\]]*", _INNER_LIST.sub("", found[1])))
+    return found[1] if found and re.fullmatch(r"[\s,\[\]]*", _INNER_LIST.sub("", found[1])) else ""
 
 
 def split_rows(text: str, vocabulary: Collection[str]) -> list[Row]:
     """`vocabulary` has the words, in lower case, that are signs and so make no line a title."""
-    lines = _lines_of_lists(text) if is_lists(text) else _without_prose(_lines(text), vocabulary)
+    lists = lists_in(text)
+    lines = _lines_of_lists(lists) if lists else _without_prose(_lines(text), vocabulary)
     lines, size = _without_size(lines)
     rows = without_axes(_divided(lines) or _spaced(lines) or _drawn(lines))
     if size and rows and sorted(size) != sorted((len(rows), len(rows[0].signs))):
@@ -57,6 +61,11 @@ def _lines(text: str) -> list[Line]:
     if _has_bars(cells := [line for line in lines if not _RULING.fullmatch(line.text)]):
         lines = cells
     check_height(len(lines) // 2)
+    for number, line in lines:
+        if len(line) > _WIDEST_CELL * MAX_SIDE:
+            raise GridlabError(f"line {number}: This row is past the limit of {MAX_SIDE} cells.")
+    if all(quoted := [re.fullmatch(r"""\s*(["'])([^"']+)\1,?\s*""", t) for _, t in lines]):
+        return [Line(n, found[2]) for (n, _), found in zip(lines, quoted, strict=True) if found]
     return lines
 
 

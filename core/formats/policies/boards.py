@@ -15,7 +15,9 @@ from gridlab.core.world.world import World
 
 def fitted(rows: list[Row], problem: Problem) -> list[str]:
     """The cells of `rows`, which are a board, or a flat list of its cells or of all states."""
-    layout, width = problem.layout, len(rows[0].signs) if rows else 0
+    if not rows:
+        raise GridlabError("There is nothing in it.")
+    layout, width = problem.layout, len(rows[0].signs)
     for line, signs in rows:
         if len(signs) != width:
             raise GridlabError(

@@ -2,7 +2,7 @@
 
 import io
 import re
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Sequence
 from functools import lru_cache
 from itertools import chain
 from unicodedata import normalize
@@ -16,7 +16,6 @@ from gridlab.core.formats.sheets import (
 )
 from gridlab.core.mdp.table import OutcomeError, Table
 from gridlab.core.support.errors import GridlabError
-from gridlab.core.support.files import located
 from gridlab.core.support.numbers import parse_number
 
 COLUMNS = ("s", "a", "s_next", "p", "r")
@@ -75,14 +74,7 @@ def _table(
         raise GridlabError("The table has no rows below its header.")
     lines, s, a, s_next, p, r = zip(*rows, strict=True)
     states, actions = _numbered(chain(s, s_next)), _numbered(a)
-    acting = {_blurred(name): name for name in set(s)}
-    for terminal in states.keys() - set(s):
-        if twin := acting.get(_blurred(terminal)):
-            with located(f"line {lines[s_next.index(terminal)]}"):
-                raise GridlabError(
-                    f"{terminal!r:.40} has no rows, and so would end the episode. "
-                    f"If it is {twin!r:.40}, spell it so. If not, give it another name."
-                )
+    _check_spelling(lines, s, s_next)
     places = (
         [*map(known.__getitem__, column)]
         for known, column in ((states, s), (actions, a), (states, s_next))
@@ -93,21 +85,45 @@ def _table(
         raise GridlabError(f"line {lines[error.index]}: {error}") from None
 
 
-@lru_cache(maxsize=1 << 16)
+def _check_spelling(lines: Sequence[int], s: Sequence[str], s_next: Sequence[str]) -> None:
+    """A name that is only left or only entered, and is nearly another, is a slip of the pen."""
+    left, entered = set(s), set(s_next)
+    known = {_blurred(name): name for name in left & entered}
+    for name in (
+        name for name in dict.fromkeys(chain(s, s_next)) if (name in left) != (name in entered)
+    ):
+        if (twin := known.setdefault(_blurred(name), name)) != name:
+            line = lines[(s if name in left else s_next).index(name)]
+            fault = "is never reached" if name in left else "has no rows, and so ends the episode"
+            raise GridlabError(
+                f"line {line}: {name!r:.40} {fault}. If it is {twin!r:.40}, spell it so. "
+                "If not, give it another name."
+            )
+
+
 def _name(cell: str) -> str:
+    if cell.isascii() and cell.isalnum():
+        return cell
     if not cell:
         raise GridlabError("A name is missing.")
+    return _tidy_name(cell)
+
+
+@lru_cache(maxsize=1 << 16)
+def _tidy_name(cell: str) -> str:
     # A program that takes a column for numbers writes 3 as 3.0.
     return re.sub(r"^(-?\d+)\.0+$", r"\1", normalize("NFC", sheet_text(cell)))
 
 
-@lru_cache(maxsize=1 << 16)
 def _number(cell: str) -> float:
-    return parse_number(cell[:-1]) / 100 if cell.endswith("%") else parse_number(cell)
+    try:
+        return float(cell)  # far quicker. The table refuses nan and inf.
+    except ValueError:
+        return parse_number(cell[:-1]) / 100 if cell.endswith("%") else parse_number(cell)
 
 
 def _blurred(name: str) -> str:
-    return "".join(normalize("NFKC", name).casefold().split())
+    return "".join(normalize("NFKC", name).casefold().split()).rstrip(".")
 
 
 def _are_whole(names: Iterable[str]) -> bool:

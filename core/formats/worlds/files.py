@@ -11,7 +11,7 @@ from gridlab.core.formats.maps.guessing import VOCABULARY
 from gridlab.core.formats.maps.kinds import Signs
 from gridlab.core.formats.maps.pictures import is_picture, split_picture
 from gridlab.core.formats.maps.reading import UnclearMap, read_map
-from gridlab.core.formats.maps.splitting import is_lists, split_rows
+from gridlab.core.formats.maps.splitting import lists_in, split_rows
 from gridlab.core.formats.sheets import sheet_encoding
 from gridlab.core.formats.shell import shell_command
 from gridlab.core.formats.tables.builtin import BUILTIN_TABLES
@@ -121,7 +121,7 @@ def try_parse(
     if is_table(text):
         _refuse_signs(signs)
         return read_table(text, name)
-    if is_toml(text) and not is_lists(text):
+    if is_toml(text) and not lists_in(text):
         _refuse_signs(signs)
         return read_toml(text, name)
     return read_map(sign_grid(split_rows(text, VOCABULARY)), name, signs or {})

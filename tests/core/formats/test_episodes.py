@@ -1,11 +1,11 @@
 """Given episodes read the same however people write them down."""
 
-from dataclasses import astuple
+import re
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from sketch import four_by_three
+from sketch import four_by_three, sketch
 
 import gridlab
 from gridlab.core.formats.episodes.given import MAX_CHARACTERS, as_rows
@@ -38,6 +38,13 @@ FORMS = {
     "decimal commas": "(1,1);up;-0,04;(1,2)\n(1,2);right;-0,5;(4,3)\n(4,3);exit;1;end",
     "markdown": "| s | a | r | s' |\n|---|---|---|---|\n"
     + "".join(f"| {line.replace(', ', ' | ')} |\n" for line in CLEAN.splitlines()),
+    "spaced signs": CLEAN.replace("-", "− ").replace(" 1,", " + 1,"),
+    "keywords": "s=(1,1) a=up r=-.04 s'=(1,2)\ns=(1,2) a=right r=-.5 s'=(4,3)\n(4,3) exit 1",
+    "bullets and arrows": "- (1,1) up -0.04 -> (1,2)\n- (1,2) right -0.5 -> (4,3)\n- (4,3) exit 1",
+    "s, a, r": "(1,1) up -0.04\n(1,2) right -0.5\n(4,3) exit +1\n(done)",
+    "s, a, r with a header": "state;action;reward\n1,1;up;-0,04\n1,2;right;-0,5\n4,3;exit;1",
+    "s, a, r on one line": "[((1,1), 'up', -.04), ((1,2), 'right', -.5), ((4,3), None, 1)]",
+    "state numbers": "numbering: states\n8, 0, -0.04, 4\n4, 1, -0.5, 3\n3, exit, 1, end",
     "objects": [
         ((1, 1), "up", -0.04, (1, 2)),
         ((1, 2), 1, -0.5, (4, 3)),
@@ -46,8 +53,10 @@ FORMS = {
 }
 
 
-def steps(episodes, world=WORLD):
-    return [astuple(row)[:4] for row in as_rows(episodes, world)]
+def steps(episodes, world=WORLD, numbering=None):
+    name = world.layout.name
+    rows = as_rows(episodes, world, numbering)
+    return [(name(t.s), t.a, t.r, None if t.s_next is None else name(t.s_next)) for t in rows]
 
 
 def test_clean_rows_know_their_next_action():
@@ -83,6 +92,122 @@ def test_a_list_of_cells_may_carry_rewards_as_the_book_prints_them():
     assert steps(text, on_entry) == [((1, 1), None, -0.5, (1, 2)), ((1, 2), None, 1, (4, 3))]
 
 
+def test_a_sign_that_stands_apart_still_counts():
+    text = "(3,1) − .04 → (3,2) - 0.5 → (4,2) − 1"
+    assert [r for _, _, r, _ in steps(text)] == [-0.04, -0.5, -1]
+    assert steps("31 - 32 - 42") == steps("31 32 42")
+
+
+@pytest.mark.parametrize("text", ["(2,3) E (3,3) E (4,3)", "23 right\n33 right\n43"])
+def test_cells_may_alternate_with_actions(text):
+    moves = [((2, 3), 1, None, (3, 3)), ((3, 3), 1, None, (4, 3))]
+    assert steps(text) == [*moves, ((4, 3), None, None, None)]
+
+
+def test_each_form_is_learned_from_with_the_textbooks_arithmetic():
+    spaced = "(3,1) − .04 → (3,2) − .04 → (4,2) − 1"
+    alternating = "(3,1) N (3,2) E (4,2)"
+    for text in (spaced, alternating):
+        run = gridlab.learn(WORLD, "direct-utility", given=text)
+        assert run.utility((3, 1)) == pytest.approx(-1.08)
+    rows = "(2,3) right -1\n(3,3) right -1\n(4,3) exit +20\n(done)"
+    run = gridlab.learn(WORLD, "sarsa", given=rows, alpha=0.5)
+    assert [*run.q[0, 1:3, 1], run.utility((4, 3))] == [-0.5, -0.5, 10]
+
+
+def test_without_exits_a_row_of_s_a_r_ends_where_its_reward_is_paid():
+    text = "(3,3) right 1\n(3,2) up -0.04\n(3,3) right 1"
+    goal = (3, 3), 1, 1, (4, 3)
+    assert steps(text, four_by_three(reward_timing="entry")) == [
+        goal,
+        ((3, 2), 0, -0.04, (3, 3)),
+        goal,
+    ]
+
+
+def test_bare_numbers_are_asked_about_where_both_readings_fit():
+    lake, text = gridlab.load("frozen-lake"), "13, right, 0, 14\n14, right, 0, 14"
+    with pytest.raises(gridlab.GridlabError, match=r"gridlab \(\(1,3\).*frozen-lake \(\(2,1\)"):
+        steps(text, lake)
+    assert steps(text, lake, "frozen-lake")[0] == ((2, 1), 1, 0, (3, 1))
+    assert steps(text, lake, "gridlab")[0] == ((1, 3), 1, 0, (1, 4))
+
+
+def test_gymnasiums_tuples_are_read_where_only_its_numbering_fits():
+    lake = gridlab.frozen_lake(["SF", "HG"], is_slippery=False)
+    tuples = [(0, 2, 0.0, 1, False, False), (1, 1, 1.0, 3, True, False)]
+    assert steps(tuples, lake) == [((1, 2), 1, 0, (2, 2)), ((2, 2), 2, 1, (2, 1))]
+    assert steps("36 0 -1 24", gridlab.load("cliff")) == [((1, 1), 0, -1, (1, 2))]
+
+
+def test_a_diagonal_is_one_move():
+    king = four_by_three(actions="king")
+    assert steps("(1,2) NE 0 (2,3)", king) == steps("(1,2) up-right 0 (2,3)", king)
+    assert steps("(1,2) NE 0 (2,3)", king) == [((1, 2), 4, 0, (2, 3))]
+    with pytest.raises(gridlab.GridlabError, match="not among this world's actions"):
+        steps("(1,2) NE 0 (2,3)")
+
+
+def test_what_is_taken_follows_from_the_cells_and_ghosts_must_be_told():
+    world = sketch("Sc+", {"c": gridlab.Cell(coin=1)})
+    rows = steps("11 right 1 21\n21 left 0 11\n\n11 right 1 21", world)
+    assert [(s.coins, to.coins) for s, _, _, to in rows] == [
+        ((), ((2, 1),)),
+        (((2, 1),),) * 2,
+        ((), ((2, 1),)),
+    ]
+    chase = sketch("S...g", {"g": gridlab.Cell(ghost=-1)})
+    assert steps("(1,1) right 0 (2,1) [ghost (4,1)]", chase)[0][3].ghosts == ((4, 1),)
+    with pytest.raises(gridlab.GridlabError, match="where each ghost is"):
+        steps("(1,1) right 0 (2,1)", chase)
+
+
+@pytest.mark.parametrize(
+    "given",
+    [
+        "Cool, fast, 2, warm\nwarm, fast, -10, overheated",
+        "cool fast warm 2\nwarm fast overheated -10",
+        "cool fast 2\nwarm fast -10",
+        "s;a;r;s'\ncool;fast;2;warm\nwarm;fast;-10;overheated",
+        [("cool", "fast", 2, "warm"), ("warm", "fast", -10, "overheated")],
+    ],
+)
+def test_a_table_has_episodes_under_its_own_names(given):
+    expected = [("cool", 1, 2, "warm"), ("warm", 1, -10, "overheated")]
+    assert steps(given, gridlab.load("racing-car")) == expected
+
+
+def test_names_may_be_numbers_or_several_words():
+    assert steps("25 25 0 50\n50, 50, 100, 1", gridlab.load("gambler")) == [
+        (25, 24, 0, 50),
+        (50, 49, 1, 100),
+    ]
+    table = gridlab.parse("s,a,s_next,p,r\nClass 1,go on,end-of-day,1,0\nClass 1,exit,x,1,0")
+    assert steps("Class 1 go on 3 end-of-day\nClass 1, exit, x, 4", table) == [
+        ("Class 1", 0, 3, "end-of-day"),
+        ("Class 1", 1, 4, "x"),
+    ]
+
+
+@settings(max_examples=300)
+@given(
+    st.sampled_from([CLEAN, TABLE, FORMS["s, a, r"], "(1,1) -0.04 → (1,2) -0.5 → (4,3) 1"]),
+    st.data(),
+    st.sampled_from(["-", "− ", "–", "- ", "7", "%", "k", "e", "²", "½", "/", "!", "~", "*"]),
+)
+def test_no_character_beside_a_reward_is_dropped(text, data, extra):
+    places = [
+        n for found in re.finditer(r"-0\.\d+|(?<=[ +])1(?=,|$)", text, re.M) for n in found.span()
+    ]
+    at = data.draw(st.sampled_from(places))
+    try:
+        changed = steps(text[:at] + extra + text[at:])
+    except gridlab.GridlabError:
+        return
+    dash_joins = extra.strip() in "-−–" and (text[at:].startswith(" →") or at == len(text))
+    assert dash_joins or changed != steps(text)
+
+
 @pytest.mark.parametrize(
     "text",
     [
@@ -101,15 +226,15 @@ def test_an_episode_that_stops_short_is_cut(text):
     [
         ("", "no steps"),
         ("(1,1), up, -0.04, (1,2)\n(1,2), jump, 0, (1,3)", "Line 2.*'jump' is not an action"),
-        ("(1,1), up, nan, (1,2)", "not a (number|cell)"),
+        ("(1,1), up, nan, (1,2)", "needs s, a, r and s′"),
         ("(1,1), up, (0.04), (1,2)", "could be negative"),
-        ("(1,1), up, -0.04", "needs s, a, r and s′"),
+        ("(1,1), up, -0.04", "has no s′"),
         ("(0,0), up, 0, (0,1)", "off the 4×3 grid"),
         ("(1,2), right, 0, (2,2)", r"\(2,2\) is a wall"),
         ("(1,1), exit, 1, end", "has no exit"),
         ("(4,3), left, 1, (3,3)", "only step is the exit"),
         ("B, east, C, -1", "To use a name"),
-        ("s,a,r\n11,up,0", "columns must include"),
+        ("a,r\nup,0", "columns must include"),
         ("s,a,r,s2\n11,up,0,", "s′ is empty"),
         ("s,a,r,s2\n1,1,up,0,1,2", "more columns"),
         pytest.param("1" * (MAX_CHARACTERS + 1), "at most", id="too long"),
@@ -132,4 +257,4 @@ def test_any_text_gives_rows_or_a_message(words, between):
     except gridlab.GridlabError as error:
         assert str(error).endswith((".", ")", "end"))
     else:
-        assert rows[-1].cut or rows[-1].ends(WORLD)
+        assert rows[-1].cut or rows[-1].s_next is None
