@@ -164,8 +164,8 @@ class Recipe:
                 and setting.only_with
                 and setting.only_with[0] in self.settings
             ):
-                name, needed = setting.only_with
-                if self.settings[name] != needed:
+                name = setting.only_with[0]
+                if not setting.matters(self.settings):
                     chosen[name] = self.settings[name]
         return chosen
 

@@ -1,6 +1,7 @@
 import csv
 import json
 import re
+import shlex
 import shutil
 import subprocess
 from xml.etree import ElementTree
@@ -11,7 +12,9 @@ from sketch import sketch
 
 import gridlab
 from gridlab import GridlabError, Policy, World
+from gridlab.app.cli import run
 from gridlab.core.formats import shell
+from gridlab.core.formats.frames import Frames, text_frame
 from gridlab.core.formats.policies.writing import POLICY_FORMATS
 
 NAME = '=1+1 </text><b>&amp; $x^2$ 50% \\input{x} "é ą 迷 γ"\n\x1b[31m `id`'
@@ -173,3 +176,42 @@ def test_an_answer_key_states_every_rule_that_its_numbers_rest_on(tmp_path, suff
     assert "(2,5): portal to (2,1), reward 10" in text
     assert "(1,2) (1,1): wind 0 along x and 2 along y, noise 0.6" in text
     assert "Bump reward" in text
+
+
+@pytest.mark.parametrize(
+    "problem",
+    [
+        gridlab.load("racing-car").replace(discount=0.9, starts="warm"),
+        gridlab.load("coins").replace(actions=["king", "stay"]),
+    ],
+    ids=["table", "coins"],
+)
+def test_the_command_repeats_a_run_on_any_problem(problem, capsys):
+    result = gridlab.solve(problem)
+    assert not run([*shlex.split(gridlab.Recipe.of(result).command())[1:], "--json"])
+    assert json.loads(capsys.readouterr().out)["start_utility"] == result.start_utility
+
+
+def test_cut_episodes_are_counted_in_text_and_json(tmp_path):
+    result = gridlab.learn(gridlab.load("cliff"), "sarsa", episodes=7, max_steps=3)
+    assert "7 episodes (7 cut short by the step limit)" in exported(result, tmp_path / "p.txt")
+    assert json.loads(exported(result, tmp_path / "p.json"))["cuts"] == 7
+
+
+def test_a_table_is_exported_under_its_own_names(tmp_path):
+    result = gridlab.solve(gridlab.load("racing-car"))
+    document = json.loads(exported(result, tmp_path / "p.json"))
+    assert document["policy"] == {"cool": "fast", "warm": "slow", "overheated": None}
+    assert document["q"]["warm"] == pytest.approx({"slow": 2.5, "fast": -10})
+    assert "cool & fast & 3.500" in exported(result, tmp_path / "p.tex")
+    assert "warm        slow      2.500" in repr(result)
+
+
+def test_pictures_show_the_items_of_the_situation():
+    world = sketch("Sc.g", {"c": gridlab.Cell(coin=7), "g": gridlab.Cell(ghost=-3)})
+    assert {"+7", "−3"} <= set(ElementTree.fromstring(world._repr_svg_()).itertext())
+    later = world.layout.state(gridlab.State(1, 1, coins=((2, 1),), ghosts=((3, 1),)))
+    assert [text_frame(world, s) for s in (0, later)] == ["@c.g\n", "@.g.\n"]
+    before, after = (Frames(world).with_robot(s) for s in (0, later))
+    changed = (before != after).reshape(64, 4, -1).any(axis=(0, 2))
+    assert changed.tolist() == [False, True, True, True]
