@@ -57,7 +57,7 @@ def policy_quality(
     evaluation, best, loss = complete(_losses(world, followed, best), on_slice)
     s = int(np.nan_to_num(loss, posinf=np.inf).argmax())
     worst = (layout.name(s), float(loss[s])) if loss[s] > 0 else (None, 0.0)
-    endings = find_endings(world, followed.arrows, on_slice)
+    endings = find_endings(world, followed, on_slice)
     return Quality(evaluation, best, layout.arrange(loss), _at_start(world, loss), *worst, *endings)
 
 

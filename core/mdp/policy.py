@@ -111,7 +111,7 @@ def first_actions(arrows: Arrows) -> Ints:
 def arrows_of(actions: Ints, n_actions: int) -> Arrows:
     """One arrow a state, and none where the action is -1."""
     bits = _bits(n_actions)
-    return np.pad(bits, (0, 1)).take(actions)
+    return np.array([*bits, 0], bits.dtype).take(actions)
 
 
 def all_arrows(mdp: Mdp, states: Ints | None = None) -> Arrows:

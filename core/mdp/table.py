@@ -135,7 +135,7 @@ class Table(Problem):
             role=np.where(np.diff(first_row), CHOOSES, ENDED).astype(np.uint8),
             first_row=first_row,
             first_outcome=np.searchsorted(row[order], np.arange(len(pairs) + 1)),
-            chance=(p / sums[row])[order],
+            chance=(p / _divisors(sums)[row])[order],
             offset=np.where(s_next == ENDS, n, s_next).astype(np.int32)[order],
             relative=np.zeros(len(order), bool),
             reward=reward,
@@ -184,7 +184,8 @@ class Table(Problem):
             raise GridlabError(f"An episode cannot begin in the terminal {self.layout.show(s)!r}.")
         if not len(states):
             raise GridlabError("Name at least one state where episodes begin.")
-        return self._tables._replace(starts=states, start_chances=weights[states] / weights.sum())
+        chances = weights[states] / _divisors(weights.sum())
+        return self._tables._replace(starts=states, start_chances=chances)
 
     def same_problem(self, other: Problem) -> bool:
         if not isinstance(other, Table):
@@ -200,6 +201,11 @@ class Table(Problem):
     def __repr__(self) -> str:
         states = counted(self._layout.size, "state")
         return f"<Table {self.name!r}, {states}, discount {self.discount:g}>"
+
+
+def _divisors(sums: Any) -> Any:
+    """Chances that sum to 1 but for rounding keep their bits, so that a saved table is the same."""
+    return np.where(np.abs(sums - 1) > 1e-13, sums, 1.0)
 
 
 def _check_outcomes(states: int, p: Any, r: Any) -> None:

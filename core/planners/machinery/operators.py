@@ -10,8 +10,13 @@ from gridlab.core.mdp.backup import action_value, best_value, node_values, updat
 from gridlab.core.mdp.policy import Policy, PolicyTable, arrows_of
 from gridlab.core.mdp.problem import Problem
 from gridlab.core.mdp.tables import EXITS, Mdp, action_count, roles
-from gridlab.core.planners.machinery.batched_sweep import Batches, batched_sweep, batches_of
 from gridlab.core.planners.machinery.fine import solve_finely
+from gridlab.core.planners.machinery.plain_sweep import (
+    NOT_PLAIN,
+    PlainCells,
+    plain_cells,
+    plain_sweep,
+)
 from gridlab.core.planners.machinery.sweeping import Order, order_of
 from gridlab.core.support.arrays import Floats, Ints, Mask
 from gridlab.core.support.kernels import kernel
@@ -24,6 +29,7 @@ UNBOUNDED = 1e200
 """Values beyond this come from a stand-in."""
 _FINEST = 1e-10
 """The least error that an evaluation is asked to prove."""
+_NO_ARROWS = np.zeros(0, np.uint8)
 _NO_POLICY = PolicyTable(np.zeros(0, np.int32), np.zeros((0, 0)))
 
 
@@ -70,10 +76,11 @@ class Operators:
         """Update every state. Returns the new utilities and the largest change; `u` is used up."""
         table = self._table(policy)
         u_new = u if self._in_place else u.copy() if self._spare is None else self._spare
-        if self._batches:
-            delta = batched_sweep(self.mdp, self._batches, table, u, u_new)
-        else:
-            delta = kernel(self.mdp, self._order, table, u, u_new)
+        delta, order = 0.0, self._order
+        if self._plain and (policy is None or policy.chances is None):
+            cells, order = self._plain
+            delta = plain_sweep(cells, policy.arrows if policy else _NO_ARROWS, u, u_new)
+        delta = max(delta, kernel(self.mdp, order, table, u, u_new))
         update_chance_nodes(self.mdp, u_new)
         self._spare = u
         return u_new, delta
@@ -107,8 +114,13 @@ class Operators:
         return order_of(self.mdp, self._states, self._in_place)
 
     @cached_property
-    def _batches(self) -> Batches | None:
-        return None if self._in_place else batches_of(self.mdp, self._states)
+    def _plain(self) -> tuple[PlainCells, Order] | None:
+        """The cells that the accelerator takes, and the rest."""
+        cells = None if self._in_place else plain_cells(self.mdp, self.shut_off)
+        if cells is None:
+            return None
+        rest = self._states[cells.bumps[self._states] == NOT_PLAIN]
+        return cells, self._order._replace(states=rest)
 
 
 @kernel

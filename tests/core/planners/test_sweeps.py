@@ -129,16 +129,17 @@ def test_a_sweep_in_place_sees_new_utilities_through_a_ghosts_move():
 
 
 @pytest.mark.parametrize("method", ["value-iteration", "policy-evaluation"])
-@pytest.mark.parametrize("actions", [("up", "right", "down", "left"), ("king", "stay")])
-def test_batched_sweeps_agree_with_plain_ones(method, actions, monkeypatch):
-    world = gridlab.generate("scattered", 90, 70).replace(actions=actions, bump_reward=-0.5)
-    painted = Cell(coin=3), Cell(wind=[(1, 0), (0, 2)]), Cell(cliff=True), Cell(barred=["up"])
+@pytest.mark.parametrize("rules", [{}, {"bump_reward": -0.5}, {"slip": (1, 2, 3, 4), "noise": 0.5}])
+def test_the_accelerated_sweep_agrees_with_the_general_one(method, rules, monkeypatch):
+    world = gridlab.generate("scattered", 60, 40).replace(**rules)
+    painted = Cell(coin=3), Cell(wind=(0, 2)), Cell(cliff=True), Cell(barred=["up"]), Cell(noise=1)
     for x, cell in enumerate(painted, 3):
         world = world.paint((x, 2), cell)
-    assert operators.batches_of(world.mdp, np.arange(world.mdp.n_states))
-    batched = gridlab.solve(world, method, sweeps=9).by_state.utilities
-    monkeypatch.setattr(operators, "batches_of", lambda mdp, states: None)
-    oracle.assert_close(batched, gridlab.solve(world, method, sweeps=9).by_state.utilities, 1e-13)
+    assert operators.plain_cells(world.mdp, np.zeros(world.mdp.n_states, bool))
+    accelerated = gridlab.solve(world, method, sweeps=9).by_state.utilities
+    monkeypatch.setattr(operators, "plain_cells", lambda mdp, left_out: None)
+    general = gridlab.solve(world, method, sweeps=9).by_state.utilities
+    oracle.assert_close(accelerated, general, 1e-13)
 
 
 def test_theta_stops_at_the_first_sweep_that_changes_less():

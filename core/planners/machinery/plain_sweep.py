@@ -1,0 +1,81 @@
+"""An accelerator for synchronous sweeps of a large grid.
+
+Most of its cells are *plain*: each move leads next door or bumps, and all pay the same. They need
+no look-up in the tables, so the processor backs up several with each instruction.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from gridlab.core.exact.grid.stencils import NOISE, find_stencils
+from gridlab.core.exact.grid.tiles import DIRECTIONS, STAY, Four, mix
+from gridlab.core.mdp.policy import Arrows
+from gridlab.core.mdp.tables import CHOOSES, Mdp
+from gridlab.core.support.arrays import Bytes, Floats, Mask
+from gridlab.core.support.kernels import helper, kernel
+
+NOT_PLAIN = 1 << 4
+_FEWEST = 1024
+"""Fewer states are swept in microseconds anyway."""
+
+
+class PlainCells(NamedTuple):
+    width: int
+    gamma: float
+    slip: Four
+    bumps: Bytes
+    """By state: bit `d` is set if direction `d` bumps; or NOT_PLAIN."""
+    reward: Floats
+    noise: Floats
+
+
+def plain_cells(mdp: Mdp, left_out: Mask) -> PlainCells | None:
+    stencils = find_stencils(mdp) if mdp.n_states >= _FEWEST else None
+    if stencils is None:
+        return None
+    to, pays = stencils.targets, stencils.numbers[:, :DIRECTIONS]
+    bumps = to[:, :STAY] == 0
+    plain = (mdp.role == CHOOSES) & (to[:, STAY] == 0) & (pays == pays[:, :1]).all(axis=1)
+    plain &= (bumps | (to[:, :STAY] == (-mdp.width, 1, mdp.width, -1))).all(axis=1)
+    by_pattern = np.where(plain, bumps @ (1, 2, 4, 8), NOT_PLAIN).astype(np.uint8)
+    pattern = mdp.pattern[: mdp.n_states]
+    marks = by_pattern.take(pattern)
+    # The kernel reads all four neighbours before it chooses, which the outer rows do not have.
+    marks[left_out] = marks[: mdp.width] = marks[-mdp.width :] = NOT_PLAIN
+    reward, noise = (stencils.numbers[:, column].take(pattern) for column in (STAY, NOISE))
+    return PlainCells(mdp.width, mdp.gamma, stencils.slip, marks, reward, noise)
+
+
+@kernel
+def plain_sweep(cells: PlainCells, arrows: Arrows, u: Floats, u_new: Floats) -> float:
+    """Value iteration's sweep or, unless `arrows` is empty, policy evaluation's."""
+    # Sizes are ordered as their bits are, and only a maximum of integers is vectorised.
+    delta = np.int64(0)
+    for i in range(len(cells.bumps) - 2 * cells.width):
+        s = np.uint64(i + cells.width)
+        q, old = _action_values(cells, u, s), u[s]
+        value = _mean(q, arrows[s]) if len(arrows) else max(max(q[0], q[1]), max(q[2], q[3]))
+        u_new[s] = value = old if cells.bumps[s] == NOT_PLAIN else value
+        delta = max(delta, np.float64(abs(value - old)).view(np.int64))
+    return float(np.int64(delta).view(np.float64))
+
+
+@helper
+def _action_values(cells: PlainCells, u: Floats, s: np.uint64) -> tuple[float, ...]:
+    row, one, bumps, r = np.uint64(cells.width), np.uint64(1), cells.bumps[s], cells.reward[s]
+    still, gamma = r + cells.gamma * u[s], cells.gamma
+    up, right = r + gamma * u[s - row], r + gamma * u[s + one]
+    down, left = r + gamma * u[s + row], r + gamma * u[s - one]
+    up, right = still if bumps & 1 else up, still if bumps & 2 else right
+    down, left = still if bumps & 4 else down, still if bumps & 8 else left
+    return mix(cells.noise[s], cells.slip, (up, right, down, left), still)
+
+
+@helper
+def _mean(q: tuple[float, ...], arrows: int) -> float:
+    total, count = 0.0, 0
+    for a in range(4):
+        if arrows >> a & 1:
+            total, count = total + q[a], count + 1
+    return total / max(count, 1)
