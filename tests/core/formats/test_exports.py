@@ -144,7 +144,7 @@ def test_a_name_stays_text_in_latex(tmp_path):
 
 
 @pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex")
-@pytest.mark.parametrize("name", ["4x3", "cliff", "expedition"])
+@pytest.mark.parametrize("name", ["4x3", "cliff", "expedition", "windy-king", "dungeon", "gambler"])
 def test_latex_compiles_and_fits_the_page(tmp_path, name):
     gridlab.export_policy(gridlab.solve(gridlab.load(name).replace(name=NAME)), tmp_path / "p.tex")
     report = r"\documentclass{article}\begin{document}\input{p}\end{document}"
