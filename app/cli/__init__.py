@@ -13,16 +13,27 @@ import click
 from gridlab.core.formats.notation import one_line
 from gridlab.core.support.errors import GridlabError
 
-COMMANDS = ("solve", "evaluate", "learn", "compare", "breakpoints", "worlds", "methods", "generate")
+COMMANDS = (
+    "solve",
+    "evaluate",
+    "explain",
+    "learn",
+    "compare",
+    "breakpoints",
+    "worlds",
+    "methods",
+    "generate",
+)
 """Each is the name of a module here, and of the command in it."""
 
 FAILED, BAD_INPUT, INTERRUPTED = 1, 2, 130
 
 _EXAMPLES = """\b
 Examples:
-  gridlab                     open the window
-  gridlab cliff               open it on a built-in world, or on a file
-  gridlab --agent my_agent.py open it with your own agent loaded
+  gridlab                                   open the window
+  gridlab cliff                             on a built-in world, or on a file
+  gridlab cliff --method sarsa --alpha 0.5  set up that way
+  gridlab --agent my_agent.py               with your own agent loaded
   gridlab solve 4x3
   gridlab learn cliff --method sarsa --episodes 500
   gridlab solve --help
@@ -51,7 +62,7 @@ class _Commands(click.Group):
     "gridlab",
     cls=_Commands,
     epilog=_EXAMPLES,
-    options_metavar="[WORLD] [--agent FILE]",
+    options_metavar="[WORLD] [OPTIONS]",
     subcommand_metavar="| COMMAND ...",
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
@@ -59,7 +70,8 @@ class _Commands(click.Group):
 def _gridlab() -> None:
     """Markov decision processes and reinforcement learning on a grid.
 
-    With no command, opens the window. The commands need no display.
+    With no command, opens the window, which takes the options that change a world or set up a
+    method, as solve and learn list them. The commands need no display.
     """
 
 

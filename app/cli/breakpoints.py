@@ -8,11 +8,12 @@ from gridlab.app.cli.output import json_option, print_json, print_lines
 from gridlab.app.cli.progress import progress
 from gridlab.app.cli.world_options import chosen_world, world_options
 from gridlab.core.analysis import breakpoints as analysis
-from gridlab.core.formats.text import describe_world
+from gridlab.core.formats.description import describe_world
+from gridlab.core.formats.notation import one_line
+from gridlab.core.mdp.spelling import arrow_words
 from gridlab.core.support.errors import unknown
 from gridlab.core.support.files import located
 from gridlab.core.support.numbers import parse_number, show_setting
-from gridlab.core.world.spelling import ARROW_WORDS
 
 _RULES = {rule.replace("_", "-"): rule for rule in analysis.RANGES}
 
@@ -24,16 +25,19 @@ Examples:
 
 
 @click.command(epilog=_EXAMPLES, short_help="Find where the best policy changes.")
-@click.option("--vary", metavar="|".join(_RULES), default="living-reward", show_default=True)
+@click.option(
+    "--vary", metavar="|".join(_RULES), help="[default: living-reward; for a table, discount]"
+)
 @click.option("--from", "low", metavar="NUMBER", help="[default: -2 for the reward, otherwise 0]")
 @click.option("--to", "high", metavar="NUMBER", help="[default: 1]")
 @json_option
 @world_options()
-def breakpoints(vary: str, as_json: bool, **options: Any) -> None:
+def breakpoints(vary: str | None, as_json: bool, **options: Any) -> None:
     """Find the values of one rule of WORLD at which its best policy changes."""
+    world = chosen_world(options)
+    vary = vary or next(name for name, rule in _RULES.items() if rule in world.rules)
     if (rule := _RULES.get(vary.replace("_", "-"))) is None:
         raise unknown("rule to vary:", vary, _RULES)
-    world = chosen_world(options)
     low, high = analysis.RANGES[rule]
     with located("--from"):
         low = low if options["low"] is None else parse_number(options["low"])
@@ -47,13 +51,22 @@ def breakpoints(vary: str, as_json: bool, **options: Any) -> None:
     span = f"the {rule.replace('_', ' ')} rises from {show_setting(low)} to {show_setting(high)}"
     outcome = "changes at" if points else "stays the same."
     print_lines(
-        [describe_world(world), "", f"As {span}, the best policy {outcome}", *map(str, points)]
+        [
+            describe_world(world),
+            "",
+            f"As {span}, the best policy {outcome}",
+            *(one_line(str(point)) for point in points),
+        ]
     )
 
 
 def _data(point: analysis.Breakpoint) -> dict[str, object]:
     changes = [
-        {"cell": c.at, "before": ARROW_WORDS[c.before], "after": ARROW_WORDS[c.after]}
+        {
+            "cell": c.at,
+            "before": arrow_words(c.before, c.actions),
+            "after": arrow_words(c.after, c.actions),
+        }
         for c in point.changes
     ]
     return {"value": point.value, "changes": changes}

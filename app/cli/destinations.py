@@ -6,13 +6,14 @@ from collections import Counter
 from collections.abc import Callable, Collection
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import click
 
 from gridlab.app.cli.options import F, Options
 from gridlab.core.formats.policies.latex import check_latex_size
 from gridlab.core.formats.worlds.files import load
+from gridlab.core.mdp.problem import Problem
 from gridlab.core.support.errors import GridlabError, unknown
 from gridlab.core.support.files import check_writable, checked_suffix, located
 
@@ -60,7 +61,7 @@ def wanted_option(
     )
 
 
-def check_destinations(options: Options, world: Any) -> None:
+def check_destinations(options: Options, world: Problem) -> None:
     paths = _destinations(options)
     uses = Counter(map(os.path.realpath, paths))
     for path in paths:
@@ -69,7 +70,7 @@ def check_destinations(options: Options, world: Any) -> None:
         if path.lower().endswith(".tex"):
             check_latex_size(world)
         if not options["force"] and _holds_a_problem(path):
-            raise refusal_to_replace(path, "a world")
+            raise refusal_to_replace(path, "a world or a table")
 
 
 def _holds_a_problem(path: str) -> bool:

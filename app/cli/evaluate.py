@@ -9,6 +9,7 @@ import numpy as np
 from gridlab.app.cli.method_options import chosen_method, chosen_settings, setting_options
 from gridlab.app.cli.options import Options
 from gridlab.app.cli.output import (
+    chosen_situation,
     deliver,
     in_colour,
     output_options,
@@ -19,20 +20,24 @@ from gridlab.app.cli.pictures import Pictures, picture_options, prepare_drawing,
 from gridlab.app.cli.progress import progress
 from gridlab.app.cli.quality import quality_extra
 from gridlab.app.cli.world_options import WORLD_OPTIONS, chosen_world, world_options
-from gridlab.core.analysis.sequence import Spread, follow_actions, parse_actions
+from gridlab.core.analysis.sequence import Spread, follow_actions
+from gridlab.core.formats.description import describe_world
+from gridlab.core.formats.notation import one_line
 from gridlab.core.formats.recipe import Recipe
 from gridlab.core.formats.text import (
     NUMBERED_CELLS,
     aligned,
-    describe_world,
     number_cells,
     with_axes,
 )
+from gridlab.core.formats.worlds.files import grid_only
+from gridlab.core.mdp.spelling import parse_actions
 from gridlab.core.planners.policy_evaluation import POLICY_EVALUATION
 from gridlab.core.support.errors import GridlabError
 from gridlab.core.support.files import located
 from gridlab.core.support.numbers import counted, show_number
-from gridlab.core.world.cell import ACTIONS, CLIFF, TERMINAL, show_cell
+from gridlab.core.world.cell import CLIFF, TERMINAL, show_cell
+from gridlab.core.world.world import World
 
 _EXACT = replace(
     POLICY_EVALUATION,
@@ -77,6 +82,7 @@ def evaluate(**options: Any) -> None:
     method = chosen_method("evaluate", options["method"] or "auto", _METHODS)
     world = chosen_world(options)
     settings = chosen_settings(method, [method], options, world)
+    chosen_situation(world, options)
     with progress("Evaluating") as state:
         run = method.start(world, settings)
         pictures = Pictures(options, run)
@@ -89,23 +95,40 @@ def _follow(options: Options) -> None:
     for option in evaluate.params:
         if options[str(option.name)] and option.name not in allowed:
             raise GridlabError(f"{option.opts[0]} is for a policy, not --actions. Leave one out.")
-    world = chosen_world(options)
+    problem = chosen_world(options)
+    names = problem.layout.actions
     with located("--actions"):
-        actions = parse_actions(options["moves"])
+        moves = [names[a] for a in parse_actions(options["moves"], names)]
     with progress("Following the actions"):
-        spread = follow_actions(world, actions)[-1]
-    chances = np.where(world.kinds < CLIFF, spread.grid, np.nan)
+        spread = follow_actions(problem, moves)[-1]
     for kind, path in options["board"]:
         if kind:
             raise GridlabError(f"With --actions the board shows chances. Leave out {kind}=.")
-        _draw(spread, actions, path, options)
+        _draw(spread, moves, path, options)
     if options["as_json"]:
-        moves = [ACTIONS[a] for a in actions]
         totals = {"ended": spread.ended, "mean_return": spread.mean_return}
-        print_json({"actions": moves, **totals, "chances": chances})
+        print_json({"actions": moves, **totals, "chances": _chances(spread)})
         return
     decimals = _DECIMALS if options["decimals"] is None else options["decimals"]
-    print_lines([describe_world(world), "", f"Chances after {counted(spread.moves, 'move')}"])
+    print_lines([describe_world(problem), "", f"Chances after {counted(spread.moves, 'move')}"])
+    if isinstance(problem, World):
+        _print_board(problem, spread, decimals)
+    else:
+        rows = [[one_line(s), show_number(p, decimals)] for s, p in _chances(spread).items()]
+        print_lines([*aligned(rows, names=1), "", f"Ended: {spread.ended:.6g}"])
+    print_lines([f"Expected return so far: {show_number(spread.mean_return, 6)}"])
+
+
+def _chances(spread: Spread) -> Any:
+    """As a board's rows, or by the names of a table's states."""
+    problem = spread.world
+    if isinstance(problem, World):
+        return np.where(problem.kinds < CLIFF, spread.grid, np.nan)
+    return dict(zip(map(problem.layout.show, spread.cells), spread.chances.tolist(), strict=True))
+
+
+def _print_board(world: World, spread: Spread, decimals: int) -> None:
+    chances = _chances(spread)
     if in_colour():
         from gridlab.app.cli.terminal import show_grid  # a pipe need not wait for rich
 
@@ -116,14 +139,17 @@ def _follow(options: Options) -> None:
     ends = likeliest[world.kinds.flat[likeliest] == TERMINAL]
     named = [("Likeliest cell", likeliest[0]), *(("Ended at", s) for s in ends[:_CELLS_NAMED])]
     lines = [f"{what} {show_cell(world.xy(s))}: {chances.flat[s]:.6g}" for what, s in named]
-    print_lines(["", *lines, f"Expected return so far: {show_number(spread.mean_return, 6)}"])
+    if world.layout.situations.ghosts:
+        lines.append(f"Ended in all, meetings with ghosts included: {spread.ended:.6g}")
+    print_lines(["", *lines])
 
 
-def _draw(spread: Spread, actions: list[int], path: str, options: Options) -> None:
+def _draw(spread: Spread, moves: list[str], path: str, options: Options) -> None:
+    world = grid_only(spread.world, options["source"])
     prepare_drawing(options)
     from gridlab.app.board.scene import Scene
     from gridlab.app.figures.figure import board_figure
 
-    words = ("--actions", ",".join(ACTIONS[a] for a in actions))
-    recipe = Recipe(spread.world, options["source"], POLICY_EVALUATION.name, options=words)
-    save_picture(board_figure(Scene(spread.world, chances=spread.grid)), path, recipe, options)
+    words, method = ("--actions", ",".join(moves)), POLICY_EVALUATION.name
+    recipe = Recipe(world, options["source"], method, options=words, signs=options["signs"])
+    save_picture(board_figure(Scene(world, chances=spread.grid)), path, recipe, options)

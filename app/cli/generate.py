@@ -12,6 +12,7 @@ from gridlab.core.world import generators
 _EXAMPLES = """\b
 Examples:
   gridlab generate maze 41x21
+  gridlab generate dungeon 20x12 --output dungeon.toml
   gridlab generate rooms 512 --seed 7 --output rooms.toml
 """
 

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
 from typing import Any, TypeVar
 
 import click
@@ -9,16 +10,22 @@ import click
 from gridlab.app.cli.destinations import keep_input
 from gridlab.app.cli.options import F, Options, together
 from gridlab.core.formats.notation import EVALUATION
+from gridlab.core.formats.policies.initial import read_values
 from gridlab.core.formats.policies.reading import read_policy
+from gridlab.core.mdp.initial import InitialValues, NumberOrTable
 from gridlab.core.mdp.method import Method
+from gridlab.core.mdp.policy import PolicyLike, named_policies
+from gridlab.core.mdp.problem import Problem
 from gridlab.core.mdp.run import Run
 from gridlab.core.registry import LEARNERS, METHODS
 from gridlab.core.support.errors import GridlabError, unknown
+from gridlab.core.support.numbers import parse_number
 from gridlab.core.support.settings import Choice, PolicySetting, Setting, option_name
-from gridlab.core.world.legacy_policy import NAMED_POLICIES, PolicyLike
-from gridlab.core.world.world import World
 
 R = TypeVar("R", bound=Run)
+
+_NAMES_LISTED = 11
+"""Best, random and all the actions that a grid can have."""
 
 
 def chosen_method(command: str, name: str, offered: Mapping[str, Method[R]]) -> Method[R]:
@@ -54,18 +61,20 @@ def setting_options(methods: Iterable[Method[Run]]) -> Callable[[F], F]:
 def _metavar(setting: Setting) -> str:
     if isinstance(setting, Choice):
         return "|".join(setting.options)
+    if isinstance(setting, NumberOrTable):
+        return "NUMBER|FILE"
     return "NAME|FILE" if isinstance(setting, PolicySetting) else "NUMBER"
 
 
 def setting_help(setting: Setting) -> str:
     text = setting.help
     if isinstance(setting, PolicySetting):
-        text += f" A CSV or JSON file, or one of: {', '.join(NAMED_POLICIES)}."
+        text += " A file, or best, random or an action's name."
     return f"{text} [default: {setting.show(setting.default)}]"
 
 
 def chosen_settings(
-    method: Method[Run], among: Iterable[Method[Run]], options: Options, world: World
+    method: Method[Run], among: Iterable[Method[Run]], options: Options, world: Any
 ) -> dict[str, Any]:
     """The settings that were given for `method`, where the command has options for all `among`."""
     among, own = list(among), settings_of([method])
@@ -79,6 +88,8 @@ def chosen_settings(
             )
         if isinstance(own[name], PolicySetting):
             given[name] = chosen_policy(text, world, options)
+        elif isinstance(own[name], NumberOrTable):
+            given[name] = chosen_values(text, world, options)
         # Someone who gives a temperature means softmax.
         needs = own[name].only_with
         implied = needs and needs[0] in own and options[needs[0]] is None
@@ -90,13 +101,28 @@ def chosen_settings(
     return given
 
 
-def chosen_policy(text: str, world: World, options: Options) -> PolicyLike:
-    if text in NAMED_POLICIES:
+def chosen_policy(text: str, world: Problem, options: Options) -> PolicyLike:
+    if text in named_policies(world):
         return text
     if not os.path.lexists(text):
+        names = named_policies(world)[:_NAMES_LISTED]
         raise GridlabError(
-            f"--policy: There is no file {text}. Name a CSV or JSON file, or one of: "
-            f"{', '.join(NAMED_POLICIES)}."
+            f"--policy: There is no file {text}. Name a file, or one of: {', '.join(names)}."
         )
     keep_input(text, options)
-    return read_policy(text, world)
+    return read_policy(text, world, options["numbering"])
+
+
+def chosen_values(text: str, world: Problem, options: Options) -> str | InitialValues:
+    """Initial values: from a file, unless `text` is a number or a word for the setting to read."""
+    if not names_values(text):
+        return text
+    keep_input(text, options)
+    return read_values(text, world)
+
+
+def names_values(text: str) -> bool:
+    with suppress(GridlabError):
+        parse_number(text)
+        return False
+    return "." in text or os.path.isfile(text)  # noqa: PTH113 (which never raises)

@@ -7,11 +7,7 @@ from gridlab.app.cli.output import json_option, print_json, print_list
 from gridlab.core.registry import METHODS, find_method
 from gridlab.core.support.settings import option_name
 
-_HEADINGS = {
-    "planner": "Planners (gridlab solve, gridlab evaluate)",
-    "passive": "Passive learners (gridlab learn)",
-    "active": "Active learners (gridlab learn)",
-}
+_FIELDS = ("name", "title", "kind", "group", "sentence", "rule")
 
 _EXAMPLES = """\b
 Examples:
@@ -29,7 +25,7 @@ def methods(name: str | None, as_json: bool) -> None:
     if as_json:
         print_json(
             [
-                {key: getattr(method, key) for key in ("name", "title", "kind", "sentence", "rule")}
+                {key: getattr(method, key) for key in _FIELDS}
                 | {"settings": {setting.name: setting.default for setting in method.settings}}
                 for method in found
             ]
@@ -38,6 +34,8 @@ def methods(name: str | None, as_json: bool) -> None:
         click.echo(f"{found[0].title}\n{found[0].sentence}\n\n{found[0].rule}\n")
         print_list([(option_name(s.name), setting_help(s)) for s in found[0].settings])
     else:
-        for kind, heading in _HEADINGS.items():
-            click.secho(heading, bold=True)
-            print_list([(f"  {m.name:25}", m.sentence) for m in found if m.kind == kind])
+        for group in dict.fromkeys(method.group for method in found):
+            members = [method for method in found if method.group == group]
+            commands = "solve, gridlab evaluate" if members[0].kind == "planner" else "learn"
+            click.secho(f"{group} (gridlab {commands})", bold=True)
+            print_list([(f"  {method.name:25}", method.sentence) for method in members])

@@ -14,21 +14,21 @@ from gridlab.app.cli.destinations import wanted_option
 from gridlab.app.cli.options import F, Options, together
 from gridlab.app.cli.pictures import Pictures
 from gridlab.app.cli.progress import progress
-from gridlab.core.formats.notation import one_line
-from gridlab.core.formats.policies.documents import json_pieces, result_fields
+from gridlab.core.formats.description import describe_world, summary_lines, typable, value_titles
+from gridlab.core.formats.notation import one_line, read_situation, situation_text
+from gridlab.core.formats.numbering import checked_numbering
+from gridlab.core.formats.policies.documents import result_fields
+from gridlab.core.formats.policies.json_text import json_pieces
 from gridlab.core.formats.policies.writing import POLICY_FORMATS, export_policy
 from gridlab.core.formats.recipe import Recipe, file_word
-from gridlab.core.formats.text import (
-    DECIMALS,
-    describe_world,
-    grid_lines,
-    q_lines,
-    summary_lines,
-    typable,
-)
+from gridlab.core.formats.text import DECIMALS, NUMBERED_CELLS, board_lines, grid_lines, q_lines
+from gridlab.core.mdp.policy import arrows_of
+from gridlab.core.mdp.problem import Problem
 from gridlab.core.mdp.results import Result
+from gridlab.core.support.errors import GridlabError
+from gridlab.core.support.files import located
 from gridlab.core.support.settings import option_name
-from gridlab.core.world.legacy_policy import NAMED_POLICIES
+from gridlab.core.world.world import World
 
 json_option = click.option(
     "--json", "as_json", is_flag=True, help="Print strict JSON, and nothing else."
@@ -50,20 +50,33 @@ def output_options() -> Callable[[F], F]:
             metavar="N",
             help="In the printed grids. JSON, CSV and NPZ have every digit.",
         ),
+        click.option(
+            "--situation",
+            metavar="TEXT",
+            help='Print the board as it is later in an episode, such as "red key, took (2,1)".',
+        ),
         wanted_option("export", (), POLICY_FORMATS, "the policy and its values"),
     )
 
 
-def _recipe(result: Result, options: Options) -> Recipe:
+def recipe_of(result: Result, options: Options) -> Recipe:
     """The result's recipe, with the files that this command read."""
-    recipe = Recipe.of(result, options["source"])
-    files = {
-        name: options[name]
-        for name in ("policy", "given", "agent")
-        if options.get(name) and not (name == "policy" and options[name] in NAMED_POLICIES)
-    }
+    read = [n for n in ("policy", "initial") if not isinstance(result.settings.get(n), str | float)]
+    files = {name: options[name] for name in (*read, "given", "agent") if options.get(name)}
     words = [word for name, path in files.items() for word in (option_name(name), file_word(path))]
+    words += ["--numbering", options["numbering"]] * bool(options["numbering"])
+    recipe = Recipe.of(result, options["source"])
     return dataclasses.replace(recipe, options=tuple(words), obstacle="", signs=options["signs"])
+
+
+def chosen_situation(problem: Problem, options: Options) -> int:
+    """The number of the situation to print."""
+    if not options["situation"]:
+        return 0
+    with located("--situation"):
+        if not isinstance(problem, World):
+            raise GridlabError("A table is printed whole. Leave this out.")
+        return problem.layout.situation_number(read_situation(options["situation"]))
 
 
 class Extra(NamedTuple):
@@ -73,29 +86,57 @@ class Extra(NamedTuple):
     fields: Mapping[str, Any]
 
 
-def deliver(result: Result, pictures: Pictures, options: Options, *extras: Extra) -> None:
+def deliver(
+    result: Result,
+    pictures: Pictures,
+    options: Options,
+    *extras: Extra,
+    recipe: Recipe | None = None,
+) -> None:
     """Export and print `result`."""
-    recipe = _recipe(result, options)
+    recipe, numbering = recipe or recipe_of(result, options), options["numbering"] or "gridlab"
     with progress("Exporting"):
         for _, path in options["export"]:
-            export_policy(result, path, recipe)
+            export_policy(result, path, recipe, numbering=numbering)
         pictures.save(result, recipe)
     if options["as_json"]:
         more = {name: value for extra in extras for name, value in extra.fields.items()}
-        print_json(result_fields(result, recipe) | more)
+        order = checked_numbering(numbering, result.world).actions
+        print_json(result_fields(result, recipe, order) | more)
         return
     decimals = DECIMALS if options["decimals"] is None else options["decimals"]
+    situation = chosen_situation(result.world, options)
     print_lines([describe_world(result.world), ""])
-    if in_colour():
-        from gridlab.app.cli.terminal import show_grid  # a pipe need not wait for rich
-
-        show_grid(result.world, result.utilities, result.arrows, decimals)
-    else:
-        print_lines(grid_lines(result, decimals))
+    _print_values(result, situation, decimals)
     if options["show_q"]:
         none = f"{one_line(result.method)} keeps no Q-values."
-        print_lines(["", *(q_lines(result, decimals) or [none])])
+        print_lines(["", *(q_lines(result, decimals, everywhere=bool(situation)) or [none])])
     print_lines(["", *summary_lines(result), *(line for extra in extras for line in extra.lines)])
+
+
+def _print_values(result: Result, situation: int, decimals: int) -> None:
+    world = result.world
+    if not isinstance(world, World):
+        print_lines(grid_lines(result, decimals))
+    elif not in_colour():
+        print_lines(board_lines(result, situation, world.layout.size <= NUMBERED_CELLS, decimals))
+    else:
+        from gridlab.app.cli.terminal import show_grid  # a pipe need not wait for rich
+
+        title = value_titles(result)[0]
+        if world.layout.situations.count > 1:
+            title += (
+                f" [{situation_text(world, situation)}]" if situation else " as an episode begins"
+            )
+        if title != "Utilities":
+            print_lines([title])
+        board, arrows = result.snapshot(situation), None
+        if board.chances is not None:  # every action has some chance, so show the likeliest
+            policy = result.by_state.policy[situation * world.layout.size :]
+            arrows = arrows_of(world.layout.arrange(policy), len(world.actions))
+        show_grid(
+            world, board.utilities, board.arrows if arrows is None else arrows, decimals, situation
+        )
 
 
 def print_lines(lines: Sequence[str]) -> None:

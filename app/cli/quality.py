@@ -1,45 +1,69 @@
 """What a result's policy is really worth, beside the best one."""
 
+import math
+from typing import Any
+
 from gridlab.app.cli.output import Extra
 from gridlab.app.cli.progress import progress
-from gridlab.core.analysis.quality import policy_quality
-from gridlab.core.formats.notation import followed_arrows, follows_policy
-from gridlab.core.formats.text import NUMBERED_CELLS
-from gridlab.core.mdp.results import Result
+from gridlab.core.analysis.quality import Quality, policy_quality
+from gridlab.core.analysis.score import policy_score
+from gridlab.core.formats.notation import one_line
+from gridlab.core.mdp.problem import Problem
+from gridlab.core.mdp.results import Learned, Result
 from gridlab.core.support.numbers import show_number
 from gridlab.core.world.cell import show_cell
-from gridlab.core.world.legacy_policy import Policy
+from gridlab.core.world.world import World
 
+MOST_STATES = 1 << 16
+"""Beyond this, judging a policy could take longer than the command's own work."""
 _ENDINGS_NAMED = 5
 
 
 def quality_extra(result: Result) -> Extra:
-    """Nothing for a large world, where this could take longer than the command's own work."""
-    world = result.world
-    if world.tiles.size > NUMBERED_CELLS or not len(world.starts):
+    problem = result.world
+    if problem.mdp.n_states > MOST_STATES or not len(problem.mdp.starts):
         return Extra([], {"quality": None})
+    score = result.score if isinstance(result, Learned) else None
     with progress("Comparing with the best policy"):
-        quality = policy_quality(world, Policy(followed_arrows(result)))
-    earned, best = quality.start_utility, quality.best.start_utility
-    whose = "The policy" if follows_policy(result.method, result.settings) else "The greedy policy"
-    lines = [f"{whose} earns {show_number(earned, 6)}; the best earns {show_number(best, 6)}."]
-    if quality.worst_cell:
-        lines[0] += (
-            f" It loses most at {show_cell(quality.worst_cell)}: {show_number(quality.worst_loss)}."
-        )
-    if quality.endings:
-        ends = [f"{show_cell(at)} {chance:.4g}" for at, chance in quality.endings.items()]
-        ends[_ENDINGS_NAMED:] = ["…"] if ends[_ENDINGS_NAMED:] else []
-        ends += [f"never {quality.never_ends:.4g}"] if quality.never_ends else []
-        steps = "" if quality.never_ends else f" Mean steps: {show_number(quality.steps, 2)}."
-        lines.append(f"Chance of each ending: {', '.join(ends)}.{steps}")
+        quality = policy_quality(problem, result)
+        score = policy_score(problem, result, quality.best) if score is None else score
+    endings = [{"cell": _place(problem, at), "chance": p} for at, p in quality.endings.items()]
     fields = {
-        "start_utility": earned,
-        "best_start_utility": best,
+        "score": score,
+        "start_utility": quality.start_utility,
+        "best_start_utility": quality.best.start_utility,
         "worst_cell": quality.worst_cell,
         "worst_loss": quality.worst_loss,
-        "endings": [{"cell": at, "chance": chance} for at, chance in quality.endings.items()],
+        "endings": endings,
         "never_ends": quality.never_ends,
         "steps": quality.steps,
     }
-    return Extra(lines, {"quality": fields})
+    lines = [*_earnings(result, quality, score), *_endings(problem, quality)]
+    return Extra([one_line(line) for line in lines], {"quality": fields})
+
+
+def _earnings(result: Result, quality: Quality, score: float) -> list[str]:
+    layout, greedy = result.world.layout, not result.mixed and result.by_state.chances is None
+    earned, best = (show_number(r.start_utility, 6) for r in (quality, quality.best))
+    line = f"The {'greedy ' * greedy}policy earns {earned}; the best earns {best}."
+    if quality.worst_cell is not None:
+        where = layout.show(layout.state(quality.worst_cell))
+        line += f" It loses most at {where}: {show_number(quality.worst_loss)}."
+    # Rounded down, so that only a best policy gets 100%.
+    percent = math.floor(1000 * score + 1e-6) / 10
+    return [line, f"Score: {percent:g}%, where wandering gets 0% and a best policy 100%."]
+
+
+def _endings(problem: Problem, quality: Quality) -> list[str]:
+    if not quality.endings:
+        return []
+    show = show_cell if isinstance(problem, World) else str
+    ends = [f"{show(_place(problem, at))} {p:.4g}" for at, p in quality.endings.items()]
+    ends[_ENDINGS_NAMED:] = ["…"] if ends[_ENDINGS_NAMED:] else []
+    ends += [f"never {quality.never_ends:.4g}"] if quality.never_ends else []
+    steps = "" if quality.never_ends else f" Mean steps: {show_number(quality.steps, 2)}."
+    return [f"Chance of each ending: {', '.join(ends)}.{steps}"]
+
+
+def _place(problem: Problem, name: Any) -> Any:
+    return name[:2] if isinstance(problem, World) else name

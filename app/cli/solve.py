@@ -5,13 +5,14 @@ from typing import Any
 import click
 
 from gridlab.app.cli.method_options import chosen_method, chosen_settings, setting_options
-from gridlab.app.cli.output import Extra, deliver, output_options
+from gridlab.app.cli.output import Extra, chosen_situation, deliver, output_options
 from gridlab.app.cli.pictures import Pictures, picture_options
 from gridlab.app.cli.progress import progress
 from gridlab.app.cli.world_options import chosen_world, world_options
 from gridlab.core.formats.notation import EVALUATION
 from gridlab.core.registry import PLANNERS
-from gridlab.core.world.cell import TERMINAL
+from gridlab.core.world.cell import Cell
+from gridlab.core.world.world import World
 
 _SOLVERS = {name: method for name, method in PLANNERS.items() if name != EVALUATION}
 
@@ -21,6 +22,8 @@ Examples:
   gridlab solve 4x3 --living-reward -2 --noise 1/3
   gridlab solve 4x3 --method value-iteration --sweeps 2
   gridlab solve 4x3 --export key.tex --board board.pdf
+  gridlab solve racing-car --discount 0.5
+  gridlab solve dungeon --situation "red key"
   gridlab solve city.map --start 5,8 --goal 900,700 --export policy.npz
 """
 
@@ -37,10 +40,16 @@ def solve(method: str, **options: Any) -> None:
     """Find the best policy for WORLD, which is a built-in name or a file, and its utilities."""
     solver, world = chosen_method("solve", method, _SOLVERS), chosen_world(options)
     settings = chosen_settings(solver, _SOLVERS.values(), options, world)
+    chosen_situation(world, options)
     with progress("Solving") as state:
         run = solver.start(world, settings)
         pictures = Pictures(options, run)
         result = pictures.finish(run, state.planning)
-    aimless = result.verdict.status == "unbounded" and not (world.kinds == TERMINAL).any()
+    aimless = result.verdict.status == "unbounded" and isinstance(world, World)
+    aimless = aimless and not world.layer(_ends_episodes, bool).any()
     hint = ["This world has no terminal. Add one with --goal X,Y."] if aimless else []
     deliver(result, pictures, options, Extra(hint, {}))
+
+
+def _ends_episodes(cell: Cell) -> bool:
+    return cell.terminal or cell.ghost is not None

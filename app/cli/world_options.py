@@ -8,7 +8,9 @@ import click
 from gridlab.app.cli.destinations import check_destinations, force_option, keep_input
 from gridlab.app.cli.options import F, Options, together
 from gridlab.core.formats.maps.kinds import KINDS, parse_signs
-from gridlab.core.formats.worlds.files import load
+from gridlab.core.formats.numbering import NUMBERINGS, checked_numbering
+from gridlab.core.formats.workspace import is_workspace, read_workspace
+from gridlab.core.formats.worlds.files import BUILTIN_NAMES, load
 from gridlab.core.mdp.problem import Problem
 from gridlab.core.support.errors import GridlabError
 from gridlab.core.support.files import located
@@ -20,12 +22,9 @@ from gridlab.core.world.world import RULES, World
 
 CHANGES = (*RULES, "start", "goal", "signs")
 """The names under which the options of `change_options` arrive."""
-WORLD_OPTIONS = ("source", *CHANGES, "force")
+WORLD_OPTIONS = ("source", *CHANGES, "numbering", "force")
 
-_FLAGS = {rule: (option_name(rule),) for rule in RULES} | {
-    "discount": ("--discount", "--gamma"),
-    "actions": ("--action-set",),  # evaluate has --actions for a list to follow
-}
+_ALIASES = {"discount": ("--gamma",)}
 _RULE_HELP = {
     "discount": ("NUMBER", "γ, from 0 to 1."),
     "noise": ("NUMBER", "The chance of not moving as meant, such as 0.2 or 2/3."),
@@ -37,9 +36,19 @@ _RULE_HELP = {
 }
 
 
+numbering_option = click.option(
+    "--numbering",
+    metavar="NAME",
+    help="What bare numbers mean in policy and episode files, read or written: "
+    f"{', '.join(NUMBERINGS)}, or the actions in order, such as up,down,left,right.",
+)
+
+
 def world_options() -> Callable[[F], F]:
     """The WORLD argument, which arrives as `source`, and the options that go with it."""
-    return together(click.argument("source", metavar="WORLD"), change_options(), force_option)
+    return together(
+        click.argument("source", metavar="WORLD"), change_options(), numbering_option, force_option
+    )
 
 
 def change_options() -> Callable[[F], F]:
@@ -49,7 +58,9 @@ def change_options() -> Callable[[F], F]:
 
     return together(
         *(
-            click.option(*_FLAGS[rule], rule, metavar=metavar, help=text)
+            click.option(
+                option_name(rule), *_ALIASES.get(rule, ()), rule, metavar=metavar, help=text
+            )
             for rule, (metavar, text) in _RULE_HELP.items()
         ),
         click.option(
@@ -80,12 +91,25 @@ def change_options() -> Callable[[F], F]:
 def chosen_world(options: Options) -> Any:
     """The world or table of a command, whose files must be able to hold a result for it."""
     keep_input(options["source"], options)
-    problem = changed(load(options["source"], options["signs"]), options)
+    problem = read_problem(options)
     check_destinations(options, problem)
+    if options["numbering"] is not None:
+        with located("--numbering"):
+            checked_numbering(options["numbering"], problem)
     return problem
 
 
-def changed(problem: Problem, options: Options) -> Problem:
+def names_a_workspace(source: str) -> bool:
+    return source not in BUILTIN_NAMES and is_workspace(source)
+
+
+def read_problem(options: Options) -> Problem:
+    """As the options change it. From a workspace, only the problem is taken."""
+    source = options["source"]
+    if names_a_workspace(source):
+        problem = read_workspace(source).problem
+    else:
+        problem = load(source, options["signs"])
     readers: dict[str, Callable[[str], object]] = {
         "slip": _numbers,
         "reward_timing": str,
@@ -93,7 +117,7 @@ def changed(problem: Problem, options: Options) -> Problem:
     }
     for rule in RULES:
         if (text := options[rule]) is not None:
-            with located(_FLAGS[rule][0]):
+            with located(option_name(rule)):
                 _check_grid(rule in problem.rules)
                 problem = problem.replace(**{rule: readers.get(rule, parse_number)(text)})
     if isinstance(problem, World):

@@ -9,8 +9,10 @@ import click
 
 from gridlab.app.cli.destinations import force_option, refusal_to_replace
 from gridlab.app.cli.options import F, Options, together
+from gridlab.core.formats.tables.writing import table_text
 from gridlab.core.formats.worlds.builtin import builtin_names
-from gridlab.core.formats.worlds.files import MAX_FILE_BYTES, load, parse, save, world_text
+from gridlab.core.formats.worlds.files import MAX_FILE_BYTES, load, parse, problem_text, save
+from gridlab.core.mdp.problem import Problem
 from gridlab.core.support.errors import GridlabError
 from gridlab.core.support.files import read_text
 from gridlab.core.world.generators import GENERATORS, generate
@@ -19,26 +21,39 @@ from gridlab.core.world.world import World
 
 def world_output_options() -> Callable[[F], F]:
     return together(
-        click.option("-o", "--output", metavar="FILE", help="Save it here, and do not print it."),
+        click.option(
+            "-o",
+            "--output",
+            metavar="FILE",
+            help="Save it here, and do not print it. A name that ends in .csv gets the table.",
+        ),
+        click.option("--table", is_flag=True, help="Print the table of s, a, s_next, p, r."),
         force_option,
     )
 
 
-def deliver_world(world: World, options: Options) -> None:
-    text, path = world_text(world), options["output"]
+def deliver_world(problem: Problem, options: Options) -> None:
+    path = options["output"]
+    in_csv = path is not None and path.lower().endswith(".csv")
+    write = table_text if options["table"] or in_csv else problem_text
     if path is None:
-        click.echo(text, nl=False)
+        click.echo(write(problem), nl=False)
         return
-    if not options["force"] and Path(path).is_file() and not _loses_nothing(path, text):
+    if options["table"] and not in_csv:
+        raise GridlabError("End the name of a table's file with .csv.")
+    if not options["force"] and Path(path).is_file() and not _loses_nothing(path, write(problem)):
         raise refusal_to_replace(path, "other work")
-    save(world, path)
+    save(problem, path)
 
 
 def _loses_nothing(path: str, text: str) -> bool:
     """Whether the file is empty, or is to the letter what this or another command would write."""
     with suppress(GridlabError):
         old = read_text(path, MAX_FILE_BYTES)
-        return old in ("", text) or old in map(world_text, _namesakes(parse(old)))
+        if old in ("", text):
+            return True
+        found = parse(old)
+        return isinstance(found, World) and old in map(problem_text, _namesakes(found))
     return False
 
 
