@@ -81,7 +81,10 @@ class Splitter:
         with suppress(GridlabError):
             origin = self._names.state(s)
             action = self._names.action(origin, a)
-            return self._steps.possible(origin, action, self._names.state(s_next, origin))
+            to = self._names.state(s_next, origin)
+            return self._steps.possible(origin, action, to) or self._steps.ends_unnamed(
+                origin, action
+            )
         return False
 
     def steps_in(self, words: list[str]) -> Iterator[StepWords]:
@@ -115,13 +118,15 @@ class Splitter:
             return (first, "", words[3:]) if another or not second else (first, second, words[4:])
         next_first = names.is_state(first) or names.is_end(first)
         if next_first and is_number(first):
+            paid = [r for _, r in self._steps.outcomes(origin, names.action(origin, a))]
+            no_reward = parse_number(first) not in paid and self._fits(s, a, first)
             if names.is_state(second):
-                fits = [self._fits(s, a, word) for word in (first, second)]
-                next_first = names.numbered_states and fits == [True, False]
+                as_written = self._fits(s, a, second) and not (
+                    is_number(second) and parse_number(second) in paid
+                )
+                next_first = names.numbered_states and no_reward and not as_written
             elif not second:
-                paid = (r for _, r in self._steps.outcomes(origin, names.action(origin, a)))
-                next_first = parse_number(first) not in paid and self._fits(s, a, first)
-                next_first &= ":" not in s
+                next_first = no_reward and ":" not in s
             else:
                 next_first = not names.is_end(second)
         if not next_first:

@@ -47,6 +47,10 @@ class Steps:
         places = (to for to, _ in self.outcomes(s, a))
         return any(self.role(to) == ENDED if s_next is None else to == s_next for to in places)
 
+    def ends_unnamed(self, s: int, a: int | None) -> bool:
+        """Gymnasium's tables say that an outcome ends the episode, but not in which state."""
+        return not isinstance(self._problem, World) and self.possible(s, a, self._mdp.n_states)
+
     def add(self, step: GivenStep) -> None:
         self.arrive(step.s)
         step = self._checked(step)
@@ -121,8 +125,7 @@ class Steps:
                 f"No step leaves {here}, because an episode ends on getting there."
                 + ' For exits, set the world\'s reward timing to "state".' * exits
             )
-        # Gymnasium's tables say that an outcome ends the episode, but not in which state.
-        hidden = not isinstance(problem, World) and self.possible(s, a, self._mdp.n_states)
+        hidden = self.ends_unnamed(s, a)
         if s_next == self._mdp.n_states or (hidden and not self.possible(s, a, s_next)):
             s_next = None
         if self.role(s) == EXITS and s_next is not None:

@@ -2,6 +2,7 @@
 
 import re
 
+import gymnasium
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -138,6 +139,12 @@ def test_gymnasiums_tuples_are_read_where_only_its_numbering_fits():
     tuples = [(0, 2, 0.0, 1, False, False), (1, 1, 1.0, 3, True, False)]
     assert steps(tuples, lake) == [((1, 2), 1, 0, (2, 2)), ((2, 2), 2, 1, (2, 1))]
     assert steps("36 0 -1 24", gridlab.load("cliff")) == [((1, 1), 0, -1, (1, 2))]
+
+
+def test_a_step_of_a_gymnasium_table_ends_where_the_environment_says():
+    lake = gridlab.from_gymnasium(gymnasium.make("FrozenLake-v1"))
+    given = [(14, 2, 1.0, 15), (0, 1, 0, 4), (4, 2, 0, 5, True)]
+    assert steps(given, lake) == [(14, 2, 1, None), (0, 1, 0, 4), (4, 2, 0, None)]
 
 
 def test_a_diagonal_is_one_move():
