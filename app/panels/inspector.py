@@ -14,6 +14,7 @@ from gridlab.core.analysis.bellman import Equation, Outcome
 from gridlab.core.learners.machinery.update import figure, term
 from gridlab.core.support.numbers import show_number
 from gridlab.core.world.cell import DIRECTION_ARROWS, DIRECTION_NAMES, STAY, XY, show_cell
+from gridlab.core.world.situations import State
 from gridlab.core.world.world import World
 
 MOST_ROWS = 24
@@ -94,7 +95,7 @@ class Inspector(QWidget):
         header = (f"CELL {show_cell(cell.at)}", *sources)
         _fill(self.values, header, rows, action if acts else None)
         self._show_why(world, cell, action)
-        self._show_model(world, cell)
+        self._show_model(cell)
         self.show()
         if another:
             self.opened.emit()
@@ -119,17 +120,12 @@ class Inspector(QWidget):
         title = f"A BACKUP OF “{name}” GIVES" if cell.sweeping else f"WHY “{name}” IS WORTH"
         _fill(self.why, (title, show_number(value.q)), rows)
 
-    def _show_model(self, world: World, cell: CellReport) -> None:
+    def _show_model(self, cell: CellReport) -> None:
         if cell.transitions is None:
             _fill(self.model, (), [])
             return
         rows: list[tuple[str, ...]] = [
-            (
-                f"{'exit' if t.a is None else world.actions[t.a]}, "
-                f"to {show_cell(t.s_next) if t.s_next else 'the end'}",
-                f"{t.count:,.0f}",
-                f"{t.probability:.3f}",
-            )
+            (f"{t.action}, to {_place(t.s_next)}", f"{t.count:,.0f}", f"{t.probability:.3f}")
             for t in cell.transitions[:MOST_ROWS]
         ]
         rows += _more(len(cell.transitions))
@@ -152,6 +148,13 @@ def _fill(
 
 def _more(rows: int) -> list[tuple[str, ...]]:
     return [(f"and {rows - MOST_ROWS:,} more",)] * (rows > MOST_ROWS)
+
+
+def _place(state: XY | State | None) -> str:
+    if state is None:
+        return "the end"
+    ghosts = state.ghosts if isinstance(state, State) else ()
+    return " ghost ".join(map(show_cell, ((state[0], state[1]), *ghosts)))
 
 
 def _note(world: World, equation: Equation) -> str:

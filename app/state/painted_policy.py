@@ -7,8 +7,7 @@ import numpy as np
 from PySide6.QtCore import QObject, Signal
 
 from gridlab.app.state.document import Document, Swap
-from gridlab.core.mdp.policy import Arrows as ArrowBits
-from gridlab.core.mdp.policy import Policy, pack_arrows, unpack_arrows
+from gridlab.core.mdp.policy import Arrows, Policy, pack_arrows, unpack_arrows
 from gridlab.core.world.cell import DIRECTION_NAMES
 from gridlab.core.world.world import World, carry_over
 
@@ -30,7 +29,7 @@ class PaintedPolicy(QObject):
     def __init__(self, document: Document) -> None:
         super().__init__(document)
         self._document, self._opened, self._world = document, document.opened, document.world
-        self._left: deque[tuple[World, ArrowBits]] = deque(maxlen=_WORLDS_REMEMBERED)
+        self._left: deque[tuple[World, Arrows]] = deque(maxlen=_WORLDS_REMEMBERED)
         self._show(None)
         self._committed = self._by_direction
         document.changed.connect(self._follow_world)
@@ -61,7 +60,7 @@ class PaintedPolicy(QObject):
         self.preview(policy)
         self.commit()
 
-    def _show(self, by_direction: ArrowBits | None) -> None:
+    def _show(self, by_direction: Arrows | None) -> None:
         blank = np.zeros(self._world.shape, np.uint16)
         self._by_direction = blank if by_direction is None else carry_over(by_direction, blank)
         self.painted = Policy(_renumbered(blank, _EVERY_DIRECTION, self._world.directions))
@@ -81,11 +80,8 @@ class PaintedPolicy(QObject):
         self._committed = self._by_direction
 
 
-def _renumbered(arrows: ArrowBits, old: Sequence[int], new: Sequence[int]) -> ArrowBits:
+def _renumbered(arrows: Arrows, old: Sequence[int], new: Sequence[int]) -> Arrows:
     """From a bit for each of the `old` directions to one for each of the `new`."""
     every = np.zeros((1 << len(old), len(DIRECTION_NAMES)), bool)
     every[:, old] = unpack_arrows(np.arange(len(every)), len(old))
     return pack_arrows(every[:, new]).take(arrows)
-
-
-Arrows = PaintedPolicy

@@ -18,7 +18,7 @@ from gridlab.app.play.labs.lab import Lab
 from gridlab.app.state.app_state import AppState
 from gridlab.app.widgets.basic import button, column, row
 from gridlab.app.window.move_player import MovePlayer
-from gridlab.app.worker.messages import RobotPath
+from gridlab.app.worker.messages import RobotPath, RunFrame
 from gridlab.core.mdp.snapshot import Snapshot
 from gridlab.core.support.errors import GridlabError
 from gridlab.core.world.cell import XY
@@ -149,7 +149,7 @@ class Centre(QWidget):
             picks.cells,
             picks.selected,
             self.mark_mistakes,
-            flagged=frame.verdict.cell if frame and frame.verdict else None,
+            flagged=_flagged(frame) if frame else None,
             route=frame.route if frame else None,
             situation=None if chosen is None else document.world.layout.situation(chosen),
             show_states=True,
@@ -228,6 +228,12 @@ class Centre(QWidget):
     def _restyle(self) -> None:
         for part in (self.board, self.tools, self.options):
             part.set_theme(self._app_state.appearance.theme)
+
+
+def _flagged(frame: RunFrame) -> XY | None:
+    """The cell that the message under the board is about."""
+    about = frame.advice or frame.verdict
+    return (about.cell[0], about.cell[1]) if about and about.cell else None
 
 
 def _hint(scene: Scene, tool: Tool) -> str:
