@@ -36,7 +36,7 @@ class _States(dict[int, tuple[int, Callable[[], Info]]]):
         self._problem, self._stepper = problem, stepper
 
     def __missing__(self, s: int) -> tuple[int, Callable[[], Info]]:
-        problem, count = self._problem, self._stepper.action_count(s)
+        problem, count = self._problem, len(self._stepper.rows(s))
         name = problem.layout.name(int(s))
         if isinstance(problem, World):
             self[s] = count, ({"cell": name[:2]} | ({"state": name} if name[2:] else {})).copy
@@ -114,7 +114,7 @@ class GridlabEnv(gymnasium.Env[int, int]):
         count, info = self._states[s]
         if count and not self._exited:
             a = a if a < count else count - 1
-            s, reward, _ = self._stepper.step(int(s), a, self.np_random.random)
+            s, reward = self._stepper.step(int(s), a, self.np_random.random)
             self._length += 1
             if s == self._end:
                 self._exited = True

@@ -1,103 +1,123 @@
 """A user's own agent, a plain Python class, as a method like any other."""
 
-import hashlib
-import inspect
-import sys
-from dataclasses import dataclass, replace
+import threading
+import weakref
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, field
 from functools import partial
-from os import PathLike
 from pathlib import Path
-from types import ModuleType
 
-from gridlab.core.learners.agents.agent_run import SUPPLIED, AgentError, AgentRun, users_code
+from gridlab.core.learners.agents.agent_run import AgentRun
+from gridlab.core.learners.agents.host import Host
+from gridlab.core.learners.agents.loading import (
+    LARGEST_SETTING,
+    AgentError,
+    Description,
+    Source,
+    describe,
+)
+from gridlab.core.learners.agents.process import AgentProcess
 from gridlab.core.learners.machinery.options import EPISODES
 from gridlab.core.learners.machinery.run import LearnerRun
 from gridlab.core.mdp.method import Method
+from gridlab.core.mdp.problem import Problem
 from gridlab.core.support.errors import GridlabError
-from gridlab.core.support.settings import Number, Setting, Settings
-from gridlab.core.world.world import World
+from gridlab.core.support.files import PathLike
+from gridlab.core.support.numbers import checked_number
+from gridlab.core.support.settings import Number, Settings
 
 __all__ = ["AgentError", "agent_method", "load_agent"]
 
-_NEEDS = "the methods act(self, s) and learn(self, s, a, r, s_next, ended)"
+_SPARE_SECONDS = 1.0
+"""How long a process waits for another run of its agent, which would spare it the imports."""
 
 
 def agent_method(agent: type) -> Method[LearnerRun]:
-    """The method that runs a new instance of the class `agent` each time that it is started."""
-    if not _is_agent(agent):
-        raise GridlabError(f"An agent is a class (not an instance) with {_NEEDS}.")
-    sentence = (agent.__doc__ or "Your own agent.").strip().partition("\n")[0]
-    settings = (*_own_settings(agent), *EPISODES)
-    name = agent.__name__
-    return Method(name, name, "active", sentence, "", settings, partial(AgentRun, agent))
+    """The method that runs a new instance of the class `agent`, in this process, at each start."""
+    description = describe(agent)
+    return _method(description, partial(_start_here, agent, description))
 
 
-def load_agent(path: str | PathLike[str]) -> Method[LearnerRun]:
-    """Run the Python file at `path`, as it is now, and take the agent class that it defines."""
+def _start_here(
+    agent: type, description: Description, world: Problem, name: str, settings: Settings
+) -> LearnerRun:
+    return AgentRun(Host(agent).call, description, world, name, settings)
+
+
+def load_agent(path: PathLike, time_limit: float | None = None) -> Method[LearnerRun]:
+    """The agent that the Python file at `path` now defines. It runs in processes of its own.
+
+    Loading, and each run, may take `time_limit` seconds. Without one, a run can be of any length,
+    but no single call of the agent's may take longer than `ANSWER_SECONDS`.
+    """
+    if time_limit is not None:
+        time_limit = checked_number("The time limit", time_limit, 0.001, 1e9)
     file = Path(path).expanduser().absolute()
     try:
-        source = _Source(file, file.read_bytes())
+        agent = AgentFile(Source(str(file), file.read_bytes()), time_limit)
     except OSError as error:
         raise GridlabError(f"Cannot read the agent {path}: {error.strerror}.") from None
-    method = agent_method(source.agent())
-    return replace(method, build=source)
+    process, description = agent.loaded(seed=0)
+    agent.keep(process)
+    return _method(description, agent)
 
 
 @dataclass(frozen=True)
-class _Source:
-    """Starts runs from the text of a file, so that it can travel to a machine without the file."""
+class AgentFile:
+    """Starts runs, each with a process to itself."""
 
-    file: Path
-    code: bytes
+    source: Source
+    time_limit: float | None
+    _spare: list[AgentProcess] = field(default_factory=list, compare=False, repr=False)
 
-    def __call__(self, world: World, name: str, settings: Settings) -> LearnerRun:
-        return AgentRun(self.agent(), world, name, settings)
+    @property
+    def file(self) -> str:
+        return self.source.file
 
-    def agent(self) -> type:
-        """Runs the file anew, so that no two runs share its global or class variables."""
-        module = ModuleType(f"gridlab_agent_{hashlib.sha256(bytes(self.file)).hexdigest()[:12]}")
-        module.__file__ = str(self.file)
-        sys.modules[module.__name__] = module  # where dataclasses look for it
-        with users_code():
-            exec(compile(self.code, self.file, "exec", dont_inherit=True), vars(module))
-        defined = [c for c in vars(module).values() if _is_agent(c)]
-        own = {c for c in defined if c.__module__ == module.__name__}
-        agents = [c for c in own if not any(c in other.__mro__[1:] for other in own)]
-        if _is_agent(vars(module).get("Agent")) and module.Agent in (agents or defined):
-            agents = [module.Agent]
-        if not agents:
-            raise GridlabError(f"{self.file.name} needs a class with {_NEEDS}.")
-        if len(agents) > 1:
-            names = " and ".join(sorted(agent.__name__ for agent in agents))
-            raise GridlabError(
-                f"{self.file.name} defines the agents {names}. "
-                f"Choose one with a last line such as: Agent = {names.split()[0]}"
-            )
-        agent: type = agents[0]
-        return agent
+    def __reduce__(self) -> tuple[type, tuple[Source, float | None]]:
+        return AgentFile, (self.source, self.time_limit)
+
+    def __call__(self, world: Problem, name: str, settings: Settings) -> LearnerRun:
+        process, description = self.loaded(settings["seed"])
+        run = AgentRun(process.call, description, world, name, settings)
+        weakref.finalize(run, self.keep, process).atexit = False
+        return run
+
+    def loaded(self, seed: int) -> tuple[AgentProcess, Description]:
+        try:
+            process = self._spare.pop()
+        except IndexError:
+            process = AgentProcess(self.source.name)
+        process.allow(self.time_limit)
+        try:
+            return process, process.call("load", self.source, seed)
+        except AgentError:
+            process.end()
+            raise
+
+    def keep(self, process: AgentProcess) -> None:
+        def let_go() -> None:
+            with suppress(ValueError):  # another run has taken it
+                self._spare.remove(process)
+                process.end()
+
+        if not process.failure:
+            self._spare.append(process)
+            timer = threading.Timer(_SPARE_SECONDS, let_go)
+            timer.daemon = True
+            timer.start()
 
 
-def _is_agent(thing: object) -> bool:
-    methods = (getattr(thing, name, None) for name in ("act", "learn"))
-    return inspect.isclass(thing) and all(map(callable, methods))
-
-
-def _own_settings(agent: type) -> list[Setting]:
-    """Each argument of the class that has a number for its default."""
-    settings: list[Setting] = []
-    taken = {*SUPPLIED, *(setting.name for setting in EPISODES)}
-    for name, parameter in inspect.signature(agent).parameters.items():
-        default = parameter.default
-        if name in taken or parameter.kind in (parameter.VAR_POSITIONAL, parameter.VAR_KEYWORD):
-            continue
-        if default is parameter.empty:
-            raise GridlabError(
-                f"{agent.__name__} asks for {name!r}, which Gridlab cannot supply. Give it a "
-                f"default value. Gridlab supplies: {', '.join(SUPPLIED)}."
-            )
-        if type(default) in (int, float) and abs(default) <= 1e15:
+def _method(agent: Description, build: Callable[..., LearnerRun]) -> Method[LearnerRun]:
+    own = []
+    for name, default in agent.numbers.items():
+        if name not in (setting.name for setting in EPISODES):
             reach = 1 if 0 <= default <= 1 else 10 * default
-            about = f"An argument of {agent.__name__}."
-            slider = (min(0, reach), max(0, reach))
-            settings.append(Number(name, name, about, default, low=-1e15, high=1e15, slider=slider))
-    return settings
+            bounds = {"low": -LARGEST_SETTING, "high": LARGEST_SETTING}
+            about, slider = f"An argument of {agent.name}.", (min(0, reach), max(0, reach))
+            own.append(Number(name, name, about, default, slider=slider, **bounds))
+    settings = (*own, *EPISODES)
+    return Method(
+        agent.name, agent.name, "active", agent.sentence, "", settings, build, "Your agents"
+    )

@@ -1,155 +1,163 @@
-"""A run in which a user's Python object chooses and learns, and the episode loop does the rest."""
+"""A run whose episode loop is a `Host`'s, in this process or another."""
 
-import inspect
-import random
-import traceback
-from collections.abc import Iterator
-from contextlib import contextmanager
-from numbers import Integral
-from pathlib import Path
+from collections.abc import Callable
+from typing import Any, NamedTuple, NoReturn
 
 import numpy as np
 
-from gridlab.core.learners.machinery.active import ActiveRun
-from gridlab.core.learners.machinery.experience import UNDECIDED
-from gridlab.core.learners.machinery.follow import Follower, Memory
-from gridlab.core.learners.machinery.learner import Hyperparameters
+from gridlab.core.learners.agents.host import Episode, ListedNames, Names, Report, Step
+from gridlab.core.learners.agents.loading import Description
+from gridlab.core.learners.agents.stepper import Stepper
+from gridlab.core.learners.machinery.experience import EXIT, UNDECIDED
 from gridlab.core.learners.machinery.run import LearnerRun
+from gridlab.core.learners.machinery.state_remapping import StateRemapping
+from gridlab.core.learners.machinery.step_limit import is_cut, is_paid_to_stay
 from gridlab.core.learners.machinery.update import Arithmetic
-from gridlab.core.mdp.policy import Policy, all_arrows
+from gridlab.core.mdp.backup import greedy_arrows, highest
+from gridlab.core.mdp.policy import Arrows
+from gridlab.core.mdp.problem import Problem
+from gridlab.core.mdp.tables import CHOOSES, EXITS, action_counts, roles
 from gridlab.core.support.arrays import Floats, Ints
 from gridlab.core.support.errors import GridlabError
 from gridlab.core.support.settings import Settings
-from gridlab.core.world.cell import ACTIONS, CLIFF, TERMINAL, show_cell
-from gridlab.core.world.world import World
 
-SUPPLIED = ("gamma", "discount", "rng", "seed", "width", "height")
-"""What an agent's constructor can ask for by name."""
-_SMALL_WORLD = 10_000
-"""Beyond this many cells, an agent is asked only for its estimates of cells that it has seen."""
+_ALL_ASKED = 10_000
+"""Beyond this many states, an agent is asked only for its estimates of those that it has seen."""
+_ALL_NAMED = 2_500
+"""Naming this many states beforehand takes less time than a process needs to import NumPy."""
 
 
-class AgentError(GridlabError):
-    """A fault in a user's agent. The text is their traceback, or says what was wrong."""
+class Answers(NamedTuple):
+    """What the agent last said."""
+
+    estimates: Floats
+    """(states, actions) from its `q_values`, or else (states, 1) from its `utility`."""
+    asked_at: Ints
+    """The step at which it said so."""
 
 
-@contextmanager
-def users_code() -> Iterator[None]:
-    try:
-        yield
-    except (Exception, SystemExit) as error:
-        report = traceback.TracebackException.from_exception(error)
-        ours = (str(Path(__file__).parents[1]), inspect.getfile(contextmanager))
-        report.stack[:] = [frame for frame in report.stack if not frame.filename.startswith(ours)]
-        raise AgentError("".join(report.format()).rstrip()) from error
+class AgentRun(LearnerRun):
+    can_copy = False
 
-
-class AgentRun(ActiveRun):
-    loop = Follower.loop
-    has_checkpoints = can_copy = False
-
-    def __init__(self, agent: type, world: World, method: str, settings: Settings) -> None:
+    def __init__(
+        self,
+        call: Callable[..., Any],
+        agent: Description,
+        world: Problem,
+        method: str,
+        settings: Settings,
+    ) -> None:
+        """`call` is the host's."""
+        self._host, self._agent, self._gamma = call, agent, world.discount
         super().__init__(world, method, settings)
-        gamma, seed = world.discount, settings["seed"]
-        values = (gamma, gamma, random.Random(seed), seed, world.width, world.height)
-        offered = {**settings, **dict(zip(SUPPLIED, values, strict=True))}
-        wanted = inspect.signature(agent).parameters
-        arguments = {name: offered[name] for name in wanted if name in offered}
-        for name, value in arguments.items():
-            if type(wanted[name].default) is int and isinstance(value, float) and value % 1 == 0:
-                arguments[name] = int(value)
-        with users_code():
-            self.agent = agent(**arguments)
-        self._told_gamma = gamma if arguments.keys() & {"gamma", "discount"} else None
+        *rows, width = world.layout.shape
+        facts = {"gamma": world.discount, "discount": world.discount, "width": width}
+        facts |= {"height": rows[0] if rows else 1, "n_actions": world.mdp.n_actions}
+        call("create", {**settings, **facts})
 
-    def _new_memory(self) -> Memory:
-        self._asked_at = np.full(self.world.tiles.size, -1)
-        """The step at which the agent was last asked for its estimates of each cell."""
-        self._q = self._initial_q()
-        return Memory(self._initial_u(), Policy(all_arrows(self.mdp)).table(self.mdp.n_actions))
+    def _enter(self) -> None:
+        super()._enter()
+        mdp, layout = self.mdp, self.world.layout
+        names: Names = layout
+        if mdp.n_states <= _ALL_NAMED:
+            names = ListedNames(layout, range(mdp.n_states))
+        self._host("enter", Stepper(mdp), names, layout.actions * (EXITS in mdp.role))
 
-    def _hyperparameters(self) -> Hyperparameters:
-        return LearnerRun._hyperparameters(self)
+    def _new_memory(self) -> Answers:
+        n, columns = self.mdp.n_states, self.mdp.n_actions if self._agent.has_q else 1
+        return Answers(np.zeros((n, columns)), np.full(n, -1))
 
-    def _call(self, steps: int, episodes: int, given: bool = False) -> None:
-        walk, world = self.rollout, self.world
-        s, a = self.position, int(walk.now["a"])
-        if a == UNDECIDED or world.kinds.flat[walk.now["s"]] == TERMINAL:
-            # On a terminal every action is the exit, which spares the agent a special case.
-            a = self._act()
-            walk.steer(a * (world.kinds.flat[walk.now["s"]] != TERMINAL))
-        super()._call(1, 1, given)
-        r, s_next, ended = float(walk.now["r"]), walk.now["s_next"], bool(walk.now["ended"])
-        arrived = world.xy(s_next) if s_next < world.tiles.size else None
-        with users_code():
-            self.agent.learn(s, a, r, arrived, ended)
-            if walk.now["over"] and hasattr(self.agent, "end_episode"):
-                self.agent.end_episode()
-
-    def _act(self) -> int:
-        with users_code():
-            action = self.agent.act(self.position)
-        if isinstance(action, str) and action in ACTIONS:
-            return ACTIONS.index(action)
-        if isinstance(action, Integral) and int(action) in range(4):
-            return int(action)
-        raise AgentError(
-            f"{self.method}.act({show_cell(self.position)}) returned {action!r:.40}. "
-            "Return 0 (up), 1 (right), 2 (down) or 3 (left)."
-        )
-
-    def retune(self, settings: Settings) -> bool:
-        """The agent has taken its own settings in at birth."""
-        own = inspect.signature(type(self.agent)).parameters.keys() & settings.keys()
-        return all(settings[n] == self.settings[n] for n in own) and super().retune(settings)
-
-    @property
-    def notice(self) -> str:
-        if self._told_gamma not in (None, self.world.discount):
-            return f"{self.method} was made for discount {self._told_gamma}. Reset to tell it anew."
-        return super().notice
+    def _carry_memory(self, old: Answers, remapping: StateRemapping) -> None:
+        """The agent knows states by their names, and is simply asked again."""
 
     def _arithmetic(self, told: Arithmetic) -> tuple[str, ...]:
         return ()
 
-    def _ask(self, name: str, table: Floats, cells: Ints) -> Floats:
-        """The agent's answers to its method `name` for `cells`, kept in `table` until it moves."""
-        stale = (self._asked_at.take(cells) != self.steps) & (self.world.kinds.take(cells) < CLIFF)
-        if self.world.tiles.size > _SMALL_WORLD:
-            stale &= self.visits_at(cells) > 0
-        for s in np.asarray(cells)[stale]:
-            at = self.world.xy(s)
-            if self.world.reward_timing == "entry" and self.world.kinds.flat[s] == TERMINAL:
-                continue
-            with users_code():
-                answer = getattr(self.agent, name)(at)
-            try:
-                table[s] = np.asarray_chkfinite(answer, float).reshape(table[s].shape)
-            except (TypeError, ValueError):
-                needed = "a list of four finite numbers" if table.ndim == 2 else "a finite number"
-                raise AgentError(
-                    f"{self.method}.{name}({show_cell(at)}) returned {answer!r:.60}. "
-                    f"Return {needed}."
-                ) from None
-            self._asked_at[s] = self.steps
-        return table.take(cells, axis=0)
+    # Running.
+
+    def _run_loop(self, steps: int, episodes: int) -> None:
+        now, limit = self.rollout.now, self.rollout.environment.limit
+        episode = Episode(*(now[name].item() for name in Episode._fields))
+        given = Step(*(now[name].item() for name in Step._fields)) if now["given"] else None
+        forced = None if now["a"] == UNDECIDED else int(now["a"])
+        lengths = limit.soonest, limit.latest
+        self._take_note(self._host("run", episode, (steps, episodes), *lengths, forced, given))
+        if not given and now["length"] and now["length"] % limit.soonest == 0:
+            self._cut_if_endless()
+
+    def _take_note(self, report: Report) -> None:
+        now, tries = self.rollout.now, self.learner.tries
+        for name, value in (report.episode._asdict() | report.latest._asdict()).items():
+            now[name] = value
+        now["a"] = UNDECIDED
+        now["steps"] += len(report.taken)
+        np.add.at(tries.reshape(-1), report.taken, 1)
+        if report.finished:
+            *logged, payments, last, ended = np.array(report.finished).T
+            np.add.at(tries[:, EXIT], last[ended > 0].astype(int), 1)
+            self.rollout.log[:, : len(last)] = logged
+            now["logged"], now["episodes"] = len(last), now["episodes"] + len(last)
+            now["rewarded"] |= payments.any()
+            cuts = 0 if now["given"] else np.count_nonzero(ended == 0)
+            now["cuts"], now["outlasted"] = now["cuts"] + cuts, now["outlasted"] + cuts
+
+    def _cut_if_endless(self) -> None:
+        self.rollout.prepare(None)
+        now, limit = self.rollout.now, self.rollout.environment.limit
+        length, payments = int(now["length"]), int(now["payments"])
+        if is_cut(limit, now["s"], length, payments, now["episodes"], now["outlasted"]):
+            now["cuts"] += 1
+            now["stayed"] += is_paid_to_stay(limit, length, payments)
+            self.rollout.break_off()
+            now["s"], now["over"] = self._host("next_episode")[0], True
+
+    def retune(self, settings: Settings) -> bool:
+        """The agent has taken its own settings in at birth."""
+        own = self._agent.arguments & settings.keys()
+        return all(settings[n] == self.settings[n] for n in own) and super().retune(settings)
+
+    def state(self) -> NoReturn:
+        raise GridlabError(
+            f"What {self.method} has learned is in its own code, and cannot be saved."
+        )
+
+    # What there is to see.
 
     @property
-    def _has_q(self) -> bool:
-        return hasattr(self.agent, "q_values")
+    def notice(self) -> str:
+        if self._gamma != self.world.discount and self._agent.arguments & {"gamma", "discount"}:
+            return f"{self.method} was made for discount {self._gamma}. Reset to tell it anew."
+        return super().notice
 
-    def _action_values(self, cells: Ints) -> Floats:
-        if self._has_q:
-            return self._ask("q_values", self._q, cells)
-        # With no values to go by, its policy is what it has most often done.
-        return self.learner.tries.take(cells, axis=0).astype(float)
+    def _estimates(self, states: Ints) -> Floats:
+        """The agent's answers, which are kept until it takes a step."""
+        estimates, asked_at = self.memory
+        stale = (asked_at.take(states) != self.steps) & (roles(self.mdp, states) <= EXITS)
+        if self.mdp.n_states > _ALL_ASKED:
+            stale &= self.visits_at(states) > 0
+        left = np.asarray(states)[stale].tolist()
+        while left:
+            answers = self._host("estimates", "q_values" if self._agent.has_q else "utility", left)
+            asked, left = left[: len(answers)], left[len(answers) :]
+            estimates[asked], asked_at[asked] = answers, self.steps
+        answered: Floats = estimates.take(states, axis=0)
+        return answered
 
-    def _utilities(self, cells: Ints) -> Floats:
-        if self._has_q:
-            return super()._utilities(cells)
-        if hasattr(self.agent, "utility"):
-            return self._ask("utility", self.memory.u, cells)
-        return np.full(np.shape(cells), np.nan)
+    def _utilities(self, states: Ints) -> Floats:
+        if self._agent.has_q or self._agent.has_utility:
+            return highest(self._estimates(states))
+        return np.full(np.shape(states), np.nan)
 
-    def q_at(self, cells: Ints) -> Floats | None:
-        return super().q_at(cells) if self._has_q else None
+    def q_at(self, states: Ints) -> Floats | None:
+        return self._of_choices(self._estimates(states), states) if self._agent.has_q else None
+
+    def arrows_at(self, states: Ints) -> Arrows:
+        q = self.q_at(states)
+        if q is None:  # with no values to go by, its policy is what it has most often done
+            q = self._of_choices(self.learner.tries.take(states, axis=0), states)
+        return greedy_arrows(q, tie=0.0)
+
+    def _of_choices(self, values: Floats | Ints, states: Ints) -> Floats:
+        """nan for each action that cannot be chosen."""
+        counts = action_counts(self.mdp, states) * (roles(self.mdp, states) == CHOOSES)
+        return np.where(np.arange(self.mdp.n_actions) < np.expand_dims(counts, -1), values, np.nan)

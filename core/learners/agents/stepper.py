@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
     from gridlab.core.mdp.tables import Mdp
 
-_Row = tuple[list[float], list[tuple[int, int, float, int]]]
+Row = tuple[list[float], list[tuple[int, int, float, int]]]
 """The bounds between a row's outcomes, and the offset, relative, reward and number of each."""
 
 
@@ -30,37 +30,32 @@ class Stepper:
         self._columns = [*map(_plain, columns), range(len(mdp.chance))]
         self._starts = _plain(mdp.starts)
         self._start_bounds = _plain(mdp.start_chances.cumsum()[:-1])
-        self._rows: list[list[_Row] | None] = [None] * len(mdp.role)
+        self._rows: list[list[Row] | None] = [None] * len(mdp.role)
         """By pattern, written out when it is first met."""
-
-    def action_count(self, s: int) -> int:
-        """0 where the episode is over."""
-        pattern = self._pattern[s]
-        count: int = self._first_row[pattern + 1] - self._first_row[pattern]
-        return count
 
     def start(self, uniform: Callable[[], float]) -> int:
         s: int = self._starts[bisect(self._start_bounds, uniform())]
         return s
 
-    def step(self, s: int, a: int, uniform: Callable[[], float]) -> tuple[int, float, int]:
-        """The next state, the reward and the action's own outcome. `s` must have the action `a`."""
-        pattern = self._pattern[s]
-        bounds, outcomes = (self._rows[pattern] or self._write_out(pattern))[a]
-        offset, relative, reward, k = outcomes[bisect(bounds, uniform()) if bounds else 0]
+    def step(self, s: int, a: int, uniform: Callable[[], float]) -> tuple[int, float]:
+        """The next state and the reward. `s` must have the action `a`."""
+        bounds, outcomes = (self._rows[self._pattern[s]] or self.rows(s))[a]
+        offset, relative, reward, _ = outcomes[bisect(bounds, uniform()) if bounds else 0]
         s_next = offset + s * relative
         if s_next > self.end:  # a chance node
-            s_next, more, _ = self.step(s_next, 0, uniform)
+            s_next, more = self.step(s_next, 0, uniform)
             reward += more
-        return s_next, reward, k
+        return s_next, reward
 
-    def _write_out(self, pattern: int) -> list[_Row]:
-        rows = []
-        for row in range(self._first_row[pattern], self._first_row[pattern + 1]):
-            first, last = self._first_outcome[row : row + 2]
-            outcomes = zip(*(column[first:last] for column in self._columns), strict=True)
-            rows.append((list(accumulate(self._chance[first : last - 1])), list(outcomes)))
-        self._rows[pattern] = rows
+    def rows(self, s: int) -> list[Row]:
+        """One for each action of `s`. States of one pattern share the list."""
+        pattern = self._pattern[s]
+        if (rows := self._rows[pattern]) is None:
+            rows = self._rows[pattern] = []
+            for row in range(self._first_row[pattern], self._first_row[pattern + 1]):
+                first, last = self._first_outcome[row : row + 2]
+                outcomes = zip(*(column[first:last] for column in self._columns), strict=True)
+                rows.append((list(accumulate(self._chance[first : last - 1])), list(outcomes)))
         return rows
 
 

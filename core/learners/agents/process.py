@@ -1,0 +1,144 @@
+"""The process of an agent from a file, as its parent sees it.
+
+It is a fresh interpreter on every system. `multiprocessing` would run the user's main script again
+in it, and cannot be used from a Dask worker.
+"""
+
+import os
+import pickle
+import queue
+import signal
+import subprocess
+import sys
+import threading
+import time
+import weakref
+from contextlib import suppress
+from typing import Any
+
+from gridlab.core.learners.agents import child
+from gridlab.core.learners.agents.loading import AgentError
+
+ANSWER_SECONDS = 20.0
+"""With no time limit given, what any one answer may take: enough to import a large library."""
+
+_POLL_SECONDS = 0.05
+"""How soon a wait notices `stop_agents`, and on Windows Ctrl-C."""
+_PROGRAM = f"import sys; sys.path[:] = sys.argv[1:]; from {child.__name__} import serve; serve()"
+
+_Replies = queue.SimpleQueue[tuple[int, Any] | None]
+_waiting: dict["AgentProcess", float] = {}
+"""Since when each process has owed an answer."""
+
+
+def stop_agents(silent_for: float = 0.0) -> None:
+    """End each agent that has owed an answer for so many seconds. Any thread may call this.
+
+    Whoever is waiting for that answer gets an `AgentError` that shows where the agent was.
+    """
+    for process, since in _waiting.copy().items():
+        if time.monotonic() - since >= silent_for:
+            process.unwanted = True
+
+
+class AgentProcess:
+    """Calls the methods of a `FileHost`. The process ends with this object, or with its parent."""
+
+    def __init__(self, name: str) -> None:
+        self.failure = ""
+        """Why the process is no more."""
+        self._name = name
+        self.allow(None)
+        try:
+            self._process = subprocess.Popen(
+                [sys.executable, "-c", _PROGRAM, *map(str, sys.path)],
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=None if sys.__stderr__ else subprocess.DEVNULL,
+                env={"PYTHONHASHSEED": "0", **os.environ},  # so that sets of names keep their order
+                start_new_session=True,
+            )
+        except OSError as error:
+            raise AgentError(f"Cannot start a process for {name} ({error}).") from None
+        self._replies = _Replies()
+        threading.Thread(target=_listen, args=(self._process, self._replies), daemon=True).start()
+        self.end = weakref.finalize(self, _end, self._process)
+
+    def allow(self, time_limit: float | None) -> None:
+        """Give all calls from now on so many seconds between them."""
+        self._time_limit, self._spent, self.unwanted = time_limit, 0.0, False
+
+    def call(self, name: str, *arguments: object) -> Any:
+        if self.failure:
+            raise AgentError(self.failure)
+        message = pickle.dumps((name, arguments))
+        _waiting[self] = began = time.monotonic()
+        try:
+            kind, content = self._exchange(message, began)
+        except BaseException:
+            # Its answer would be taken for the next call's.
+            self.failure = self.failure or f"{self._name} was interrupted. Start it again."
+            self.end()
+            raise
+        finally:
+            self._spent += time.monotonic() - _waiting.pop(self)
+        if kind == child.FAILED:
+            raise AgentError(content)
+        return content
+
+    def _exchange(self, message: bytes, began: float) -> tuple[int, Any]:
+        assert self._process.stdin
+        with suppress(OSError):  # if it has died, the listener says so
+            self._process.stdin.write(message)
+            self._process.stdin.flush()
+        limit = self._time_limit
+        deadline = began + (ANSWER_SECONDS if limit is None else limit - self._spent)
+        while not self.unwanted and time.monotonic() < deadline:
+            with suppress(queue.Empty):
+                if reply := self._replies.get(timeout=_POLL_SECONDS):
+                    return reply
+                self.end()
+                raise self._failed(_manner_of_death(self._process.returncode))
+        self.end()
+        if self.unwanted:
+            raise self._failed("was stopped")
+        if limit is None:
+            raise self._failed(f"gave no answer in {ANSWER_SECONDS:g} s, and was stopped")
+        raise self._failed(f"was stopped at its time limit of {limit:g} s")
+
+    def _failed(self, what: str) -> AgentError:
+        self.failure = f"{self._name} {what}."
+        with suppress(queue.Empty):
+            while reply := self._replies.get(timeout=_POLL_SECONDS):
+                if reply[0] == child.STOPPED:
+                    self.failure += f" It was here:\n{reply[1]}"
+        return AgentError(self.failure)
+
+
+def _listen(process: subprocess.Popen[bytes], replies: _Replies) -> None:
+    """On a thread, since Windows cannot wait on a pipe for a limited time."""
+    assert process.stdout
+    with process.stdout, suppress(EOFError, OSError, pickle.UnpicklingError):
+        while True:
+            replies.put(pickle.load(process.stdout))
+    replies.put(None)
+
+
+def _end(process: subprocess.Popen[bytes]) -> None:
+    """Hang up, which asks it to leave, and then make sure of it and of whatever it has started."""
+    assert process.stdin
+    with suppress(OSError):
+        process.stdin.close()
+    with suppress(subprocess.TimeoutExpired):
+        process.wait(child.LEAVING_SECONDS)
+    if sys.platform != "win32":
+        with suppress(OSError):
+            os.killpg(process.pid, signal.SIGKILL)
+    process.kill()
+    process.wait()
+
+
+def _manner_of_death(status: int) -> str:
+    if status < 0:
+        return f"crashed ({signal.strsignal(-status)})"
+    return f"ended its process, with exit status {status}"
