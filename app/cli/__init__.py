@@ -112,9 +112,8 @@ def main() -> None:
     if not arguments or arguments[0] not in COMMANDS:
         sys.exit(run(arguments))
     # Searching Numba's modules for garbage, as they load and again on exit, would double the time
-    # of a short command. Only an agent can have garbage that matters, such as a file left open.
+    # of a short command.
     gc.set_threshold(200_000)
     status = run(arguments)
-    if not any(word.startswith("--agent") for word in arguments):
-        gc.freeze()
+    gc.freeze()
     sys.exit(status)

@@ -62,7 +62,7 @@ def wanted_option(
 
 
 def check_destinations(options: Options, world: Problem) -> None:
-    paths = _destinations(options)
+    paths = destinations(options)
     uses = Counter(map(os.path.realpath, paths))
     for path in paths:
         if uses[os.path.realpath(path)] > 1:
@@ -84,12 +84,12 @@ def _holds_a_problem(path: str) -> bool:
 
 def keep_input(read: str, options: Options) -> None:
     """A map and plain-text arrows share a suffix, as do given episodes, policies and tables."""
-    for written in _destinations(options):
+    for written in destinations(options):
         with suppress(OSError):
             if Path(read).samefile(written):
                 raise GridlabError(f"This command reads {written}. Save under another name.")
 
 
-def _destinations(options: Options) -> list[str]:
+def destinations(options: Options) -> list[str]:
     names = "export", "plot", "board", "gif"
     return [wanted.path for name in names for wanted in options.get(name, ())]

@@ -1,32 +1,29 @@
-"""`gridlab learn`: run a learner."""
+"""`gridlab learn`: run a learner, or go on with a saved one."""
 
-from collections.abc import Callable
-from pathlib import Path
+import os
 from typing import Any
 
 import click
 
-from gridlab.app.cli.destinations import keep_input
+from gridlab.app.cli.destinations import destinations
+from gridlab.app.cli.given import feed_given
+from gridlab.app.cli.interruption import Interrupted, interruptible
 from gridlab.app.cli.method_options import chosen_method, chosen_settings, setting_options
-from gridlab.app.cli.options import Options, count
-from gridlab.app.cli.output import Extra, deliver, json_alone, output_options
+from gridlab.app.cli.options import Options, count, time_limit_option
+from gridlab.app.cli.output import Extra, chosen_situation, deliver, output_options, recipe_of
 from gridlab.app.cli.pictures import Pictures, picture_options
 from gridlab.app.cli.progress import progress
 from gridlab.app.cli.quality import quality_extra
+from gridlab.app.cli.saved_runs import check_save, resumed_recipe, save_run, saved_run
 from gridlab.app.cli.world_options import chosen_world, world_options
-from gridlab.core.api import DEFAULT_EPISODES
-from gridlab.core.formats.episodes.given import MAX_CHARACTERS, parse_episodes
-from gridlab.core.formats.text import aligned
 from gridlab.core.learners.agents.agent import load_agent
 from gridlab.core.learners.machinery.run import LearnerRun
-from gridlab.core.learners.machinery.update import figure, show_action
-from gridlab.core.mdp.method import Method
 from gridlab.core.registry import LEARNERS
+from gridlab.core.series.recording import STEP_PLOTS
 from gridlab.core.support.errors import GridlabError
-from gridlab.core.support.files import located, read_text
-from gridlab.core.world.cell import show_cell
 
-_UPDATES_TOLD = 1000
+_EPISODES_PRINTED, _EPISODES_SAVED = 100, 100_000
+"""How many of the latest returns are kept, where no plot or JSON needs them all."""
 
 _EXAMPLES = """\b
 Examples:
@@ -36,6 +33,8 @@ Examples:
   gridlab learn 4x3 --plot returns.png --plot utility=utilities.svg --gif robot.gif
   gridlab learn 4x3 --given exam.csv --alpha 0.5 --q
   gridlab learn 4x3 --agent my_agent.py --set epsilon=0.05
+  gridlab learn cliff --episodes 100 --save run.gridlab
+  gridlab learn run.gridlab --episodes 400 --save run.gridlab
   gridlab methods sarsa    # the settings that one method has
 """
 
@@ -43,13 +42,16 @@ Examples:
 @click.command(epilog=_EXAMPLES, short_help="Learn from experience.")
 @click.option("--method", metavar="NAME", help=f"{', '.join(LEARNERS)}. [default: q-learning]")
 @click.option("--agent", metavar="FILE", help="Run your own Python agent in place of a method.")
-@click.option("--episodes", metavar="N", help=f"How many to run. [default: {DEFAULT_EPISODES}]")
+@click.option("--episodes", metavar="N", help="How many to run. [default: until it has learned]")
 @click.option("--steps", metavar="N", help="Stop after this many steps.")
 @click.option(
     "--given",
     metavar="FILE",
     help="Learn from these rows of s, a, r, s′ or lists of cells, and show each update. "
     "Any --episodes or --steps are run after them.",
+)
+@click.option(
+    "--save", metavar="FILE", help="Save the run as a .gridlab workspace, to go on later."
 )
 @output_options()
 @picture_options()
@@ -58,34 +60,56 @@ Examples:
 @click.option(
     "--set", "assignments", metavar="NAME=VALUE", multiple=True, help="A setting of your agent."
 )
+@time_limit_option
 def learn(**options: Any) -> None:
-    """Let a robot learn in WORLD, which is a built-in name or a file, and show its estimates."""
-    world = chosen_world(options)
+    """Let a robot learn in WORLD, and show its estimates.
+
+    WORLD is a built-in name, a file, or a workspace to go on with. Ctrl-C stops the run and shows
+    what it has learned.
+    """
     episodes, steps = (count(name, options[name]) for name in ("episodes", "steps"))
-    with json_alone(options):
-        method = _method(options)
-        settings = chosen_settings(method, LEARNERS.values(), options, world)
-        if options["assignments"] and options["agent"] is None:
-            raise GridlabError(
-                "--set is for an agent's settings. Give a method's like --alpha 0.5."
-            )
-        settings |= dict(map(_assignment, options["assignments"]))
-        with progress("Learning") as state:
-            run = method.start(world, settings)
-            pictures = Pictures(options, run)
-            extras = [] if options["given"] is None else [_feed(run, options, pictures.sample)]
-            if extras and episodes is None and steps is None:
-                steps = 0
-            result = pictures.train(run, episodes, steps, state.learning)
-    deliver(result, pictures, options, quality_extra(result), *extras)
+    for name, option in (("assignments", "--set"), ("time_limit", "--time-limit")):
+        if options[name] not in (None, ()) and options["agent"] is None:
+            raise GridlabError(f"{option} is for an --agent. Set a method up like --alpha 0.5.")
+    check_save(options)
+    saved, interrupted = saved_run(options), False
+    with progress("Learning") as state:
+        run = saved.resume() if saved else _new_run(options)
+        chosen_situation(run.world, options)
+        _forget_unused_returns(run, options)
+        pictures = Pictures(options, run)
+        extras = [] if options["given"] is None else [feed_given(run, options, pictures.sample)]
+        if extras and episodes is None and steps is None:
+            steps = 0
+        try:
+            with interruptible(state.learning) as on_slice:
+                result = pictures.train(run, episodes, steps, on_slice)
+        except Interrupted:
+            result, interrupted = run.result(), True
+    recipe = resumed_recipe(result, saved) if saved else recipe_of(result, options)
+    if options["save"]:
+        save_run(run, saved, options)
+    # What was cut short may be written beside earlier work, but never over it.
+    writes = not (interrupted and any(map(os.path.lexists, destinations(options))))
+    if not writes:
+        extras.append(Extra(["No export or picture was saved, as it would replace a file."], {}))
+    deliver(
+        result, pictures if writes else None, options, quality_extra(result), *extras, recipe=recipe
+    )
+    if interrupted:
+        raise KeyboardInterrupt
 
 
-def _method(options: Options) -> Method[LearnerRun]:
+def _new_run(options: Options) -> LearnerRun:
+    world = chosen_world(options)
     if options["agent"] is None:
-        return chosen_method("learn", options["method"] or "q-learning", LEARNERS)
-    if options["method"]:
+        method = chosen_method("learn", options["method"] or "q-learning", LEARNERS)
+    elif options["method"]:
         raise GridlabError("Give --method or --agent, not both. To run both, use: gridlab compare")
-    return load_agent(Path(options["agent"]))
+    else:
+        method = load_agent(options["agent"], options["time_limit"])
+    settings = chosen_settings(method, LEARNERS.values(), options, world)
+    return method.start(world, settings | dict(map(_assignment, options["assignments"])))
 
 
 def _assignment(text: str) -> tuple[str, str]:
@@ -95,33 +119,8 @@ def _assignment(text: str) -> tuple[str, str]:
     return name.strip().replace("-", "_"), value
 
 
-def _feed(run: LearnerRun, options: Options, sample: Callable[[], None]) -> Extra:
-    """Learn from the given episodes, and tell each update and any model that they lead to."""
-    path = options["given"]
-    keep_input(path, options)
-    with located(path):
-        rows = parse_episodes(read_text(path, MAX_CHARACTERS), run.world)
-    updates, lines = [], ["", "Updates"]
-    for number, row in enumerate(rows[:_UPDATES_TOLD], 1):
-        run.feed(row)
-        sample()
-        if update := run.last_update:
-            updates.append({"experience": update.experience, "arithmetic": update.lines})
-            lines += [f"{number}. {update.experience}", *(f"   {line}" for line in update.lines)]
-    if rest := rows[_UPDATES_TOLD:]:
-        run.feed_all(rest)
-        lines.append(f"… and {len(rest):,} more")
-    model = run.transitions()
-    if model is not None:
-        table = [
-            [
-                show_cell(t.s),
-                show_action(t.a),
-                show_cell(t.s_next) if t.s_next else "end",
-                *map(figure, (t.count, t.probability, t.reward)),
-            ]
-            for t in model
-        ]
-        header = ["s", "a", "s′", "count", "P", "reward"]
-        lines += ["", "The model that the given episodes make", *aligned([header, *table])]
-    return Extra(lines, {"updates": updates, "model": model and [vars(t) for t in model]})
+def _forget_unused_returns(run: LearnerRun, options: Options) -> None:
+    exported = any(path.lower().endswith((".json", ".npz")) for _, path in options["export"])
+    plotted = any(kind not in STEP_PLOTS for kind, _ in options["plot"])
+    if not (options["as_json"] or exported or plotted):
+        run.keep_latest(_EPISODES_SAVED if options["save"] else _EPISODES_PRINTED)

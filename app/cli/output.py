@@ -88,17 +88,18 @@ class Extra(NamedTuple):
 
 def deliver(
     result: Result,
-    pictures: Pictures,
+    pictures: Pictures | None,
     options: Options,
     *extras: Extra,
     recipe: Recipe | None = None,
 ) -> None:
-    """Export and print `result`."""
+    """Export and print `result`. With no `pictures`, no file is written."""
     recipe, numbering = recipe or recipe_of(result, options), options["numbering"] or "gridlab"
-    with progress("Exporting"):
-        for _, path in options["export"]:
-            export_policy(result, path, recipe, numbering=numbering)
-        pictures.save(result, recipe)
+    if pictures:
+        with progress("Exporting"):
+            for _, path in options["export"]:
+                export_policy(result, path, recipe, numbering=numbering)
+            pictures.save(result, recipe)
     if options["as_json"]:
         more = {name: value for extra in extras for name, value in extra.fields.items()}
         order = checked_numbering(numbering, result.world).actions

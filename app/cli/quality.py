@@ -23,10 +23,9 @@ def quality_extra(result: Result) -> Extra:
     problem = result.world
     if problem.mdp.n_states > MOST_STATES or not len(problem.mdp.starts):
         return Extra([], {"quality": None})
-    score = result.score if isinstance(result, Learned) else None
     with progress("Comparing with the best policy"):
         quality = policy_quality(problem, result)
-        score = policy_score(problem, result, quality.best) if score is None else score
+        score = policy_score(problem, result, quality.best)
     endings = [{"cell": _place(problem, at), "chance": p} for at, p in quality.endings.items()]
     fields = {
         "score": score,
@@ -49,6 +48,8 @@ def _earnings(result: Result, quality: Quality, score: float) -> list[str]:
     if quality.worst_cell is not None:
         where = layout.show(layout.state(quality.worst_cell))
         line += f" It loses most at {where}: {show_number(quality.worst_loss)}."
+    if isinstance(result, Learned) and (result.conclusion or result.mixed):
+        return [line]  # it has told its own score, or its policy is not what it learns
     # Rounded down, so that only a best policy gets 100%.
     percent = math.floor(1000 * score + 1e-6) / 10
     return [line, f"Score: {percent:g}%, where wandering gets 0% and a best policy 100%."]

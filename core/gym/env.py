@@ -17,9 +17,9 @@ from gridlab.core.formats.worlds.files import BUILTIN_NAMES, grid_only, load
 from gridlab.core.gym.table import TransitionTable, transition_table
 from gridlab.core.learners.agents.stepper import Stepper
 from gridlab.core.learners.machinery.options import MAX_STEPS
-from gridlab.core.learners.machinery.walk import check_playable
+from gridlab.core.learners.machinery.rollout import playable_mdp
+from gridlab.core.learners.machinery.step_limit import step_limit
 from gridlab.core.mdp.problem import Problem
-from gridlab.core.mdp.tables import ABSENT, roles
 from gridlab.core.support.arrays import Bytes, Floats
 from gridlab.core.support.errors import GridlabError, unknown
 from gridlab.core.support.files import PathLike
@@ -66,9 +66,8 @@ class GridlabEnv(gymnasium.Env[int, int]):
         self.render_mode = render_mode
         self.world = world if isinstance(world, Problem) else load(world)
         self.max_steps = MAX_STEPS.check(max_steps)
-        self._mdp = mdp = self.world.mdp
+        self._mdp = mdp = playable_mdp(self.world)
         if isinstance(self.world, World):
-            check_playable(self.world)
             has_end = self.world.reward_timing == "state"
         else:
             has_end = bool((mdp.offset == mdp.n_states).any())
@@ -156,8 +155,7 @@ def with_step_limit(env: gymnasium.Env[int, int]) -> gymnasium.Env[int, int]:
     assert isinstance(inner, GridlabEnv)
     if inner.max_steps or (env.spec and env.spec.max_episode_steps):
         return env
-    states = int(np.count_nonzero(roles(inner.world.mdp) != ABSENT))
-    return gymnasium.wrappers.TimeLimit(env, max(1000, 10 * states))
+    return gymnasium.wrappers.TimeLimit(env, step_limit(inner.world.mdp, None, True).soonest)
 
 
 for _name, _arguments in {"World": {}, **{name: {"world": name} for name in BUILTIN_NAMES}}.items():

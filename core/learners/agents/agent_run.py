@@ -38,6 +38,7 @@ class Answers(NamedTuple):
 
 class AgentRun(LearnerRun):
     can_copy = False
+    step_cost = 100
 
     def __init__(
         self,
@@ -58,6 +59,8 @@ class AgentRun(LearnerRun):
     def _enter(self) -> None:
         super()._enter()
         mdp, layout = self.mdp, self.world.layout
+        if (starts := self.rollout.starts) is not mdp.starts:  # episodes begin anywhere
+            mdp = mdp._replace(starts=starts, start_chances=np.full(len(starts), 1 / len(starts)))
         names: Names = layout
         if mdp.n_states <= _ALL_NAMED:
             names = ListedNames(layout, range(mdp.n_states))
@@ -102,7 +105,7 @@ class AgentRun(LearnerRun):
             now["cuts"], now["outlasted"] = now["cuts"] + cuts, now["outlasted"] + cuts
 
     def _cut_if_endless(self) -> None:
-        self.rollout.prepare(None)
+        self.rollout.find_ways_to_end(None)
         now, limit = self.rollout.now, self.rollout.environment.limit
         length, payments = int(now["length"]), int(now["payments"])
         if is_cut(limit, now["s"], length, payments, now["episodes"], now["outlasted"]):

@@ -5,6 +5,7 @@ from PIL import Image
 
 import gridlab
 from gridlab.app.cli import COMMANDS
+from gridlab.core.formats.worlds.files import BUILTIN_NAMES
 from gridlab.core.registry import METHODS
 from gridlab.core.support.assets import ASSETS
 
@@ -125,7 +126,7 @@ def test_a_fault_in_an_agent_shows_its_traceback(shell):
 
 
 def test_worlds_and_methods_are_listed(shell):
-    assert [world["name"] for world in shell.json("worlds")] == list(gridlab.builtin_names())
+    assert [world["name"] for world in shell.json("worlds")] == list(BUILTIN_NAMES)
     assert gridlab.parse(shell.text("worlds cliff")) == gridlab.load("cliff")
     assert [method["name"] for method in shell.json("methods")] == list(METHODS)
     assert all(name in shell.text("methods") for name in METHODS)

@@ -2,6 +2,7 @@
 
 import errno
 import io
+import json
 import os
 import signal
 import subprocess
@@ -13,6 +14,7 @@ import pytest
 from rich.text import Text
 
 from gridlab.app.cli import run
+from gridlab.core.formats.workspace import read_workspace
 
 GRIDLAB = [sys.executable, "-c", "from gridlab.app.cli import main; main()"]
 PIPES = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "encoding": "utf-8"}
@@ -31,8 +33,8 @@ def test_help_and_version_load_nothing_heavy():
     assert lines[-2:] == [f"gridlab {version('gridlab')}", "set()"]
 
 
-def test_a_second_solve_loads_neither_the_compiler_nor_scipys_algebra(shell):
-    shell.text("solve 4x3")
+def test_a_small_solve_loads_neither_the_compiler_nor_scipys_algebra(monkeypatch):
+    monkeypatch.delenv("GRIDLAB_KERNELS", raising=False)
     script = (
         "import sys; from gridlab.app.cli import run; run(['solve', '4x3'])\n"
         "print({'numba.np.arraymath', 'scipy.linalg'} & sys.modules.keys())"
@@ -42,9 +44,10 @@ def test_a_second_solve_loads_neither_the_compiler_nor_scipys_algebra(shell):
 
 
 @posix
-def test_long_work_reports_progress_and_ctrl_c_ends_it_cleanly(tmp_path):
+def test_long_work_reports_progress_and_ctrl_c_keeps_what_was_learned(tmp_path):
     (tmp_path / "old.csv").write_text("old")
     command = [*GRIDLAB, "learn", "portals", "--steps", "1e14", "--json", "--export", "old.csv"]
+    command += ["--save", "run.gridlab"]
     with subprocess.Popen(
         command,
         cwd=tmp_path,
@@ -58,9 +61,11 @@ def test_long_work_reports_progress_and_ctrl_c_ends_it_cleanly(tmp_path):
             out, err = process.communicate(timeout=30)
         finally:
             process.kill()
-    assert (process.returncode, out, err.strip().splitlines()[-1]) == (130, "", "Interrupted.")
+    assert (process.returncode, err.strip().splitlines()[-1]) == (130, "Interrupted.")
+    assert json.loads(out)["steps"] == read_workspace(tmp_path / "run.gridlab").resume().steps > 0
     assert "Traceback" not in err
-    assert [path.read_text() for path in tmp_path.iterdir()] == ["old"]
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["old.csv", "run.gridlab"]
+    assert (tmp_path / "old.csv").read_text() == "old"
 
 
 def test_a_reader_that_leaves_early_causes_no_complaint():
