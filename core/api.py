@@ -1,25 +1,34 @@
 """Run a method to its end."""
 
+import math
 import time
 from collections.abc import Callable
 from typing import Any
 
+import numpy as np
+
+from gridlab.core.analysis.score import LEARNED, scorer_for
 from gridlab.core.formats.episodes.given import Given, as_rows
 from gridlab.core.learners.agents.agent import agent_method
 from gridlab.core.learners.machinery.run import LearnerRun
 from gridlab.core.mdp.method import Method
+from gridlab.core.mdp.policy import PolicyLike
+from gridlab.core.mdp.problem import Problem, checked_problem
 from gridlab.core.mdp.results import Learned, Solution
 from gridlab.core.planners.auto import start_exact
 from gridlab.core.planners.machinery.options import TOLERANCE
-from gridlab.core.planners.machinery.run import PlannerRun
+from gridlab.core.planners.machinery.run import PlannerRun, solution_of
 from gridlab.core.registry import LEARNERS, PLANNERS
 from gridlab.core.support.errors import unknown
-from gridlab.core.support.numbers import checked_integer
-from gridlab.core.world.legacy_policy import PolicyLike
-from gridlab.core.world.world import World, checked_world
+from gridlab.core.support.numbers import checked_integer, counted
+from gridlab.core.support.work import OnSlice, complete
 
 SLICE_SECONDS = 0.01
 DEFAULT_EPISODES = 1000
+"""A run that is given no length has so many before it is first scored."""
+STEP_BUDGET, EPISODE_BUDGET = 10**8, 10**6
+"""It then gives up after a few seconds' steps (fewer, of a method whose steps cost more), or after
+as many episodes as are light to keep."""
 MAX_EPISODES = 10**9
 MAX_STEPS = 10**15
 
@@ -58,16 +67,16 @@ def finish(
     return run.result()
 
 
-def solve(world: World, method: str = "auto", **settings: Any) -> Solution:
+def solve(world: Problem, method: str = "auto", **settings: Any) -> Solution:
     """The best policy and its utilities, within `tolerance` × max(1, |U|)."""
     if method not in PLANNERS:
         raise unknown("planner", method, PLANNERS)
     return finish(PLANNERS[method].start(world, settings))
 
 
-def evaluate(world: World, policy: PolicyLike, tolerance: float = TOLERANCE.default) -> Solution:
+def evaluate(world: Problem, policy: PolicyLike, tolerance: float = TOLERANCE.default) -> Solution:
     """The utilities of following `policy`, within `tolerance` × max(1, |U|)."""
-    return finish(start_exact(checked_world(world), policy=policy, tolerance=tolerance))
+    return finish(start_exact(checked_problem(world), policy=policy, tolerance=tolerance))
 
 
 def practise(
@@ -79,11 +88,14 @@ def practise(
 ) -> None:
     """Advance a learner by so many more episodes or steps, whichever comes first.
 
+    With neither, go on until it has learned or its budget is spent, and say which in its result.
     `on_slice` can report progress, or raise to cancel. `most` gives the episodes that the next
     slice may finish.
     """
-    if episodes is None:
-        episodes = DEFAULT_EPISODES if steps is None else MAX_EPISODES
+    if episodes is None and steps is None:
+        _practise_until_learned(run, on_slice, most)
+        return
+    episodes = MAX_EPISODES if episodes is None else episodes
     last_episode = run.episodes + checked_integer("episodes", episodes, 0, MAX_EPISODES)
     last_step = run.steps + checked_integer(
         "steps", MAX_STEPS if steps is None else steps, 0, MAX_STEPS
@@ -100,6 +112,55 @@ def practise(
         pace.slice(advance)
         if on_slice:
             on_slice(run)
+
+
+def _practise_until_learned(
+    run: LearnerRun, on_slice: Callable[[LearnerRun], None] | None, most: Callable[[], int]
+) -> None:
+    """It is scored at points that depend only on the run, so a seed always gives one result."""
+
+    def wait(_: str) -> None:
+        if on_slice:
+            on_slice(run)
+
+    budget = int(float(f"{STEP_BUDGET / run.step_cost:.0e}"))
+    last_step, last_episode = run.steps + budget, run.episodes + EPISODE_BUDGET
+    practise(run, DEFAULT_EPISODES, budget, on_slice, most)
+    score_of, what = _scoring(run, wait)
+    while (score := score_of()) < LEARNED and run.steps < last_step and run.episodes < last_episode:
+        steps = min(1 + run.steps // 2, last_step - run.steps)
+        practise(run, last_episode - run.episodes, steps, on_slice, most)
+    if math.isnan(score):
+        run.conclusion = "Its policy's true utilities are infinite, so no estimate can reach them."
+        return
+    run.score, told = score, f"{what} {math.floor(100 * score + 1e-9)}%"
+    if score >= LEARNED:
+        run.conclusion = f"Learned after {counted(run.episodes, 'episode')}: {told}."
+    else:
+        spent = f"{budget:,} steps" if run.steps == last_step else f"{EPISODE_BUDGET:,} episodes"
+        run.conclusion = (
+            f"Not learned within the budget of {spent}: {told}, and {LEARNED:.0%} counts as "
+            "learned. Ask for more steps, or change the settings."
+        )
+
+
+def _scoring(run: LearnerRun, wait: OnSlice) -> tuple[Callable[[], float], str]:
+    """An active learner is judged by its policy; a passive one by its estimates, where it goes."""
+    if run.followed is None:
+        scorer = complete(scorer_for(run.world), wait)
+        return lambda: complete(scorer.score(run.policy()), wait), "its policy scores"
+    exact = complete(solution_of(start_exact(run.world, policy=run.followed)), wait).by_state
+
+    def accuracy() -> float:
+        visits = run.visits_at(np.arange(len(exact.utilities)))
+        seen = np.flatnonzero(visits)
+        size = float(visits[seen] @ np.abs(exact.utilities[seen]))
+        if math.isinf(size):
+            return math.nan
+        error = float(visits[seen] @ np.abs(run.utilities_at(seen) - exact.utilities[seen]))
+        return 1 - error / max(size, error) if error else 1.0
+
+    return accuracy, "its estimates score"
 
 
 def train(run: LearnerRun, episodes: int | None = None, steps: int | None = None) -> Learned:
@@ -120,21 +181,22 @@ def find_learner(method: str | type | Method[LearnerRun]) -> Method[LearnerRun]:
 
 
 def learn(
-    world: World,
+    world: Problem,
     method: str | type | Method[LearnerRun] = "q-learning",
     episodes: int | None = None,
     steps: int | None = None,
     seed: int = 0,
     given: Given | None = None,
+    numbering: str | None = None,
     **settings: Any,
 ) -> Learned:
-    """Run a learner for so many `episodes` or `steps`; by default, 1000 episodes.
+    """Run a learner for so many `episodes` or `steps`; by default, until it has learned.
 
     `given` episodes are learned from first, and unless more are asked for they are all it sees.
     """
     run = find_learner(method).start(world, {**settings, "seed": seed})
     if given is not None:
-        run.feed_all(as_rows(given, world))
+        run.feed_all(as_rows(given, world, numbering))
         if episodes is None and steps is None:
             return run.result()
     return train(run, episodes, steps)

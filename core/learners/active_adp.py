@@ -3,13 +3,13 @@
 from dataclasses import replace
 
 from gridlab.core.learners.machinery.active import ActiveRun
-from gridlab.core.learners.machinery.adp_run import AdpRun
-from gridlab.core.learners.machinery.choice import max_value
+from gridlab.core.learners.machinery.episodes.loop import Budget, Environment, episode_loop
 from gridlab.core.learners.machinery.experience import (
     Experience,
     Terms,
 )
-from gridlab.core.learners.machinery.exploration import (
+from gridlab.core.learners.machinery.exploration.choice import max_value
+from gridlab.core.learners.machinery.exploration.strategies import (
     by_q,
     optimistic_values,
 )
@@ -18,14 +18,19 @@ from gridlab.core.learners.machinery.learner import (
     Hyperparameters,
     Learner,
 )
-from gridlab.core.learners.machinery.loop import Budget, Environment, episode_loop
+from gridlab.core.learners.machinery.models.adp_run import AdpRun
+from gridlab.core.learners.machinery.models.sweeping import (
+    WORTH_SPREADING,
+    AdpMemory,
+    spread,
+    sweep,
+)
 from gridlab.core.learners.machinery.options import (
     ACTIVE,
     BACKUPS,
     EXPLORATION,
     EXPLORING,
 )
-from gridlab.core.learners.machinery.sweeping import WORTH_SPREADING, AdpMemory, spread, sweep
 from gridlab.core.mdp.method import Method
 from gridlab.core.support.kernels import helper, kernel
 

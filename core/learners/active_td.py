@@ -3,15 +3,15 @@
 from typing import NamedTuple
 
 from gridlab.core.learners.machinery.active import ActiveRun
-from gridlab.core.learners.machinery.choice import max_value
+from gridlab.core.learners.machinery.credit.traces import Traces, new_traces
+from gridlab.core.learners.machinery.episodes.loop import Budget, Environment, episode_loop
 from gridlab.core.learners.machinery.experience import Experience, Terms, no_update
-from gridlab.core.learners.machinery.exploration import explore
+from gridlab.core.learners.machinery.exploration.choice import max_value
+from gridlab.core.learners.machinery.exploration.strategies import explore
 from gridlab.core.learners.machinery.learner import Learner
-from gridlab.core.learners.machinery.loop import Budget, Environment, episode_loop
-from gridlab.core.learners.machinery.model import EstimatedModel, observe, weigh_actions
-from gridlab.core.learners.machinery.modelling import ModellingRun
+from gridlab.core.learners.machinery.models.model import EstimatedModel, observe, weigh_actions
+from gridlab.core.learners.machinery.models.modelling import ModellingRun
 from gridlab.core.learners.machinery.options import ACTIVE, ALPHA, EXPLORING, LAMBDA, TRACES
-from gridlab.core.learners.machinery.traces import Traces, new_traces
 from gridlab.core.learners.machinery.update import Arithmetic
 from gridlab.core.learners.passive_td import td_arithmetic, td_update
 from gridlab.core.mdp.method import Method

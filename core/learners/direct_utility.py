@@ -2,13 +2,7 @@
 
 from typing import NamedTuple
 
-from gridlab.core.learners.machinery.experience import Experience, Terms, no_update
-from gridlab.core.learners.machinery.exploration import by_policy
-from gridlab.core.learners.machinery.learner import Learner, step_size
-from gridlab.core.learners.machinery.loop import Budget, Environment, episode_loop
-from gridlab.core.learners.machinery.options import INITIAL, MEAN_ALPHA, POLICY, VISITS
-from gridlab.core.learners.machinery.passive import PassiveRun
-from gridlab.core.learners.machinery.trajectory import (
+from gridlab.core.learners.machinery.credit.trajectory import (
     WHOLE_EPISODES,
     ReturnsRun,
     Trajectory,
@@ -17,6 +11,12 @@ from gridlab.core.learners.machinery.trajectory import (
     record,
     summary,
 )
+from gridlab.core.learners.machinery.episodes.loop import Budget, Environment, episode_loop
+from gridlab.core.learners.machinery.experience import Experience, Terms, no_update
+from gridlab.core.learners.machinery.exploration.strategies import by_policy
+from gridlab.core.learners.machinery.learner import Learner, step_size
+from gridlab.core.learners.machinery.options import INITIAL, MEAN_ALPHA, POLICY, VISITS
+from gridlab.core.learners.machinery.passive import PassiveRun
 from gridlab.core.learners.machinery.update import Arithmetic
 from gridlab.core.mdp.method import Method
 from gridlab.core.mdp.policy import PolicyTable

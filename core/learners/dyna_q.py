@@ -11,21 +11,21 @@ import numpy as np
 
 from gridlab.core.learners.machinery.active import ActiveRun
 from gridlab.core.learners.machinery.arrays import are_actions
+from gridlab.core.learners.machinery.episodes.loop import Budget, Environment, episode_loop
 from gridlab.core.learners.machinery.experience import (
     Experience,
     Terms,
     with_others,
 )
-from gridlab.core.learners.machinery.exploration import (
+from gridlab.core.learners.machinery.exploration.strategies import (
     by_q,
 )
 from gridlab.core.learners.machinery.learner import (
     Learner,
     step_size,
 )
-from gridlab.core.learners.machinery.loop import Budget, Environment, episode_loop
-from gridlab.core.learners.machinery.model import EstimatedModel, imagine, observe
-from gridlab.core.learners.machinery.modelling import ModellingRun
+from gridlab.core.learners.machinery.models.model import EstimatedModel, imagine, observe
+from gridlab.core.learners.machinery.models.modelling import ModellingRun
 from gridlab.core.learners.machinery.options import (
     ACTIVE,
     ALPHA,
@@ -99,6 +99,10 @@ def _loop(environment: Environment, learner: Learner, memory: Memory, budget: Bu
 
 class DynaQ(ModellingRun, ActiveRun):
     loop = _loop
+
+    @property
+    def step_cost(self) -> int:
+        return 1 + int(self.settings["planning_steps"])
 
     def _new_memory(self) -> Memory:
         q, planning_steps = self._initial_q(), self.settings["planning_steps"]

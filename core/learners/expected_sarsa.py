@@ -1,14 +1,14 @@
 """Expected SARSA (van Seijen and others 2009; Sutton and Barto, section 6.6)."""
 
 from gridlab.core.learners.machinery.active import ActiveRun, QTable
+from gridlab.core.learners.machinery.episodes.loop import Budget, Environment, episode_loop
 from gridlab.core.learners.machinery.experience import (
     UNDECIDED,
     Experience,
     Terms,
 )
-from gridlab.core.learners.machinery.exploration import by_q, expected_value
+from gridlab.core.learners.machinery.exploration.strategies import by_q, expected_value
 from gridlab.core.learners.machinery.learner import Learner, discount, step_size
-from gridlab.core.learners.machinery.loop import Budget, Environment, episode_loop
 from gridlab.core.learners.machinery.options import ACTIVE, ALPHA, EXPLORING
 from gridlab.core.learners.machinery.update import Arithmetic
 from gridlab.core.mdp.method import Method

@@ -4,27 +4,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from gridlab.core.learners.machinery.active import ActiveRun
-from gridlab.core.learners.machinery.choice import max_value
-from gridlab.core.learners.machinery.experience import (
-    Experience,
-    Terms,
-    no_update,
-)
-from gridlab.core.learners.machinery.exploration import (
-    by_q,
-)
-from gridlab.core.learners.machinery.learner import (
-    Learner,
-    step_size,
-)
-from gridlab.core.learners.machinery.loop import Budget, Environment, episode_loop
-from gridlab.core.learners.machinery.options import (
-    ACTIVE_INITIAL,
-    EXPLORING,
-    MEAN_ALPHA,
-    VISITS,
-)
-from gridlab.core.learners.machinery.trajectory import (
+from gridlab.core.learners.machinery.credit.trajectory import (
     WHOLE_EPISODES,
     ReturnsRun,
     Trajectory,
@@ -32,6 +12,26 @@ from gridlab.core.learners.machinery.trajectory import (
     note,
     record,
     summary,
+)
+from gridlab.core.learners.machinery.episodes.loop import Budget, Environment, episode_loop
+from gridlab.core.learners.machinery.experience import (
+    Experience,
+    Terms,
+    no_update,
+)
+from gridlab.core.learners.machinery.exploration.choice import max_value
+from gridlab.core.learners.machinery.exploration.strategies import (
+    by_q,
+)
+from gridlab.core.learners.machinery.learner import (
+    Learner,
+    step_size,
+)
+from gridlab.core.learners.machinery.options import (
+    ACTIVE_INITIAL,
+    EXPLORING,
+    MEAN_ALPHA,
+    VISITS,
 )
 from gridlab.core.learners.machinery.update import Arithmetic
 from gridlab.core.mdp.method import Method

@@ -4,25 +4,25 @@ from dataclasses import replace
 
 import numpy as np
 
-from gridlab.core.learners.machinery.adp_run import AdpRun
+from gridlab.core.learners.machinery.episodes.loop import Budget, Environment, episode_loop
 from gridlab.core.learners.machinery.experience import (
     Experience,
     Terms,
 )
-from gridlab.core.learners.machinery.exploration import (
+from gridlab.core.learners.machinery.exploration.strategies import (
     by_policy,
 )
 from gridlab.core.learners.machinery.learner import (
     Learner,
 )
-from gridlab.core.learners.machinery.loop import Budget, Environment, episode_loop
+from gridlab.core.learners.machinery.models.adp_run import AdpRun
+from gridlab.core.learners.machinery.models.sweeping import AdpMemory, spread, sweep
 from gridlab.core.learners.machinery.options import (
     BACKUPS,
     PASSIVE,
     POLICY,
 )
 from gridlab.core.learners.machinery.passive import PassiveRun
-from gridlab.core.learners.machinery.sweeping import AdpMemory, spread, sweep
 from gridlab.core.mdp.method import Method
 from gridlab.core.support.kernels import helper, kernel
 

@@ -2,13 +2,13 @@
 
 from typing import Any, NamedTuple
 
+from gridlab.core.learners.machinery.credit.traces import Traces, mark, new_traces, traced_step_size
+from gridlab.core.learners.machinery.episodes.loop import Budget, Environment, episode_loop
 from gridlab.core.learners.machinery.experience import UNDECIDED, Experience, Terms
-from gridlab.core.learners.machinery.exploration import by_policy
+from gridlab.core.learners.machinery.exploration.strategies import by_policy
 from gridlab.core.learners.machinery.learner import Learner, discount, visits
-from gridlab.core.learners.machinery.loop import Budget, Environment, episode_loop
 from gridlab.core.learners.machinery.options import ALPHA, LAMBDA, PASSIVE, POLICY, TRACES
 from gridlab.core.learners.machinery.passive import PassiveRun
-from gridlab.core.learners.machinery.traces import Traces, mark, new_traces, traced_step_size
 from gridlab.core.learners.machinery.update import Arithmetic
 from gridlab.core.mdp.method import Method
 from gridlab.core.mdp.policy import PolicyTable

@@ -3,13 +3,13 @@
 from typing import NamedTuple
 
 from gridlab.core.learners.machinery.active import ActiveRun
-from gridlab.core.learners.machinery.choice import greedy
+from gridlab.core.learners.machinery.credit.traces import Traces, mark, new_traces, traced_step_size
+from gridlab.core.learners.machinery.episodes.loop import Budget, Environment, episode_loop
 from gridlab.core.learners.machinery.experience import EXIT, UNDECIDED, Experience, Terms
-from gridlab.core.learners.machinery.exploration import by_q, explore
+from gridlab.core.learners.machinery.exploration.choice import greedy
+from gridlab.core.learners.machinery.exploration.strategies import by_q, explore
 from gridlab.core.learners.machinery.learner import Learner, discount, step_size
-from gridlab.core.learners.machinery.loop import Budget, Environment, episode_loop
 from gridlab.core.learners.machinery.options import ACTIVE, ALPHA, EXPLORING, LAMBDA, TRACES
-from gridlab.core.learners.machinery.traces import Traces, mark, new_traces, traced_step_size
 from gridlab.core.learners.machinery.update import Arithmetic
 from gridlab.core.mdp.method import Method
 from gridlab.core.support.arrays import Floats

@@ -4,7 +4,7 @@ from typing import ClassVar, NamedTuple
 
 import numpy as np
 
-from gridlab.core.learners.machinery.choice import without_missing_actions
+from gridlab.core.learners.machinery.exploration.choice import without_missing_actions
 from gridlab.core.learners.machinery.learner import (
     AUTOMATIC,
     DECAYS,
@@ -20,9 +20,9 @@ from gridlab.core.mdp.policy import Arrows, pack_arrows
 from gridlab.core.mdp.tables import CHOOSES, Mdp, roles
 from gridlab.core.support.arrays import Floats, Ints
 
-_FREE_GAMMA = 0.9999
+_FREE_GAMMA = 0.999
 """Undiscounted, a loop that pays nothing keeps up any value that it once had, and ties with the way
-out. So by default such steps are discounted. At 0.999, a large lake's safe way is too slow."""
+out. So by default such steps are discounted."""
 _FAR_SIGHTED = 5
 """How much longer α must then stay high, for a lucky value to drain out of such a loop."""
 _TOURS = "Now and then it takes a tour to what it has tried least; in between, ε is 0.1 and falls."

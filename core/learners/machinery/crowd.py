@@ -3,10 +3,10 @@
 import numpy as np
 
 from gridlab.core.exact.policies import as_policy
-from gridlab.core.learners.machinery.choice import draw
+from gridlab.core.learners.machinery.episodes.rollout import playable_mdp
+from gridlab.core.learners.machinery.episodes.step_limit import nodes_that_can_end, step_limit
+from gridlab.core.learners.machinery.exploration.choice import draw
 from gridlab.core.learners.machinery.options import SEED
-from gridlab.core.learners.machinery.rollout import playable_mdp
-from gridlab.core.learners.machinery.step_limit import nodes_that_can_end, step_limit
 from gridlab.core.mdp.policy import PolicyLike, PolicyTable
 from gridlab.core.mdp.problem import Problem, checked_problem
 from gridlab.core.mdp.sampling import Sampler, sample_step, sampler_of

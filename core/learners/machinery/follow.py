@@ -2,10 +2,10 @@
 
 from typing import NamedTuple
 
+from gridlab.core.learners.machinery.episodes.loop import Budget, Environment, episode_loop
 from gridlab.core.learners.machinery.experience import Experience, Terms, no_update
-from gridlab.core.learners.machinery.exploration import by_policy
+from gridlab.core.learners.machinery.exploration.strategies import by_policy
 from gridlab.core.learners.machinery.learner import Learner
-from gridlab.core.learners.machinery.loop import Budget, Environment, episode_loop
 from gridlab.core.learners.machinery.options import EPISODES, POLICY
 from gridlab.core.learners.machinery.passive import PassiveRun
 from gridlab.core.learners.machinery.run import LearnerRun

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from gridlab.core.learners.machinery.tours import Tours
+from gridlab.core.learners.machinery.exploration.tours import Tours
 from gridlab.core.support.arrays import Floats
 from gridlab.core.support.kernels import helper
 from gridlab.core.support.rng import Rng

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 
-from gridlab.core.learners.machinery.step_limit import MOST_STEPS
+from gridlab.core.learners.machinery.episodes.step_limit import MOST_STEPS
 from gridlab.core.mdp.initial import NumberOrTable
 from gridlab.core.mdp.tables import MAX_REWARD
 from gridlab.core.support.settings import Choice, Number, PolicySetting, Settings

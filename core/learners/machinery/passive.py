@@ -3,8 +3,8 @@
 import numpy as np
 
 from gridlab.core.exact.policies import as_policy
-from gridlab.core.learners.machinery.given_step import GivenStep, ways
-from gridlab.core.learners.machinery.rollout import playable_mdp
+from gridlab.core.learners.machinery.episodes.given_step import GivenStep, ways
+from gridlab.core.learners.machinery.episodes.rollout import playable_mdp
 from gridlab.core.learners.machinery.run import LearnerRun
 from gridlab.core.mdp.policy import Arrows, Policy, PolicyLike, PolicyTable, all_arrows
 from gridlab.core.mdp.problem import Problem

@@ -5,14 +5,14 @@ from typing import Any, ClassVar
 
 import numpy as np
 
+from gridlab.core.learners.machinery.episodes.loop import Checkpoints
+from gridlab.core.learners.machinery.episodes.notices import notice_on
+from gridlab.core.learners.machinery.episodes.rollout import Episodes, Rollout
 from gridlab.core.learners.machinery.experience import Terms
 from gridlab.core.learners.machinery.learner import (
     Learner,
 )
-from gridlab.core.learners.machinery.loop import Checkpoints
-from gridlab.core.learners.machinery.model import Transition
-from gridlab.core.learners.machinery.notices import notice_on
-from gridlab.core.learners.machinery.rollout import Episodes, Rollout
+from gridlab.core.learners.machinery.models.model import Transition
 from gridlab.core.learners.machinery.update import Arithmetic, Update
 from gridlab.core.mdp.policy import Arrows, Policy, arrows_of, first_actions
 from gridlab.core.mdp.results import Learned
@@ -26,6 +26,10 @@ class Readings(Run):
 
     has_checkpoints: ClassVar[bool] = False
     """Whether the first field of the memory is all that the board shows."""
+
+    score: float | None = None
+    conclusion = ""
+    """Left by whoever has run it until it had learned, and cleared by the next step."""
 
     rollout: Rollout
     learner: Learner
@@ -181,6 +185,8 @@ class Readings(Run):
             episodes=self.episodes,
             cuts=self.cuts,
             given_steps=int(self.rollout.now["given_steps"]),
+            score=self.score,
+            conclusion=self.conclusion,
             notice=self.notice,
         )
 

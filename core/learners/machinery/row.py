@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from gridlab.core.learners.machinery.given_step import GivenStep
+from gridlab.core.learners.machinery.episodes.given_step import GivenStep
 from gridlab.core.support.errors import GridlabError
 from gridlab.core.support.numbers import checked_integer, checked_number
 from gridlab.core.world.cell import MAX_REWARD, XY, show_cell

@@ -10,8 +10,11 @@ from typing import Any, ClassVar, Self
 import numpy as np
 
 from gridlab.core.learners.machinery import arrays
+from gridlab.core.learners.machinery.episodes.given_step import GivenStep
+from gridlab.core.learners.machinery.episodes.rollout import LOG_CAPACITY, Rollout, playable_mdp
+from gridlab.core.learners.machinery.episodes.step_limit import MOST_STEPS, step_limit
 from gridlab.core.learners.machinery.experience import EXIT, Terms
-from gridlab.core.learners.machinery.given_step import GivenStep
+from gridlab.core.learners.machinery.exploration.tours import new_tours
 from gridlab.core.learners.machinery.learner import (
     AUTOMATIC,
     DECAYS,
@@ -21,11 +24,8 @@ from gridlab.core.learners.machinery.learner import (
 )
 from gridlab.core.learners.machinery.options import FIXED_AT_START
 from gridlab.core.learners.machinery.readings import Readings, total_tries
-from gridlab.core.learners.machinery.rollout import LOG_CAPACITY, Rollout, playable_mdp
 from gridlab.core.learners.machinery.row import Row
 from gridlab.core.learners.machinery.state_remapping import StateRemapping
-from gridlab.core.learners.machinery.step_limit import MOST_STEPS, step_limit
-from gridlab.core.learners.machinery.tours import new_tours
 from gridlab.core.mdp.initial import initial_utilities
 from gridlab.core.mdp.policy import PolicyLike
 from gridlab.core.mdp.problem import Problem
@@ -81,6 +81,11 @@ class LearnerRun(Readings):
 
     def _make_room(self, steps: int) -> None:
         """Kernels cannot allocate, so a memory that grows must be ready for this many steps."""
+
+    @property
+    def step_cost(self) -> int:
+        """About how many of Q-learning's steps one of its own is worth in time."""
+        return 10 if self.settings.get("lam") else 1  # a step then updates dozens of traces
 
     def _hyperparameters(self) -> Hyperparameters:
         gamma, alpha = self.mdp.gamma, self.settings.get("alpha")
@@ -151,7 +156,7 @@ class LearnerRun(Readings):
     def _call(self, steps: int, episodes: int, given: bool = False) -> None:
         steps, episodes = min(steps, self.steps_a_call), min(steps, episodes, LOG_CAPACITY)
         self.rollout.prepare(self.followed, episodes)
-        self.rollout.now["given"] = given
+        self.rollout.now["given"], self.score, self.conclusion = given, None, ""
         self._run_loop(steps, episodes)
         if not math.isfinite(Terms(*self.rollout.terms).after):
             raise GridlabError(f"The estimates have grown without bound: {self.divergence}.")

@@ -1,5 +1,5 @@
 """The former name of `rollout.playable_mdp`."""
 
-from gridlab.core.learners.machinery.rollout import playable_mdp
+from gridlab.core.learners.machinery.episodes.rollout import playable_mdp
 
 check_playable = playable_mdp

@@ -1,9 +1,10 @@
-"""Published figures, faults that users of other tools have reported, and defaults that learn."""
+"""Published figures, and faults that users of other tools have reported."""
 
 import tracemalloc
 
 import numpy as np
 import pytest
+from learner_checks import PASSIVE, every_learner
 from pytest import approx
 from sketch import four_by_three, sketch
 
@@ -11,18 +12,6 @@ import gridlab
 from gridlab import World
 from gridlab.core.api import train
 from gridlab.core.registry import LEARNERS
-
-every_learner = pytest.mark.parametrize("method", LEARNERS)
-ACTIVE = [name for name, method in LEARNERS.items() if method.kind == "active"]
-PASSIVE = [name for name in LEARNERS if name not in ACTIVE]
-BEST_AT_START = {
-    "4x3": 0.705308,
-    "cliff": -13,
-    "windy": -15,
-    "dyna-maze": 0.513342,
-    "frozen-lake": 0.542026,
-    "frozen-lake-8x8": 0.414640,
-}
 
 
 @pytest.mark.parametrize(
@@ -37,8 +26,7 @@ def test_the_returns_on_the_cliff(method, mean, sd):
 
 @pytest.mark.parametrize(("planning", "about"), [(0, 25), (5, 6), (50, 3)])
 def test_planning_settles_the_dyna_maze_sooner(planning, about):
-    # The book has no step limit, and ours would often cut the first episode short of the goal.
-    maze, chosen = gridlab.load("dyna-maze"), {"alpha": 0.1, "epsilon": 0.1, "max_steps": 10**6}
+    maze, chosen = gridlab.load("dyna-maze"), {"alpha": 0.1, "epsilon": 0.1}
     runs = [
         gridlab.learn(maze, "dyna-q", 50, seed=s, planning_steps=planning, **chosen)
         for s in range(30)
@@ -99,32 +87,3 @@ def test_memory_grows_with_the_cells(method):
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < 600 * 200 * 200
-
-
-# The benchmark's `defaults` section runs ten seeds of each.
-@pytest.mark.parametrize(
-    ("method", "name"),
-    [
-        (method, name)
-        for method in ACTIVE
-        for name in (BEST_AT_START if method in ("q-learning", "dyna-q", "active-adp") else ["4x3"])
-    ],
-)
-def test_the_defaults_find_a_good_policy(method, name):
-    world = gridlab.load(name)
-    policy = gridlab.learn(world, method, 50_000).policy
-    assert gridlab.evaluate(world, policy).start_utility == approx(BEST_AT_START[name], rel=0.05)
-
-
-@pytest.mark.parametrize("method", PASSIVE)
-def test_the_defaults_evaluate_the_best_policy(method):
-    learned = gridlab.learn(four_by_three(), method, 50_000)
-    assert learned.start_utility == approx(0.705308, abs=0.02)
-
-
-@pytest.mark.parametrize("method", ACTIVE)
-def test_the_first_hundred_episodes_show_progress(method):
-    runs = [gridlab.learn(four_by_three(), method, 100, seed=seed) for seed in range(10)]
-    returns = np.mean([run.returns for run in runs], axis=0)
-    # A robot that acts at random earns −1.59.
-    assert returns[:3].mean() < 0 < returns[50:].mean()

@@ -7,49 +7,18 @@ import oracle
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from learner_checks import ACTIVE, any_settings, assert_identical, every_learner
 from pytest import approx
 from sketch import four_by_three, sketch
-from strategies import worlds, worlds_with_policies
+from strategies import rich_worlds, tables, worlds, worlds_with_policies
 
 import gridlab
 from gridlab import Cell, World
 from gridlab.core.api import train
 from gridlab.core.learners.machinery.follow import follow
 from gridlab.core.registry import LEARNERS
-from gridlab.core.support.settings import Choice
 
 UP, RIGHT, DOWN, LEFT = range(4)
-every_learner = pytest.mark.parametrize("method", LEARNERS)
-ACTIVE = [name for name, method in LEARNERS.items() if method.kind == "active"]
-VALUES = {
-    "alpha": [None, 0.1],
-    "epsilon": [None, 0.5],
-    "lam": [0, 0.7],
-    "initial": [0, 3],
-    "max_steps": [3, 40],
-    "backups": [2, 100],
-    "policy": ["random", "up"],
-    "seed": range(9),
-}
-
-
-def any_settings(method):
-    options = {s.name: list(s.options) for s in LEARNERS[method].settings if isinstance(s, Choice)}
-    options |= {s.name: VALUES[s.name] for s in LEARNERS[method].settings if s.name in VALUES}
-    return st.fixed_dictionaries({name: st.sampled_from(some) for name, some in options.items()})
-
-
-def assert_identical(one, other):
-    for name in (
-        "utilities",
-        "q",
-        "arrows",
-        "visits",
-        "returns",
-        "undiscounted_returns",
-        "lengths",
-    ):
-        np.testing.assert_array_equal(getattr(one, name), getattr(other, name), name)
 
 
 @every_learner
@@ -277,3 +246,54 @@ def test_the_work_of_a_step_does_not_grow_with_what_has_been_seen(method, chosen
         run.step()
         work.append(run.last_update.terms.others)
     assert 0 < max(work) <= most
+
+
+@every_learner
+@settings(max_examples=10)
+@given(changes=st.lists(rich_worlds(), min_size=3, max_size=3), data=st.data())
+def test_a_learner_carries_on_as_actions_items_and_ghosts_come_and_go(method, changes, data):
+    run = LEARNERS[method].start(changes[0], data.draw(any_settings(method)))
+    for world in changes:
+        run.change_world(world)
+        run.copy().restore(run.state())
+        values, exact = train(run, steps=101).by_state, gridlab.solve(world).by_state
+        np.testing.assert_array_equal(values.policy < 0, exact.policy < 0)
+        assert np.isfinite(values.utilities[exact.policy >= 0]).all()
+
+
+@settings(max_examples=30)
+@given(st.one_of(rich_worlds(st.just(0.5)), tables(st.just(0.5)).map(lambda case: case[0])))
+def test_learning_any_problem_comes_to_its_exact_utilities(problem):
+    best = gridlab.solve(problem)
+    close = 0.06 * np.abs(problem.mdp.reward).max() + 1e-9
+    learned = gridlab.learn(problem, "active-adp", steps=40_000, max_steps=10)
+    assert learned.start_utility == approx(best.start_utility, abs=close)
+    crowd = gridlab.Crowd(problem, best, 10_000)
+    for _ in range(20):
+        crowd.step()
+    assert crowd.returns.mean() == approx(best.start_utility, abs=close)
+
+
+@pytest.mark.parametrize("method", ["direct-utility", "passive-td", "passive-adp"])
+def test_a_passive_learner_follows_any_distribution(method):
+    # A walk that goes right three times in four ends on the right with chance 3/4 from the middle.
+    world = sketch("-S+", noise=0, discount=1, living_reward=0)
+    chances = np.tile([0, 0.75, 0, 0.25], (1, 3, 1))
+    learned = gridlab.learn(world, method, 100_000, policy=chances)
+    assert learned.start_utility == approx(0.5, abs=0.05)
+    assert learned.chances[0, 1].tolist() == [0, 0.75, 0, 0.25]
+    assert gridlab.evaluate(world, learned).start_utility == approx(0.5)
+
+
+@every_learner
+def test_estimates_can_start_from_a_table(method):
+    world = sketch("S#+")
+    run = LEARNERS[method].start(world, {"initial": [[3, 0, 5]]})
+    np.testing.assert_array_equal(run.result().utilities, [[3, np.nan, 5]])
+    run.change_world(world.resize(4, 1))
+    np.testing.assert_array_equal(run.result().utilities, [[3, np.nan, 5, 0]])
+
+
+def test_a_learner_can_start_from_the_q_values_of_a_result():
+    best = gridlab.solve(four_by_three())
+    np.testing.assert_array_equal(gridlab.learn(best.world, steps=0, initial=best).q, best.q)

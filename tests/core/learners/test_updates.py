@@ -9,7 +9,7 @@ from sketch import four_by_three, sketch
 
 import gridlab
 from gridlab.core.formats.episodes.given import as_rows
-from gridlab.core.learners.machinery.model import Transition
+from gridlab.core.learners.machinery.models.model import Transition
 from gridlab.core.registry import LEARNERS
 
 UP, RIGHT, DOWN, LEFT = range(4)
@@ -191,7 +191,7 @@ def test_adp_names_a_given_loop_with_no_way_out_and_solves_the_rest():
 
 
 def test_adp_says_when_a_given_loop_gains_for_ever():
-    learned = gridlab.learn(four_by_three(), "active-adp", given="11 left 1 11")
+    learned = gridlab.learn(four_by_three(), "active-adp", given="(1,1) left 1 (1,1)")
     assert "gains for ever" in learned.notice
 
 

@@ -1,9 +1,9 @@
-"""How a learner chooses its actions. `q` is the row Q(s, ·)."""
+"""ε-greedy, softmax and optimism. `q` is the row Q(s, ·)."""
 
 import math
 from typing import Any
 
-from gridlab.core.learners.machinery.choice import draw, greedy, max_value
+from gridlab.core.learners.machinery.exploration.choice import draw, greedy, max_value
 from gridlab.core.learners.machinery.learner import (
     AUTOMATIC,
     DECAYS,

@@ -12,7 +12,11 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from gridlab.core.learners.machinery.choice import greedy, max_value, without_missing_actions
+from gridlab.core.learners.machinery.exploration.choice import (
+    greedy,
+    max_value,
+    without_missing_actions,
+)
 from gridlab.core.support.arrays import Floats, Ints
 from gridlab.core.support.kernels import helper
 from gridlab.core.support.rng import Rng, below

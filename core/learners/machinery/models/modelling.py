@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from gridlab.core.learners.machinery.model import (
+from gridlab.core.learners.machinery.models.model import (
     EstimatedModel,
     Transition,
     carried_model,

@@ -6,10 +6,15 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from gridlab.core.learners.machinery.episodes.step_limit import StepLimit, is_cut, is_paid_to_stay
 from gridlab.core.learners.machinery.experience import EXIT, UNDECIDED, Experience, Terms
+from gridlab.core.learners.machinery.exploration.tours import (
+    NEVER,
+    next_phase,
+    note_tour_step,
+    tour_action,
+)
 from gridlab.core.learners.machinery.learner import AUTOMATIC, Learner
-from gridlab.core.learners.machinery.step_limit import StepLimit, is_cut, is_paid_to_stay
-from gridlab.core.learners.machinery.tours import NEVER, next_phase, note_tour_step, tour_action
 from gridlab.core.mdp.sampling import Sampler, sample_start, sample_step
 from gridlab.core.support.arrays import Floats, Ints
 from gridlab.core.support.kernels import helper, template

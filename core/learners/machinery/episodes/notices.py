@@ -1,6 +1,6 @@
 """What the user should know about a run. No learner is told any of it."""
 
-from gridlab.core.learners.machinery.rollout import Rollout
+from gridlab.core.learners.machinery.episodes.rollout import Rollout
 from gridlab.core.mdp.policy import Policy
 from gridlab.core.support.numbers import counted
 
@@ -11,7 +11,7 @@ _BAD_LUCK = 10
 
 
 def notice_on(rollout: Rollout, followed: Policy | None) -> str:
-    if len(rollout.mdp.pattern) <= _QUICKLY_SEARCHED or rollout.now["cuts"]:
+    if not rollout.has_ended and len(rollout.mdp.pattern) <= _QUICKLY_SEARCHED:
         rollout.find_ways_to_end(followed)
     mdp, now, limit = rollout.mdp, rollout.now, rollout.environment.limit
     if len(limit.can_end) and not limit.can_end[rollout.starts].any():

@@ -6,10 +6,10 @@ from typing import Any, ClassVar
 import numpy as np
 
 from gridlab.core.learners.machinery.experience import Terms
-from gridlab.core.learners.machinery.modelling import ModellingRun
-from gridlab.core.learners.machinery.priority_queue import new_queue
+from gridlab.core.learners.machinery.models.modelling import ModellingRun
+from gridlab.core.learners.machinery.models.priority_queue import new_queue
+from gridlab.core.learners.machinery.models.sweeping import AdpMemory
 from gridlab.core.learners.machinery.state_remapping import StateRemapping
-from gridlab.core.learners.machinery.sweeping import AdpMemory
 from gridlab.core.learners.machinery.update import Arithmetic, figure
 from gridlab.core.mdp.policy import PolicyTable
 from gridlab.core.support.arrays import Floats, Ints
@@ -28,6 +28,10 @@ class AdpRun(ModellingRun):
     """The method's kernel for `spread` alone."""
     has_checkpoints = False
     _trapped: int | None = None
+
+    @property
+    def step_cost(self) -> int:
+        return 1 + int(self.settings["backups"]) // 4  # most steps need far fewer than they may
 
     def _adp_memory(self, q: Floats, policy: PolicyTable | None = None) -> AdpMemory:
         u, queue, overspent = self._initial_u(), new_queue(len(q)), np.zeros(1, np.int64)

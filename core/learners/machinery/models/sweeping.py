@@ -10,8 +10,8 @@ from typing import NamedTuple
 
 from gridlab.core.learners.machinery.experience import UNDECIDED, Experience, Terms
 from gridlab.core.learners.machinery.learner import Learner, discount
-from gridlab.core.learners.machinery.model import NONE, EstimatedModel, look_ahead, observe
-from gridlab.core.learners.machinery.priority_queue import PriorityQueue, promote, take_first
+from gridlab.core.learners.machinery.models.model import NONE, EstimatedModel, look_ahead, observe
+from gridlab.core.learners.machinery.models.priority_queue import PriorityQueue, promote, take_first
 from gridlab.core.mdp.policy import PolicyTable
 from gridlab.core.support.arrays import Floats, Ints
 from gridlab.core.support.kernels import helper, template

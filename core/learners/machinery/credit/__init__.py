@@ -1,0 +1,1 @@
+"""How a reward is credited to the steps before it."""

@@ -1,0 +1,1 @@
+"""The episode loop, and all that lies on the world's side of it."""

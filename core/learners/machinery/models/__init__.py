@@ -1,0 +1,1 @@
+"""Models that learners estimate, and how they plan in them."""

@@ -1,0 +1,36 @@
+"""What the tests that run every learner have in common."""
+
+import numpy as np
+import pytest
+from hypothesis import strategies as st
+
+from gridlab.core.registry import LEARNERS
+from gridlab.core.support.settings import Choice
+
+every_learner = pytest.mark.parametrize("method", LEARNERS)
+ACTIVE = [name for name, method in LEARNERS.items() if method.kind == "active"]
+PASSIVE = [name for name in LEARNERS if name not in ACTIVE]
+VALUES = {
+    "alpha": [None, 0.1],
+    "epsilon": [None, 0.5],
+    "lam": [0, 0.7],
+    "initial": [None, None, 3],
+    "max_steps": [3, 40, None],
+    "backups": [2, 100],
+    "policy": ["random", "best"],
+    "seed": range(9),
+}
+
+
+def any_settings(method):
+    options = {s.name: list(s.options) for s in LEARNERS[method].settings if isinstance(s, Choice)}
+    options |= {s.name: VALUES[s.name] for s in LEARNERS[method].settings if s.name in VALUES}
+    if method in PASSIVE:
+        options["initial"] = [0, 3]
+    return st.fixed_dictionaries({name: st.sampled_from(some) for name, some in options.items()})
+
+
+def assert_identical(one, other):
+    np.testing.assert_equal(one.by_state, other.by_state)
+    for name in ("returns", "undiscounted_returns", "lengths", "steps", "cuts"):
+        np.testing.assert_array_equal(getattr(one, name), getattr(other, name), name)
