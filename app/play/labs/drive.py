@@ -5,6 +5,8 @@ from dataclasses import replace
 from PySide6.QtWidgets import QCheckBox
 
 from gridlab.app.board.board import Board
+from gridlab.core.world.world import World
+from gridlab.app.board.driving import driving_help
 from gridlab.app.board.scene import Scene
 from gridlab.app.play.labs.lab import Lab
 from gridlab.app.state.app_state import AppState
@@ -12,12 +14,12 @@ from gridlab.app.widgets.basic import label
 from gridlab.app.widgets.table import Table
 from gridlab.app.worker.driving_score import DrivingScore
 from gridlab.core.support.numbers import show_number
-from gridlab.core.world.cell import ACTIONS, show_cell
+from gridlab.core.world.cell import DIRECTION_NAMES, show_cell
 
 
 class DriveLab(Lab):
     title = "Drive the robot"
-    about = "Steer with the arrow keys. Your moves slip just as the robot's do."
+    about = "Your moves slip just as the robot's do."
 
     def __init__(self, app_state: AppState, board: Board) -> None:
         super().__init__(app_state, board)
@@ -62,7 +64,7 @@ class DriveLab(Lab):
         frame = self._app_state.simulation.frame
         self.teach.setEnabled(self._app_state.choices.method.kind != "planner")
         score = frame.score if frame and frame.score else DrivingScore()
-        self.judgement.setText(_judge(score))
+        self.judgement.setText(_comment(score, self._app_state.document.world))
         begun, count = score.moves or score.episodes, score.episodes
         earned = score.earned if score.moves or not count else score.last_return
         rows: list[tuple[str, ...]] = [
@@ -78,11 +80,11 @@ class DriveLab(Lab):
         self.score.show_rows(("RETURN", "you", "best"), rows)
 
 
-def _judge(score: DrivingScore) -> str:
+def _comment(score: DrivingScore, world: World) -> str:
     move = score.last_move
-    if move is None or move.action is None:
-        return "Make your first move."
-    choice = f"{ACTIONS[move.action].capitalize()} from {show_cell(move.origin)}"
+    if move is None or move.meant is None:
+        return driving_help(world)
+    choice = f"{DIRECTION_NAMES[move.meant].capitalize()} from {show_cell(move.origin)}"
     if not score.last_cost:
         return f"{choice} was a best move."
     return f"{choice} cost {show_number(score.last_cost)} in expectation."
