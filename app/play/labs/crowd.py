@@ -15,17 +15,18 @@ from gridlab.app.widgets.basic import Picker, button, label, row
 from gridlab.app.widgets.table import Table
 from gridlab.app.worker.session import Session
 from gridlab.core.api import finish
-from gridlab.core.formats.notation import followed_arrows
 from gridlab.core.learners.machinery.crowd import Crowd
+from gridlab.core.mdp.policy import PolicyLike
 from gridlab.core.mdp.results import Solution
 from gridlab.core.planners.auto import start_exact
 from gridlab.core.series import histogram_chart
 from gridlab.core.support.numbers import show_number
-from gridlab.core.world.legacy_policy import Policy, PolicyLike
 
 MOST_ROBOTS = 2000
 SLOWEST_MS, FASTEST_MS, HURRY = 380, 40, 0.96
 """Each step comes a little sooner than the last, so that stragglers keep nobody waiting."""
+MOST_STEPS_A_TICK = 2000
+"""About a tenth of a second's work, so that the figures keep moving."""
 SOURCES = {
     "shown": "The method's policy",
     "painted": "The painted arrows",
@@ -55,7 +56,9 @@ class CrowdLab(Lab):
         self.figures = Table("The crowd's figures")
         self._timer = QTimer(self, singleShot=True)
         self._timer.timeout.connect(self._march)
-        self._lay_out(self.source, row(self.robots, label("robots"), None, self.go), self.figures)
+        self.note = label("Each robot has coins, keys and ghosts of its own.", "muted", wrap=True)
+        controls = row(self.robots, label("robots"), None, self.go)
+        self._lay_out(self.source, controls, self.figures, self.note)
         app_state.document.changed.connect(self._disperse)
         app_state.simulation.pause()
         self.release()
@@ -67,7 +70,13 @@ class CrowdLab(Lab):
     def dress(self, scene: Scene) -> Scene:
         if self.released is None:
             return scene
-        return replace(scene, snapshot=self.released.evaluation.snapshot(), picks=(), flagged=None)
+        return replace(
+            scene,
+            snapshot=self._snapshot(self.released.evaluation),
+            picks=(),
+            flagged=None,
+            route=None,
+        )
 
     def leave(self) -> None:
         self._timer.stop()
@@ -82,7 +91,7 @@ class CrowdLab(Lab):
         outcome = app_state.simulation.worker.ask(Session.exportable) if source == "shown" else None
 
         def gather(check: Check) -> _Release:
-            policy = Policy(followed_arrows(outcome.result().result)) if outcome else given
+            policy = outcome.result().result.whole_policy() if outcome else given
             evaluation = finish(start_exact(world, policy=policy), check)
             return _Release(Crowd(world, policy, robots, seed), evaluation)
 
@@ -93,6 +102,7 @@ class CrowdLab(Lab):
         self.leave()
         self.released = self.chart = None
         self.figures.show_rows((), [])
+        self.note.setVisible(self._app_state.document.world.layout.situations.count > 1)
         self.changed.emit()
 
     def _begin(self, released: _Release) -> None:
@@ -105,7 +115,7 @@ class CrowdLab(Lab):
             steps = max(1, round(FASTEST_MS / self._interval()))
 
             def walk(check: Check) -> None:
-                for _ in range(min(steps, 1000)):
+                for _ in range(min(steps, MOST_STEPS_A_TICK)):
                     check()
                     crowd.step()
 
@@ -127,6 +137,7 @@ class CrowdLab(Lab):
             [
                 ("Steps", f"{crowd.steps:,}"),
                 ("Finished", f"{crowd.ended.sum():,} of {len(crowd.ended):,}"),
+                *[("Cut short", f"{crowd.cuts:,}")] * bool(crowd.cuts),
                 ("Their mean return", show_number(returns.mean()) if returns.size else ""),
                 ("Expected return", show_number(expected)),
             ],

@@ -5,7 +5,6 @@ from dataclasses import replace
 from PySide6.QtWidgets import QCheckBox
 
 from gridlab.app.board.board import Board
-from gridlab.core.world.world import World
 from gridlab.app.board.driving import driving_help
 from gridlab.app.board.scene import Scene
 from gridlab.app.play.labs.lab import Lab
@@ -15,6 +14,7 @@ from gridlab.app.widgets.table import Table
 from gridlab.app.worker.driving_score import DrivingScore
 from gridlab.core.support.numbers import show_number
 from gridlab.core.world.cell import DIRECTION_NAMES, show_cell
+from gridlab.core.world.world import World
 
 
 class DriveLab(Lab):
@@ -43,7 +43,11 @@ class DriveLab(Lab):
         self._take_wheel()
 
     def dress(self, scene: Scene) -> Scene:
-        return scene if self.reveal.isChecked() else replace(scene, snapshot=None, picks=())
+        return (
+            scene
+            if self.reveal.isChecked()
+            else replace(scene, snapshot=None, picks=(), route=None)
+        )
 
     def leave(self) -> None:
         self._board.driving = False

@@ -9,9 +9,9 @@ from gridlab.app.state.app_state import AppState
 from gridlab.app.widgets.basic import button, label, row
 from gridlab.app.widgets.dialogs import ask_to_open
 from gridlab.core.formats.episodes.given import MAX_CHARACTERS, parse_episodes
-from gridlab.core.learners.machinery.row import Row
+from gridlab.core.learners.machinery.given_step import GivenStep
+from gridlab.core.mdp.problem import Layout
 from gridlab.core.support.files import located, read_text
-from gridlab.core.world.cell import ACTIONS, show_cell
 
 EXAMPLE = "(1,1), up, -0.04, (1,2)\n…\nor, for a passive learner:\n(1,1) (1,2) (1,3) …"
 QUIET_MS = 300
@@ -67,7 +67,7 @@ class GivenLab(Lab):
         self._give(())
         self._attempt(lambda _: parse_episodes(text, world) if text.strip() else (), self._give)
 
-    def _give(self, rows: tuple[Row, ...]) -> None:
+    def _give(self, rows: tuple[GivenStep, ...]) -> None:
         self._app_state.simulation.pause()
         self._app_state.simulation.set_up(given=rows)
 
@@ -75,11 +75,15 @@ class GivenLab(Lab):
         if frame := self._app_state.simulation.frame:
             rows, used = frame.setup.given or (), frame.progress.steps
             self.used.setText(f"{used:,} of {len(rows):,} steps used" if rows else "")
-            self.upcoming.setText(f"Next: {_told(rows[used])}" if used < len(rows) else "")
+            known = used < len(rows)
+            self.upcoming.setText(
+                f"Next: {_describe(rows[used], self._world.layout)}" if known else ""
+            )
             if frame.setup.method.kind == "planner":
                 self.used.setText("Pick a learner. A planner needs no episodes.")
 
 
-def _told(step: Row) -> str:
-    action = "" if step.a is None else f", {ACTIONS[step.a]},"
-    return f"{show_cell(step.s)}{action} to {show_cell(step.s_next) if step.s_next else 'the end'}"
+def _describe(step: GivenStep, layout: Layout) -> str:
+    names = layout.action_names(step.s)
+    action = "" if step.a is None else f", {names[step.a]},"
+    return f"{layout.show(step.s)}{action} to {'the end' if step.s_next is None else layout.show(step.s_next)}"

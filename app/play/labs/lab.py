@@ -12,6 +12,7 @@ from gridlab.app.state.app_state import AppState
 from gridlab.app.support.jobs import Check
 from gridlab.app.widgets.basic import Part, button, column, label, row, styled
 from gridlab.core.mdp.results import Result
+from gridlab.core.mdp.snapshot import Snapshot
 from gridlab.core.series import Chart
 from gridlab.core.support.errors import GridlabError
 
@@ -53,6 +54,11 @@ class Lab(QWidget):
 
     def leave(self) -> None:
         """Undo whatever it set up."""
+
+    def _snapshot(self, result: Result) -> Snapshot:
+        """In the situation that the user has chosen, or else as an episode begins."""
+        situation = self._app_state.simulation.watch.situation or 0
+        return result.snapshot(situation if result.world is self._app_state.document.world else 0)
 
     def _lay_out(self, *parts: Part) -> None:
         close = button("✕", self.close_wanted.emit, "link", "Close (Esc)")

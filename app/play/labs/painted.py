@@ -11,10 +11,10 @@ from gridlab.app.state.app_state import AppState
 from gridlab.app.widgets.basic import button, label, row
 from gridlab.app.widgets.table import Table
 from gridlab.core.analysis.quality import Quality, policy_quality
+from gridlab.core.mdp.policy import Policy
 from gridlab.core.mdp.results import Solution
 from gridlab.core.support.numbers import show_number
 from gridlab.core.world.cell import show_cell
-from gridlab.core.world.legacy_policy import Policy, as_arrows
 
 MOST_ENDINGS = 5
 
@@ -36,7 +36,12 @@ class PaintedLab(Lab):
         self.worst = label(wrap=True)
         self.clear = button("Clear", lambda: app_state.arrows.replace(None))
         self.copy_best = button("Copy the best", self._copy_best)
-        self._lay_out(self.figures, self.worst, self.endings, row(self.clear, self.copy_best))
+        self.note = label(
+            "Arrows ignore coins, keys and ghosts. The best policy need not.", "muted", True
+        )
+        self.note.hide()
+        buttons = row(self.clear, self.copy_best)
+        self._lay_out(self.figures, self.worst, self.note, self.endings, buttons)
         app_state.arrows.changed.connect(self._assess)
         app_state.simulation.changed.connect(self._assess)
         app_state.simulation.pause()
@@ -49,7 +54,7 @@ class PaintedLab(Lab):
         quality = self.quality
         shown = quality or self._stale
         # A copy of the world marks numbers as stale, so the board fades them.
-        snapshot = shown.evaluation.snapshot() if shown else None
+        snapshot = self._snapshot(shown.evaluation) if shown else None
         if snapshot and not quality:
             snapshot = replace(snapshot, world=snapshot.world.replace())
         return replace(
@@ -58,12 +63,15 @@ class PaintedLab(Lab):
             exact=quality.best if quality else None,
             picks=(),
             painted=self._app_state.arrows.painted,
-            flagged=quality.worst_cell if quality else None,
+            flagged=quality.worst_cell[:2] if quality and quality.worst_cell else None,
+            route=None,
         )
 
     def _copy_best(self) -> None:
         if (frame := self._app_state.simulation.frame) and frame.best:
-            self._app_state.arrows.replace(Policy(as_arrows(frame.best.world, frame.best.policy)))
+            layout, situation = frame.best.world.layout, self._app_state.simulation.watch.situation
+            best = frame.best.whole_policy().arrows[(situation or 0) * layout.size :]
+            self._app_state.arrows.replace(Policy(layout.arrange(best)))
 
     def _assess(self) -> None:
         frame, arrows = self._app_state.simulation.frame, self._app_state.arrows
@@ -82,7 +90,7 @@ class PaintedLab(Lab):
         self.changed.emit()
 
     def _show(self, quality: Quality) -> None:
-        self.quality = quality
+        self.quality, layout = quality, quality.best.world.layout
         steps = f"{quality.steps:,.2f}" if np.isfinite(quality.steps) else "∞"
         self.figures.show_rows(
             ("FROM THE START", ""),
@@ -94,8 +102,9 @@ class PaintedLab(Lab):
         )
         self.worst.setText("No policy does better, from any cell.")
         if quality.worst_cell:
-            where, loss = show_cell(quality.worst_cell), show_number(quality.worst_loss)
-            self.worst.setText(f"It loses most at {where}: {loss}.")
+            where, loss = layout.show(layout.state(quality.worst_cell)), quality.worst_loss
+            self.worst.setText(f"It loses most at {where}: {show_number(loss)}.")
+        self.note.setVisible(layout.situations.count > 1)
         endings = [(f"at {show_cell(at)}", chance) for at, chance in quality.endings.items()]
         if elsewhere := sum(chance for _, chance in endings[MOST_ENDINGS:]):
             endings[MOST_ENDINGS:] = [("elsewhere", elsewhere)]

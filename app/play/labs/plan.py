@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QLineEdit
 
 from gridlab.app.board.board import Board
 from gridlab.app.board.scene import Scene
+from gridlab.app.play.action_pad import ActionPad
 from gridlab.app.play.labs.lab import Lab
 from gridlab.app.state.app_state import AppState
 from gridlab.app.widgets.basic import button, label, row
@@ -15,7 +16,8 @@ from gridlab.app.widgets.slider import Slider
 from gridlab.app.widgets.table import Table
 from gridlab.core.analysis.sequence import Spread, follow_actions
 from gridlab.core.support.numbers import show_number
-from gridlab.core.world.cell import ACTIONS, ARROWS, TERMINAL, show_cell
+from gridlab.core.world.cell import TERMINAL, show_cell
+from gridlab.core.world.world import World
 
 MOVE_MS, REPLAY_MS = 600, 6000
 MOST_ENDINGS = 4
@@ -34,10 +36,8 @@ class PlanLab(Lab):
         self.setFocusProxy(self.entry)
         self.entry.textChanged.connect(self._follow)
         self.entry.returnPressed.connect(self.replay)
-        adders = [
-            button(arrow, lambda name=name: self._add(name), tip=f"Add “{name}”")  # type: ignore[misc]
-            for arrow, name in zip(ARROWS, ACTIONS, strict=True)
-        ]
+        self.pad = ActionPad()
+        self.pad.pressed.connect(self._add)
         self.moves = Slider("Moves made", 0)
         self.moves.valueChanged.connect(self._show)
         self.caption = label()
@@ -46,7 +46,7 @@ class PlanLab(Lab):
         self._timer.timeout.connect(self._next_move)
         self.moves.sliderPressed.connect(self._timer.stop)
         caption = row(self.caption, None, button("Replay", self.replay, "link"))
-        self._lay_out(self.entry, row(*adders), caption, self.moves, self.figures)
+        self._lay_out(self.entry, row(None, self.pad, None), caption, self.moves, self.figures)
         app_state.document.changed.connect(self._follow)
         app_state.simulation.pause()
         self._follow()
@@ -55,14 +55,15 @@ class PlanLab(Lab):
         spread = self._spread()
         current = spread and spread.world is scene.world
         chances = spread.grid if spread and current else np.zeros(scene.world.shape)
-        return replace(scene, snapshot=None, chances=chances, picks=(), flagged=None)
+        return replace(scene, snapshot=None, chances=chances, picks=(), flagged=None, route=None)
 
     def replay(self) -> None:
         self.moves.setValue(0)
         self._timer.start(min(MOVE_MS, REPLAY_MS // max(self.moves.maximum(), 1)))
 
-    def _add(self, action: str) -> None:
-        self.entry.setText(", ".join(filter(None, (self.entry.text().rstrip(", "), action))))
+    def _add(self, action: int) -> None:
+        name = self._app_state.document.world.actions[action]
+        self.entry.setText(", ".join(filter(None, (self.entry.text().rstrip(", "), name))))
 
     def _next_move(self) -> None:
         if not self._queue.busy:
@@ -72,6 +73,7 @@ class PlanLab(Lab):
 
     def _follow(self) -> None:
         world, text = self._app_state.document.world, self.entry.text().strip()
+        self.pad.show_actions(world)
         self._attempt(lambda _: follow_actions(world, text or []), self._take)
 
     def _take(self, spreads: list[Spread]) -> None:
@@ -87,15 +89,19 @@ class PlanLab(Lab):
     def _show(self) -> None:
         if spread := self._spread():
             world = spread.world
+            assert isinstance(world, World)
             self.caption.setText("Before any move")
             if spread.action is not None:
                 count = f"{spread.moves:,} of {self.moves.maximum():,}"
-                self.caption.setText(f"Move {count}: {ACTIONS[spread.action]}")
+                self.caption.setText(f"Move {count}: {world.actions[spread.action]}")
             ended = np.flatnonzero(world.kinds.take(spread.cells) == TERMINAL)
             rows = [
                 (f"Has reached {show_cell(world.xy(spread.cells[i]))}", f"{spread.chances[i]:.5f}")
                 for i in ended[np.argsort(-spread.chances[ended])[:MOST_ENDINGS]]
             ]
+            if world.layout.situations.ghosts:
+                met = max(spread.ended - spread.chances[ended].sum(), 0)
+                rows.append(("Has met a ghost", f"{met:.5f}"))
             rows.append(("Still on its way", f"{max(1 - spread.ended, 0):.5f}"))
             self.figures.show_rows((), [*rows, ("Mean return", show_number(spread.mean_return))])
         self.changed.emit()

@@ -1,17 +1,17 @@
 """The means by which the player changes an attempt. A level has those that it allows."""
 
 from dataclasses import replace
-from functools import partial
 
 import numpy as np
 from PySide6.QtCore import QRectF, QSize, Signal
 from PySide6.QtGui import QPainter, QPixmap
-from PySide6.QtWidgets import QButtonGroup, QGridLayout, QLineEdit, QWidget
+from PySide6.QtWidgets import QButtonGroup, QLineEdit, QWidget
 
 from gridlab.app.board.board import Board
 from gridlab.app.board.driving import driving_help
 from gridlab.app.board.thumbnail import Thumbnail
 from gridlab.app.board.tools import TOOLS
+from gridlab.app.play.action_pad import ActionPad
 from gridlab.app.play.levels.level import STARS, Attempt, Level
 from gridlab.app.play.levels.scoring import Report
 from gridlab.app.theme.colours import Theme
@@ -21,7 +21,7 @@ from gridlab.core.mdp.policy import Policy
 from gridlab.core.registry import METHODS
 from gridlab.core.support.errors import GridlabError
 from gridlab.core.support.numbers import counted, parse_number, show_number
-from gridlab.core.world.cell import DIRECTION_ARROWS, DX, DY, Cell
+from gridlab.core.world.cell import DIRECTION_ARROWS, Cell
 from gridlab.core.world.world import World
 
 
@@ -51,7 +51,7 @@ def controls_for(level: Level, board: Board, theme: Theme) -> list[Control]:
     if level.kind == "answer":
         return [Answer(level)]
     if level.steers:
-        return [Arrows(level, board) if level.steers == "paint" else Pad(level, board)]
+        return [Arrows(level, board) if level.steers == "paint" else Moves(level, board)]
     pieces: list[Control] = [Pieces(level, board, theme)] if level.pieces else []
     return [*pieces, Sliders(level)] if level.sliders else pieces
 
@@ -125,22 +125,16 @@ class Arrows(Control):
         self.edited.emit(replace(self._attempt, arrows=arrows))
 
 
-class Pad(Control):
-    """A button for each action, laid out as the actions point."""
+class Moves(Control):
+    """For a drive or a plan."""
 
     def __init__(self, level: Level, board: Board) -> None:
         super().__init__(level)
-        self.buttons = []
-        grid = QGridLayout()
-        grid.setSpacing(3)
-        for action, direction in enumerate(level.world.directions):
-            name = level.world.actions[action]
-            key = button(DIRECTION_ARROWS[direction], partial(self._add, action), tip=name)
-            key.setAccessibleName(name)
-            grid.addWidget(key, 1 - DY[direction], 1 + DX[direction])
-            self.buttons.append(key)
+        self.pad = ActionPad()
+        self.pad.show_actions(level.world)
+        self.pad.pressed.connect(self._add)
         self.log = label(wrap=True)
-        layout = row(grid, self.log, spacing=14)
+        layout = row(self.pad, self.log, spacing=14)
         layout.setStretch(1, 1)
         self.setLayout(layout)
         self._over = False

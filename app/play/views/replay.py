@@ -39,7 +39,8 @@ def sample_episodes(report: Report) -> Episodes:
     while not crowd.done and crowd.steps < MOST_MOVES:
         crowd.step()
         cells.append(crowd.cells)
-    if any(len(set(places)) > 1 for places in cells):
+    # Each robot of a crowd has coins and ghosts of its own, which one board cannot show.
+    if world.layout.situations.count == 1 and any(len(set(places)) > 1 for places in cells):
         return Episodes(crowd=tuple(cells), route=usual)
     run = follow(world, policy)
     moves: list[Move] = []

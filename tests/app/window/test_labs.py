@@ -139,3 +139,63 @@ def test_stepping_on_leaves_an_episodes_plotted_utility_as_it_was(pilot):
         pilot.settle()
     curve = pilot.curves("utility")["(3,3)"]
     assert (list(curve.x), list(curve.y)) == ([0, 1, 2], [0, 0, pytest.approx(0.22)])
+
+
+def _open(pilot, tmp_path, drawing, *lines):
+    rules = "discount = 1", "noise = 0", "living_reward = -1", 'reward_timing = "entry"'
+    path = tmp_path / "world.toml"
+    path.write_text("\n".join([*rules, f"map = '''\n{drawing}\n'''", *lines]), "utf-8")
+    pilot.open(path)
+
+
+def test_driving_takes_diagonals_and_knows_what_has_been_taken(pilot, tmp_path):
+    _open(pilot, tmp_path, "c.+\n.S.", 'actions = "king"', "legend.c = { coin = 5 }")
+    pilot.keys("D")
+    pilot.settle()
+    for key, comment in (
+        ("Q", "Up-left from (2,1) was a best move."),
+        ("Right", "Right from (1,2) was a best move."),
+        ("Left", "Left from (2,2) cost 2.000 in expectation."),
+    ):
+        pilot.keys(key)
+        pilot.settle()
+        assert pilot.lab.judgement.text() == comment
+
+
+def test_painted_arrows_hold_in_every_situation(pilot, tmp_path):
+    _open(pilot, tmp_path, "Sc+", "legend.c = { coin = 5 }")
+    pilot.paint("policy", (1, 1), (3, 1))
+    until(lambda: pilot.settle() and pilot.lab.quality)
+    assert dict(pilot.lab.figures.rows)["Your policy is worth"] == "5.000"
+    pilot.drag((2, 1), (1, 1))
+    until(lambda: pilot.settle() and pilot.lab.quality)
+    assert pilot.lab.endings.rows == [("never", "1.0000")]
+    assert pilot.lab.worst.text().startswith("It loses most at (")
+
+
+def test_a_list_of_actions_can_stay_and_meet_a_ghost(pilot, tmp_path):
+    _open(pilot, tmp_path, "Sg.+", 'actions = ["right", "stay"]', "legend.g = { ghost = -1 }")
+    pilot.menu("drive", "List actions")
+    assert not pilot.lab.pad.buttons["up"].isVisible()
+    pilot.click(pilot.lab.pad.buttons["stay"])
+    pilot.settle()
+    assert dict(pilot.lab.figures.rows)["Has met a ghost"] == "0.50000"
+
+
+def test_a_crowd_that_cannot_finish_is_counted_as_cut_short(pilot, tmp_path):
+    _open(pilot, tmp_path, "S.D+", 'legend.D = { door = "red" }')
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("gridlab.app.play.labs.crowd.HURRY", 0.3)
+        pilot.keys("U")
+        until(lambda: ("Cut short", "200") in pilot.lab.figures.rows)
+    assert ("Finished", "0 of 200") in pilot.lab.figures.rows
+
+
+def test_given_episodes_name_the_worlds_own_actions(pilot, tmp_path):
+    _open(pilot, tmp_path, ".+\nS.", 'actions = ["stay", "up-right"]')
+    pilot.method("q-learning", alpha="0.5")
+    pilot.keys("V")
+    pilot.lab.entry.setPlainText("(1,1), up-right, 4, (2,2)")
+    until(lambda: pilot.lab.upcoming.text() == "Next: (1,1), up-right, to (2,2)")
+    pilot.click("step")
+    assert list(pilot.settle().snapshot.q[1, 0]) == [0, 2]
