@@ -86,4 +86,5 @@ class GivenLab(Lab):
 def _describe(step: GivenStep, layout: Layout) -> str:
     names = layout.action_names(step.s)
     action = "" if step.a is None else f", {names[step.a]},"
-    return f"{layout.show(step.s)}{action} to {'the end' if step.s_next is None else layout.show(step.s_next)}"
+    onward = "the end" if step.s_next is None else layout.show(step.s_next)
+    return f"{layout.show(step.s)}{action} to {onward}"

@@ -24,6 +24,7 @@ from gridlab.core.support.arrays import Floats, Ints, Mask
 from gridlab.core.support.work import complete
 from gridlab.core.world.cell import XY
 from gridlab.core.world.move import Move
+from gridlab.core.world.situations import State
 from gridlab.core.world.world import World
 
 Check: TypeAlias = Callable[..., None]
@@ -31,7 +32,8 @@ Check: TypeAlias = Callable[..., None]
 Measures: TypeAlias = Mapping[str, Callable[[tuple[XY, ...]], float]]
 """Each takes a star's cells, and works its figure out only when asked."""
 
-DRIVE_SEED = 1
+DRIVE_SEED = 3
+"""Any would be fair. With this one, the built-in drives meet some slips and a ghost in the way."""
 PICTURES = 40
 """How many moments of a learner's first run are kept, to be shown one after another."""
 HORIZON = 1e12
@@ -137,11 +139,7 @@ def _drive(best: Solution, actions: tuple[int, ...], most: int) -> Trial:
         if not run.episodes and world[moves[-1].arrived].terminal:
             moves.append(run.step())  # an exit leaves no choice, so it needs no key
     weights = world.discount ** np.arange(len(moves))
-    states = (move.situations[0] * world.layout.size + world.index(move.origin) for move in moves)
-    costs = [
-        action_cost(best, world.layout.name(s), move.action)
-        for s, move in zip(states, moves, strict=True)
-    ]
+    costs = [action_cost(best, State(*m.origin, *m.before), m.action) for m in moves]
     end = moves[-1].arrived if moves and moves[-1].ended else None
     measures: Measures = {
         "return": lambda _: float(weights @ [move.reward for move in moves]),
