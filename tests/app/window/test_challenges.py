@@ -60,7 +60,9 @@ def test_a_drive_wins_stars_that_are_there_at_the_next_launch(player, launch):
     player.keys(*["Right"] * 9)
     assert (player.stars, player.view.panel.goals.figures[1].text()) == (1, "4.000 ✗")
     assert player.view.board.scene.snapshot is None
-    player.keys("Space", *"Right Right Up Right Right Up Right Right Down Down".split())
+    player.keys(
+        "Space", *["Right", "Right", "Up", "Right", "Right", "Up", "Right", "Right", "Down", "Down"]
+    )
     assert (player.stars, player.view.card.why.text()) == (3, all_levels()[0].why)
     assert player.view.board.scene.snapshot.utilities[2, 0] == pytest.approx(10)
     player.keys("N")
