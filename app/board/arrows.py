@@ -38,7 +38,8 @@ def paint_arrows(
         return
     # A lone arrow is twice `reach` long, and so is a chance of 1 among others.
     tied = all(length == 1 for _, length in ways)
-    tips = [way * (1.2 if tied else 0.35 + 1.9 * length) for way, length in ways]
+    crowded = any(direction > STAY for direction, _ in arrows)
+    tips = [way * (1.2 + 0.3 * crowded if tied else 0.35 + 1.9 * length) for way, length in ways]
     xs, ys = [0, *(tip.x() for tip in tips)], [0, *(tip.y() for tip in tips)]
     tail = centre - QPointF(min(xs) + max(xs), min(ys) + max(ys)) / 2
     for tip, (_, length) in zip(tips, ways, strict=True):
@@ -46,8 +47,7 @@ def paint_arrows(
             radius = reach * length**0.5 * (0.55 if len(ways) == 1 else 0.35)
             painter.drawEllipse(tail, radius, radius)
         else:
-            crowding = 0.7 if len(ways) > 4 else 1
-            head = reach * crowding * (0.45 if tied else 0.2 + 0.5 * length)
+            head = reach * (0.6 if crowded else 1) * (0.45 if tied else 0.2 + 0.5 * length)
             paint_arrow(painter, tail, tail + tip, head)
 
 

@@ -99,6 +99,9 @@ class Fixture(NamedTuple):
             on.draw(art, 0.5, 0.4, 0.54)
             on.write(self.caption, 0.5, 0.82, on.style.type_size(on.side, 0.15, 0.26), 0.9)
         elif art and cell.ghost is None:
+            if cell.key and not on.labelled:
+                # So small, it would be lost on the route that leads to it.
+                fill_round(on.painter, on.rect, on.side, "#ffffff")
             on.draw(art, 0.5, 0.5, 0.85 if cell.key else 0.72)
 
     def _features(self, on: CellPainter) -> None:
@@ -122,7 +125,7 @@ class Fixture(NamedTuple):
             if not shares_corner:
                 on.write(_strength(cell), 0.07 if free else badge + 0.05, edge, size, 0.4, 0)
         if cell.start and on.side >= _WORDED and alone and not (free or self.sectors):
-            on.write("START", 0.05, 0.1, size * 0.9, 0.33, 0)
+            on.write("START", 0.07, 0.12, size * 0.9, 0.31, 0)
         elif cell.start:
             fill_round(on.painter, inset(on.box(*place()), 1), on.side, "#ffffff")
             on.draw("start", *place(), "#1257b8")

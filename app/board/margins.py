@@ -84,9 +84,9 @@ def paint_legend(
     """One line over the grid. Where it is too long, the last entries are left out."""
     em, size = style.em, style.em * 0.88
     entries = _inventory(painter, style, scene)
-    entries += _scale_entry(painter, readings, scale if scene.revealed is None else None)
     if scene.show_states or scene.world.layout.situations.count > 1:
         entries.append(_Entry(f"{scene.world.layout.states_text} states"))
+    entries += _scale_entry(painter, readings, scale if scene.revealed is None else None)
     if scene.route:
         entries.append(_Entry("", 1.5, lambda box: _paint_route_key(painter, box), "route"))
     present = int(np.bitwise_or.reduce(readings.marks, axis=None))
@@ -141,12 +141,12 @@ def _scale_entry(painter: QPainter, readings: Readings, scale: Scale | None) -> 
     if scale is None:
         return []
     overlay = readings.overlay
-    low, high = (
-        show_setting(round(10**end) if overlay == "visits" else end, digits=6) for end in scale
-    )
-    values = (readings.values if readings.q is None else readings.q)[readings.kinds < TERMINAL]
-    if overlay in ("utilities", "q") and (values < 1.01 * scale.low - 0.01 * scale.high).any():
-        low = f"≤ {low}"
+    ends = [round(10**end) for end in scale] if overlay == "visits" else [*scale]
+    valued = (readings.kinds < TERMINAL) & (readings.marks & UNSEEN == 0)
+    values = (readings.values if readings.q is None else readings.q)[valued]
+    slack = 0.5 if overlay == "visits" else (scale.high - scale.low) / 100
+    low = "≤ " * bool((values < ends[0] - slack).any()) + show_setting(ends[0], digits=6)
+    high = "≥ " * bool((values > ends[1] + slack).any()) + show_setting(ends[1], digits=6)
 
     def paint(box: QRectF) -> None:
         gradient, places = QLinearGradient(box.topLeft(), box.topRight()), np.linspace(0, 1, 9)

@@ -65,7 +65,7 @@ def _single(
 ) -> Iterator[Numbers]:
     if not shown.any():
         return
-    size, room = style.type_size(cell, 0.14, 0.28), cell * 0.9
+    size, room = style.type_size(cell, 0.165, 0.28), cell * 0.9
     letters = int(room / (size * _DIGIT))
     overlay, values = readings.overlay, readings.values[shown]
     terminal = readings.kinds[shown] == TERMINAL

@@ -40,10 +40,10 @@ def ring(
     if not viewport.shown.intersects(viewport.rect(at)):
         return
     box, radius = tile(viewport.rect(at))
-    width = min(max(viewport.cell * 0.02, 1.8), 3.5)
+    width = min(max(viewport.cell * 0.04, 2), 4.5)
     if not viewport.near:
         box, radius = square(box.center(), style.em * 1.3), style.em
     box = inset(box, width * (0.3 + depth * 1.2))
     radius = max(radius - width * depth, 0)
-    outline(painter, box, radius, pen(style.theme.canvas, width + 1.6))
+    outline(painter, box, radius, pen(style.theme.canvas, width + 1.4))
     outline(painter, box, radius, pen(colour, width, dashed))

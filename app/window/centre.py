@@ -226,6 +226,7 @@ class Centre(QWidget):
         self._app_state.simulation.look(view=self.board.view())
 
     def _restyle(self) -> None:
+        self.back.setStyleSheet(f"color: {self._app_state.appearance.theme.accent}")
         for part in (self.board, self.tools, self.options):
             part.set_theme(self._app_state.appearance.theme)
 

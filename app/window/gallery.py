@@ -28,7 +28,8 @@ _Index: TypeAlias = QModelIndex | QPersistentModelIndex
 _NAME = Qt.ItemDataRole.UserRole
 _CARD = 15.2, 16.6
 """In ems."""
-_COLUMNS, _ROWS = 5, 3
+_COLUMNS, _ROWS = 5, 3.3
+"""Part of a row shows that there are more."""
 
 
 class Gallery(QDialog):
@@ -112,7 +113,7 @@ class _Cards(QListWidget):
 
     def sizeHint(self) -> QSize:
         card = self.card_size()
-        return QSize(card.width() * _COLUMNS + 24, card.height() * _ROWS + 4)
+        return QSize(card.width() * _COLUMNS + 24, round(card.height() * _ROWS))
 
 
 class _CardPainter(QStyledItemDelegate):
@@ -144,6 +145,6 @@ class _CardPainter(QStyledItemDelegate):
             font.setPixelSize(round(em * (1.05 if bold else 0.92)))
             painter.setFont(font)
             painter.setPen(QColor(colour or theme.muted))
-            painter.drawText(words, Qt.TextFlag.TextWordWrap, text)
-            words.setTop(words.top() + em * 1.5)
+            drawn = painter.drawText(words, Qt.TextFlag.TextWordWrap, text)
+            words.setTop(drawn.bottom() + em * 0.2)
         painter.restore()

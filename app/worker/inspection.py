@@ -5,13 +5,15 @@ from dataclasses import dataclass
 import numpy as np
 
 from gridlab.core.analysis.bellman import Equation, explain
-from gridlab.core.learners.machinery.model import Transition
+from gridlab.core.learners.machinery.models.model import Transition
 from gridlab.core.learners.machinery.run import LearnerRun
 from gridlab.core.mdp.results import Solution
 from gridlab.core.mdp.run import Run
 from gridlab.core.planners.machinery.textbook import TextbookRun
 from gridlab.core.support.arrays import Floats
 from gridlab.core.world.cell import XY
+from gridlab.core.world.situations import State
+from gridlab.core.world.world import World
 
 
 @dataclass(frozen=True)
@@ -41,7 +43,7 @@ def report_on(
     world = run.world
     if at is None or not world.contains(at):
         return None
-    here = np.array([s := situation * world.layout.size + world.index(at)])
+    here = np.array([s := _state(world, at, situation)])
     name = world.layout.name(s)
     own = CellValues(
         float(run.utilities_at(here)[0]),
@@ -61,6 +63,13 @@ def report_on(
     visits = run.visits_at(here)
     seen = None if visits is None else int(visits[0])
     return CellReport(at, own, truth, equation, sweeping, seen, transitions)
+
+
+def _state(world: World, at: XY, situation: int) -> int:
+    """A robot that stands on a coin or key has taken it."""
+    (coins, keys, ghosts), cell = world.layout.situation(situation), world[at]
+    coins, keys = coins + (at,) * (cell.coin is not None), (*keys, *filter(None, [cell.key]))
+    return world.layout.state(State(*at, coins, keys, ghosts))
 
 
 def _row(table: Floats | None, s: int) -> tuple[float, ...] | None:

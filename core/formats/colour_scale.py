@@ -62,7 +62,8 @@ def scale_for(values: Floats, previous: Scale | None = None) -> Scale | None:
     tail = sample.size // 20
     least, most = float(sample[tail]), float(sample[-1 - tail])
     if most - least > 1e-6 * (high - low):
-        low, high = max(low, least - 2 * (most - least)), min(high, most + 2 * (most - least))
+        margin = (most - least) / 2
+        low, high = max(low, least - margin), min(high, most + margin)
     within = previous is not None and previous.low <= low and high <= previous.high
     if previous and within and high - low > _STEADY * (previous.high - previous.low):
         return previous

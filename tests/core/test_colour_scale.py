@@ -38,7 +38,7 @@ def test_the_order_holds_when_red_counts_for_less_or_for_more(weights):
         ([-78, 0.9], (-78, 2)),
         ([-13, -13], (-26, 0)),
         ([-1.0] * 9999 + [0.5] + [-1.0] * 9998, (-1, 0.5)),
-        ([*np.linspace(0, 1, 101), -1000], (-1.8, 1)),
+        ([*np.linspace(0, 1, 101), -1000], (-0.45, 1)),
     ],
 )
 def test_the_scale_has_round_ends_that_span_what_is_present(values, ends):

@@ -25,6 +25,7 @@ def test_a_click_on_a_key_shows_the_values_of_having_it(pilot):
     QTest.mouseClick(pilot.window.centre.back, LEFT)
     pilot.settle()
     assert (pilot.number((3, 1)), pilot.board.situation().keys) == ("0.250", ())
+    assert pilot.window.side.inspector.values.rows[-1] == ("utility", "0.500")
 
 
 def test_the_values_follow_the_robot_when_it_takes_a_coin(pilot):
