@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QWidget
 from gridlab.app.state.app_state import AppState
 from gridlab.app.widgets.basic import Picker, column, label
 from gridlab.app.widgets.form import SettingsForm
+from gridlab.app.worker.messages import RunFrame
 from gridlab.core.mdp.method import Method
 from gridlab.core.mdp.run import Run
 
@@ -35,11 +36,19 @@ class MethodPanel(QWidget):
         self.rule = label(role="formula", wrap=True)
         self.rule.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.form = SettingsForm(())
-        self._column = column(self.sentence, self.rule, self.form, spacing=7)
+        self.note = label(role="muted", wrap=True)
+        self.note.hide()
+        self._column = column(self.sentence, self.rule, self.form, self.note, spacing=7)
         self.setLayout(self._column)
         choices.changed.connect(self._refresh)
         app_state.document.settled.connect(self._refresh)
+        app_state.simulation.changed.connect(lambda: self._show_note(app_state.simulation.frame))
         self._refresh()
+
+    def _show_note(self, frame: RunFrame | None) -> None:
+        if frame:
+            self.note.setText(frame.note)
+            self.note.setVisible(bool(frame.note))
 
     def _refresh(self) -> None:
         method, actions = self._choices.method, self._document.world.actions

@@ -13,6 +13,7 @@ from gridlab.app.state.app_state import AppState
 from gridlab.app.widgets.basic import button, label, row, tooltip
 from gridlab.app.widgets.dialogs import show_text
 from gridlab.app.worker.messages import RunFrame
+from gridlab.core.learners.agents.process import stop_agents
 from gridlab.core.support.kernels import compiling
 
 PATIENCE_MS = 150
@@ -124,7 +125,7 @@ class Notice(QWidget):
             wording.GOAL: lambda: self.tool_wanted.emit("goal"),
             wording.CANCEL: self._app_state.cancel,
             wording.DISMISS: self._dismiss,
-            wording.INTERRUPT: self._app_state.simulation.worker.interrupt,
+            wording.INTERRUPT: lambda: stop_agents(silent_for=1.0),
         }
         said, document = self._said, self._app_state.document
         if said.edit:

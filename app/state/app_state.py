@@ -10,6 +10,7 @@ from gridlab.app.state.simulation import Simulation
 from gridlab.app.support.jobs import JobQueue
 from gridlab.app.theme.appearance import Appearance
 from gridlab.core.formats.worlds.files import load
+from gridlab.core.learners.agents.process import stop_agents
 
 FIRST_WORLD = "4x3"
 
@@ -61,6 +62,7 @@ class AppState(QObject):
 
     def shut_down(self) -> None:
         """Stop every thread, and wait for it."""
+        stop_agents()
         for queue in self._queues:
             queue.cancel()
         self.simulation.worker.close()

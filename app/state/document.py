@@ -134,10 +134,16 @@ class Document(QObject):
         self.commit("Paint")
         self.undo_stack.redo()
 
-    def mark_saved(self, world: World, path: Path, digest: bytes = b"") -> None:
+    def mark_saved(self, world: World, source: str | None, path: Path, digest: bytes) -> None:
         """`world` is what was written, which the user may have edited since."""
-        self._saved, self.source, self.path, self.digest = world, str(path), path, digest
+        self._saved, self.source, self.path, self.digest = world, source, path, digest
         self._settle()
+
+    def revert(self) -> bool:
+        """Go back to the world as it was last opened or saved. False if that is not known."""
+        if self._saved:
+            self.edit(self._saved, "Revert")
+        return self._saved is not None
 
     def _settle(self) -> None:
         self.modified = self.world is not self._saved and self.world != self._saved

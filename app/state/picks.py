@@ -37,6 +37,16 @@ class Picks(QObject):
         self._chosen = True
         self._set(cells, selected)
 
+    def restore(self, saved: list[object]) -> None:
+        """Take the cells of a workspace, unless they are the ones that would be picked anyway."""
+        cells = []
+        for each in saved[:MOST_PICKS]:
+            match each:
+                case [int(x), int(y)] if self._has_utility((x, y)):
+                    cells.append((x, y))
+        if tuple(cells) != self.cells:
+            self.choose(tuple(cells), None)
+
     def deselect(self) -> None:
         self._set(self.cells, None)
 

@@ -10,6 +10,7 @@ from gridlab.app.state.choices import Choices
 from gridlab.app.state.document import Document, Swap
 from gridlab.app.worker.messages import RunFrame, RunSetup, Watch
 from gridlab.app.worker.reference import QUICK_STATES, state_count
+from gridlab.app.worker.saving import ResumedLearner
 from gridlab.app.worker.session import Session
 from gridlab.app.worker.thread import Worker
 
@@ -95,6 +96,10 @@ class Simulation(QObject):
             self._document.undo_stack.push(Swap("Reset", swap))
             self.wiped.emit()
         swap()
+
+    def resume(self, learner: ResumedLearner | None) -> None:
+        """Make `learner` the run of the chosen method. With None, that begins afresh."""
+        self._order(lambda session: session.resume(learner))
 
     def seek(self, step: int) -> None:
         self._order(lambda session: session.seek(step))

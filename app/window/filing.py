@@ -2,26 +2,26 @@
 
 from collections.abc import Callable
 from pathlib import Path
-from typing import cast
+from typing import TypeAlias, cast
 
 from PySide6.QtCore import QMimeData, QObject, Signal
 from PySide6.QtGui import QGuiApplication
-from PySide6.QtWidgets import QMessageBox, QWidget
+from PySide6.QtWidgets import QWidget
 
 from gridlab.app.play.levels.reader import is_level
 from gridlab.app.state.app_state import AppState
 from gridlab.app.state.document import digest_of
 from gridlab.app.state.new_world import new_world
-from gridlab.app.state.recovery import Recovery
 from gridlab.app.support.storage import preferences
-from gridlab.app.widgets.dialogs import ask_for_size, ask_to_open, ask_to_save, question
+from gridlab.app.widgets.dialogs import Button, ask_for_size, ask_to_open, ask_to_save, question
 from gridlab.app.window.map_preview import confirmed
+from gridlab.app.window.workspaces import Loaded, Workspaces, prepared
 from gridlab.core.formats.maps.reading import UnclearMap
+from gridlab.core.formats.workspace import SUFFIX, is_workspace, read_workspace, write_workspace
 from gridlab.core.formats.worlds.files import (
     BUILTIN_NAMES,
     MAX_FILE_BYTES,
     SUFFIXES,
-    load,
     save,
     try_load,
     try_parse,
@@ -34,7 +34,21 @@ from gridlab.core.world.world import World
 
 RECENT_FILES = 8
 FIRST_SIZE = 10, 7
-Button = QMessageBox.StandardButton
+FORMATS = {".toml": "The world", SUFFIX: "The workspace: world, method, learning and view"}
+
+_Found: TypeAlias = Problem | UnclearMap | Loaded | None
+"""None is a level."""
+
+
+def _read(source: str, path: Path | None) -> _Found:
+    if path and is_workspace(path):
+        workspace = read_workspace(path)
+        with located(path):
+            return prepared(workspace, path)
+    with located(source):
+        if path and path.suffix.lower() == ".toml" and is_level(read_text(path, MAX_FILE_BYTES)):
+            return None
+    return try_load(str(path or source))
 
 
 class Filing(QObject):
@@ -43,10 +57,12 @@ class Filing(QObject):
     begun = Signal()
     """The world just opened is a new one, to be painted."""
 
-    def __init__(self, app_state: AppState, window: QWidget) -> None:
+    def __init__(self, app_state: AppState, workspaces: Workspaces, window: QWidget) -> None:
         super().__init__(window)
         self._app_state, self._document, self._window = app_state, app_state.document, window
-        self.recovery = Recovery(app_state.document, app_state.queue())
+        self._workspaces = workspaces
+        self.earlier_workspaces: list[Path] = []
+        """Spare copies that no launch has picked up."""
         self.reading, self.writing = app_state.queue("Reading the world"), app_state.queue()
 
     def new(self, ask: bool = True) -> None:
@@ -73,7 +89,7 @@ class Filing(QObject):
         gallery.deleteLater()
 
     def choose_file(self) -> None:
-        patterns = " ".join(f"*{suffix}" for suffix in SUFFIXES)
+        patterns = " ".join(f"*{suffix}" for suffix in (SUFFIX, *SUFFIXES))
         if path := ask_to_open(
             self._window, "Open", f"Gridlab's files ({patterns});;All files (*)"
         ):
@@ -82,61 +98,74 @@ class Filing(QObject):
     def open(self, source: str, then: Callable[[], object] = lambda: None) -> None:
         """Open a built-in world or any kind of file. `then` follows if a world is now shown."""
         path = None if source in BUILTIN_NAMES else Path(source).expanduser().absolute()
-        # Saving writes TOML, which must not replace a map that was only imported.
-        ours = path if path and path.suffix.lower() == ".toml" else None
+        # Saving must not replace a map that was only imported, or another launch's spare copy.
+        own = path and path.suffix.lower() in FORMATS and path not in self.earlier_workspaces
+        ours = path if own else None
 
-        def read(_: object) -> tuple[bytes, Problem | UnclearMap | None]:
-            with located(source):
-                level = ours and is_level(read_text(ours, MAX_FILE_BYTES))
-            return digest_of(ours), None if level else try_load(source)
-
-        def opened(found: tuple[bytes, Problem | UnclearMap | None]) -> None:
-            if found[1] is None:
+        def opened(digest: bytes, found: _Found) -> None:
+            if found is None:
                 self.level_opened.emit(path)
-            elif (world := self._confirmed(found[1], source)) and self.show(
-                world, str(path or source), ours
-            ):
-                self._document.digest = found[0]
+                return
+            if isinstance(found, Loaded):
+                shown = self.show_workspace(found, ours)
+            else:
+                world = self._confirmed(found, source)
+                shown = world is not None and self.show(world, str(path or source), ours)
+            if shown:
+                self._document.digest = digest
                 self._remember(path)
                 then()
 
-        self.reading.start(read, opened)
+        self.reading.start(lambda _: (digest_of(ours), _read(source, path)), lambda it: opened(*it))
 
-    def show(self, world: World, source: str | None = None, path: Path | None = None) -> bool:
+    def show(
+        self, world: World, source: str | None = None, path: Path | None = None, kept: bool = True
+    ) -> bool:
         if not self.may_discard():
             return False
         self.reading.cancel()
-        self._document.open(world, source, path)
+        self._document.open(world, source, path, kept)
         self.opened.emit()
         return True
 
-    def save(self, choose_name: bool = False) -> bool:
+    def show_workspace(self, loaded: Loaded, path: Path | None, kept: bool = True) -> bool:
+        if shown := self.show(loaded.world, loaded.workspace.source, path, kept):
+            self._workspaces.restore(loaded)
+        return shown
+
+    def save(self) -> bool:
         """Write in the background, but return only with the outcome, which closing depends on."""
         self.writing.finish()
-        document = self._document
-        path = None if choose_name else document.path
-        if path and self._changed_on_disk(path):
-            text = (
-                f"“{path.name}” has been changed by another window or program since you opened it."
-            )
-            answers = {Button.Save: "Save as…", Button.Apply: "Replace it", Button.Cancel: ""}
-            if (answer := question(self._window, text, answers)) == Button.Cancel:
-                return False
-            path = path if answer == Button.Apply else None
-        path = path or ask_to_save(
-            self._window, "Save the world", document.world.name, {".toml": "Gridlab world"}
-        )
-        if path is None:
-            return False
+        if (path := self._document.path) is None:
+            return self.save_as()
+        if not self._changed_on_disk(path):
+            return self._write(path)
+        text = f"“{path.name}” has been changed by another window or program since you opened it."
+        answers = {Button.Save: "Save as…", Button.Apply: "Replace it", Button.Cancel: ""}
+        answer = question(self._window, text, answers)
+        if answer == Button.Save:
+            return self.save_as(path.suffix.lower())
+        return answer == Button.Apply and self._write(path)
+
+    def save_as(self, suffix: str = ".toml") -> bool:
+        formats = {suffix: FORMATS[suffix]} | FORMATS
+        path = ask_to_save(self._window, "Save", self._document.world.name, formats)
+        return path is not None and self._write(path)
+
+    def _write(self, path: Path) -> bool:
+        self.writing.finish()
+        document, whole = self._document, path.suffix.lower() == SUFFIX
         world, opened = document.world, document.opened
+        workspace = self._workspaces.capture() if whole else None
+        source = document.source if whole else str(path)
 
         def write(_: object) -> bytes:
-            save(world, path)
+            write_workspace(workspace(), path) if workspace else save(world, path)
             return digest_of(path)
 
         def saved(digest: bytes) -> None:
             if document.opened == opened:
-                document.mark_saved(world, path, digest)
+                document.mark_saved(world, source, path, digest)
             self._remember(path)
             self._app_state.told.emit(f"Saved {path}")
 
@@ -191,35 +220,6 @@ class Filing(QObject):
         self.writing.start(lambda _: digest_of(path), found.append)
         self.writing.finish()
         return any(digest and digest != self._document.digest for digest in found)
-
-    def offer_recovery(self) -> bool:
-        """Offer each world that a crashed window left, until the user takes one."""
-        for spare in self.recovery.orphans():
-            try:
-                world = load(spare.path)
-            except GridlabError as error:
-                self._app_state.failed.emit(str(error))
-                spare.release()
-                continue
-            text = (
-                f"Gridlab stopped before “{world.name}” ({world.size_text}) was saved. "
-                "Open it again?"
-            )
-            answer = question(
-                self._window, text, {Button.Open: "", Button.Discard: "", Button.Ignore: "Later"}
-            )
-            if answer == Button.Open and self.may_discard():
-                self.reading.cancel()
-                self.recovery.adopt(spare)
-                path = spare.original
-                self._document.open(world, str(path) if path else None, path, kept=False)
-                self.opened.emit()
-                return True
-            if answer == Button.Discard:
-                spare.discard()
-            else:
-                spare.release()
-        return False
 
     def recent(self) -> list[str]:
         return cast(list[str], preferences().value("recent", [], list))

@@ -15,6 +15,7 @@ from gridlab.app.window.filing import Filing
 from gridlab.app.window.importing import Importing
 from gridlab.app.window.lab_host import LABS
 from gridlab.app.window.workbench import Workbench
+from gridlab.core.formats.workspace import SUFFIX
 
 LAB_KEYS = {"drive": "D", "plan": "T", "crowd": "U", "given": "V"}
 
@@ -49,7 +50,8 @@ def bind_world(commands: Commands, app_state: AppState, filing: Filing) -> None:
     add("new", "New…", filing.new, "Ctrl+N")
     add("open", "Open…", filing.choose_file, "Ctrl+O")
     add("save", "Save", filing.save, "Ctrl+S")
-    add("save-as", "Save as…", lambda: filing.save(choose_name=True), "Ctrl+Shift+S")
+    add("save-as", "Save as…", filing.save_as, "Ctrl+Shift+S")
+    add("save-workspace", "Save the workspace…", partial(filing.save_as, SUFFIX))
     add("resize", "Size and name…", filing.resize, "Ctrl+R")
     add("copy", "Copy as text", filing.copy, "Ctrl+C")
     add("paste", "Paste a world", filing.paste, "Ctrl+V")

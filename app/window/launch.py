@@ -43,6 +43,7 @@ def open_window(
     app = _start_qt()
     from PySide6.QtCore import Qt, QTimer
 
+    from gridlab.app.state.recovery import spare_paths
     from gridlab.app.theme.art import icon
     from gridlab.app.window.main_window import Window
     from gridlab.app.window.precompile import Precompiler
@@ -50,7 +51,7 @@ def open_window(
     collector = prepare_for_threads()
     window, precompiler = Window(), Precompiler()
     asked = bool(source or agent or world or method)
-    if not asked:
+    if not (asked or spare_paths()):
         window.turn_to(window.welcome)
     window.show()
     gc.freeze()
@@ -59,8 +60,9 @@ def open_window(
         app.setWindowIcon(icon("app", "black"))
         precompiler.start()
         window.start()
-        if window.filing.offer_recovery():
-            return
+        window.autosave.pick_up(open_source if asked else None)
+
+    def open_source() -> None:
         window.filing.open(source, set_up) if source else set_up()
 
     def set_up() -> None:
@@ -79,7 +81,7 @@ def open_window(
     code = app.exec()
     collector.timer.stop()
     precompiler.stop()
-    # Neither the compiler nor a user's agent can be told to stop, and the work is safe by now.
+    # The compiler cannot be told to stop, and the work is safe by now.
     watchdog = threading.Timer(CLOSING_SECONDS, _quit_now, [code])
     watchdog.start()
     window.app_state.shut_down()

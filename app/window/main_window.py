@@ -26,6 +26,7 @@ from gridlab.app.play.challenges import Challenges
 from gridlab.app.state.app_state import AppState
 from gridlab.app.support.storage import preferences
 from gridlab.app.window import key_bindings
+from gridlab.app.window.autosave import Autosave
 from gridlab.app.window.commands import Commands
 from gridlab.app.window.exporting import Exporting
 from gridlab.app.window.filing import Filing
@@ -34,6 +35,7 @@ from gridlab.app.window.shortcuts import show_shortcuts
 from gridlab.app.window.top_bar import TopBar
 from gridlab.app.window.welcome import Welcome
 from gridlab.app.window.workbench import Workbench
+from gridlab.app.window.workspaces import Workspaces
 
 FIRST_SIZE = (1440, 900)
 SHOWCASE = "four-rooms", "q-learning"
@@ -50,9 +52,12 @@ class Window(QMainWindow):
         workbench = self.workbench = Workbench(app_state)
         self.centre, self.side, self.labs = workbench.centre, workbench.side, workbench.labs
         self.plots, self.speed, self.notice = workbench.plots, workbench.speed, workbench.notice
-        self.filing, self.importing = Filing(app_state, self), Importing(app_state, self)
-        self.exporting = Exporting(app_state, self.centre, self.importing, self)
         self.commands = Commands(workbench)
+        self.workspaces = Workspaces(app_state, workbench, self.commands)
+        self.filing = Filing(app_state, self.workspaces, self)
+        self.autosave = Autosave(app_state, self.workspaces, self.filing, self)
+        self.importing = Importing(app_state, self)
+        self.exporting = Exporting(app_state, self.centre, self.importing, self)
         self._bind_commands()
         self.top = TopBar(app_state, self.commands, self.filing, self.speed)
         workbench.add_top_bar(self.top)
@@ -189,7 +194,8 @@ class Window(QMainWindow):
 
     def closeEvent(self, event: QCloseEvent) -> None:
         self.stop_typing()
-        if not self.filing.may_discard():
+        self.app_state.simulation.pause()
+        if not self.autosave.close():
             event.ignore()
             return
         self.exporting.finish()
@@ -197,8 +203,6 @@ class Window(QMainWindow):
             self._challenges.shut_down()
         self.labs.close_lab()
         self.workbench.marks.stop()
-        self.app_state.simulation.pause()
-        self.filing.recovery.close()
         preferences().setValue("geometry", self.saveGeometry())
 
     def _show_failure(self) -> None:

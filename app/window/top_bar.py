@@ -27,6 +27,7 @@ _WORLD = (
     "open",
     "save",
     "save-as",
+    "save-workspace",
     _LINE,
     "resize",
     "copy",
@@ -148,6 +149,8 @@ class TopBar(QWidget):
         for path in self._filing.recent():
             text = f"{Path(path).name}  ({Path(path).parent})"
             recent.addAction(literal(text), partial(self._filing.open, path))
+        for number, spare in enumerate(self._filing.earlier_workspaces, 1):
+            recent.addAction(f"Earlier workspace {number}", partial(self._filing.open, str(spare)))
         recent.setEnabled(not recent.isEmpty())
         self._fill((_LINE, *_WORLD), menu)
 

@@ -18,7 +18,7 @@ WALK = 4.0
 """Steps a second at which the eye can follow every move."""
 OPENING_STEPS, STEPS_BEFORE, STEPS_AFTER = 9, 5, 5
 """Those taken at a walk: first of all, before the first arrival, and after each event."""
-PLANNERS_WALK, SLOWEST = 0.8, 0.3
+PLANNERS_WALK, SLOWEST = 0.8, 0.2
 """A sweep changes the whole board, so it needs a longer look than a move."""
 SPEEDING_UP = 12.0
 """How many times faster it may get in a second."""
@@ -33,6 +33,7 @@ class AutoPace:
         self._scout, self._story = scout, scout.story
         self._seconds = RECOVERY_SECONDS if self._story.changed else STORY_SECONDS
         self._walk = PLANNERS_WALK if sweeps else WALK
+        self._slowest_walk = SLOWEST if sweeps else WALK / 2
         self._opening, self._before, self._after = (
             (2, 0, 1) if sweeps else (OPENING_STEPS, STEPS_BEFORE, STEPS_AFTER)
         )
@@ -61,7 +62,7 @@ class AutoPace:
         rate = max(float(steps_per_interest * interest_left / seconds), SLOWEST)
         if walks and walks[0][0] == step:
             self._since_walking = 0.0
-            return min(self._walk, max(rate, self._walk / 2))
+            return min(self._walk, max(rate, self._slowest_walk))
         # The greater the rate to be reached, the harder it speeds up.
         growth = max(SPEEDING_UP, (rate / self._walk) ** (1 / FASTEST_RAMP_SECONDS))
         ramp = math.exp(min(self._since_walking * math.log(growth), math.log(rate / SLOWEST)))

@@ -8,17 +8,17 @@ import numpy as np
 
 from gridlab.app.worker.activity import Activity
 from gridlab.app.worker.messages import Charts, RunFrame, Watch
+from gridlab.app.worker.reference import state_count
 from gridlab.core.analysis.endings import find_endings
 from gridlab.core.api import finish
 from gridlab.core.mdp.results import Solution
+from gridlab.core.mdp.tables import CHOOSES, roles
 from gridlab.core.planners.auto import start_exact
 from gridlab.core.series import RunHistory
 from gridlab.core.series.episodes import Kind
-from gridlab.core.world.cell import TERMINAL
-from gridlab.core.world.legacy_policy import as_arrows
 
 CHART_SECONDS = 0.15
-PAR_CELLS = 128 * 128
+PAR_STATES = 128 * 128
 """Beyond this, only the return has a line for the best policy, since the others need solving."""
 
 
@@ -51,12 +51,12 @@ def _par(best: Solution, kind: Kind, anywhere: bool) -> float | None:
     """What the best policy scores on average, from the starts or from `anywhere`."""
     world, scored = best.world, best
     if kind == "length" or (kind == "undiscounted" and world.discount < 1):
-        if world.tiles.size > PAR_CELLS or not world.starts.size:
+        if state_count(world) > PAR_STATES or not world.starts.size:
             return None
         if kind == "length":
-            return None if anywhere else find_endings(world, as_arrows(world, best.policy)).steps
-        scored = finish(start_exact(world.replace(discount=1), policy=best.policy))
+            return None if anywhere else find_endings(world, best).steps
+        scored = finish(start_exact(world.replace(discount=1), policy=best))
     if not anywhere:
         return scored.start_utility
     with np.errstate(invalid="ignore"):
-        return float(scored.utilities[world.kinds < TERMINAL].mean())
+        return float(scored.by_state.utilities[roles(world.mdp) == CHOOSES].mean())

@@ -2,7 +2,6 @@
 
 import time
 
-from gridlab.app.worker.measuring import policy_of
 from gridlab.app.worker.messages import RobotPath
 from gridlab.core.learners.machinery.follow import follow
 from gridlab.core.learners.machinery.run import LearnerRun
@@ -17,7 +16,7 @@ TRIES = 5
 
 class ClosingWalk:
     def __init__(self, learner: LearnerRun) -> None:
-        robot = follow(learner.world, learner.followed or policy_of(learner))
+        robot = follow(learner.world, learner.policy())
         episodes = [_episode(robot)]
         # A robot that is still on its way would not begin the next episode at the start.
         while len(episodes) < TRIES and episodes[-1][-1].ended:

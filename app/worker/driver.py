@@ -15,10 +15,10 @@ MOVE_SECONDS = 0.25
 
 
 class Driver:
-    def __init__(self, world: World, pupil: Walker | None) -> None:
-        """`pupil` is the robot of a learner that is to learn from the driving."""
-        self.pupil = pupil
-        self.walker = pupil or Walker(follow(world, "random", secrets.randbits(63)))
+    def __init__(self, world: World, learner: Walker | None) -> None:
+        """`learner` is the robot of a learner that is to learn from the driving."""
+        self.learner = learner
+        self.walker = learner or Walker(follow(world, "random", secrets.randbits(63)))
         self._score = DrivingScore()
 
     def change_world(self, world: World) -> None:
@@ -38,8 +38,8 @@ class Driver:
 
     def fill(self, frame: RunFrame) -> RunFrame:
         run = self.walker.run
-        progress = replace(frame.progress, episodes=run.episodes, steps=run.steps)
-        update = frame.update if self.pupil else None
+        progress = replace(frame.progress, episodes=run.episodes, steps=run.steps, cuts=run.cuts)
+        update = frame.update if self.learner else None
         return replace(
             frame,
             update=update,

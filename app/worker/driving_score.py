@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from gridlab.core.analysis.quality import action_cost
 from gridlab.core.mdp.results import Solution
 from gridlab.core.world.move import Move
+from gridlab.core.world.situations import State
 
 
 @dataclass(frozen=True)
@@ -25,14 +26,15 @@ class DrivingScore:
     total_par: float = 0.0
 
     def after(self, move: Move, best: Solution, episode_over: bool) -> "DrivingScore":
+        origin = State(*move.origin, *move.before)
         score = replace(
             self,
             moves=self.moves + 1,
             earned=self.earned + best.world.discount**self.moves * move.reward,
-            par=self.par if self.moves else best.utility(move.origin),
+            par=self.par if self.moves else best.utility(origin),
         )
         if move.action is not None:
-            cost = action_cost(best, move.origin, move.action)
+            cost = action_cost(best, origin, move.action)
             score = replace(score, last_move=move, last_cost=cost)
         if not episode_over:
             return score

@@ -7,8 +7,6 @@ import numpy as np
 from gridlab.app.worker.activity import Activity, Exportable
 from gridlab.app.worker.clock import Clock
 from gridlab.app.worker.closing_walk import ClosingWalk
-from gridlab.app.worker.interim import copy_of, cuts_of, nbytes
-from gridlab.app.worker.measuring import policy_of
 from gridlab.app.worker.messages import RunFrame, RunSetup, Watch
 from gridlab.app.worker.narrator import Narrator
 from gridlab.app.worker.reference import QUICK_STATES, References
@@ -71,7 +69,7 @@ class Learning(Activity):
 
     @property
     def nbytes(self) -> int:
-        return nbytes(self.walker.run) * (1 + len(self._saved or ()))
+        return self.walker.run.nbytes * (1 + len(self._saved or ()))
 
     @property
     def _seeking(self) -> bool:
@@ -120,7 +118,7 @@ class Learning(Activity):
         if step >= self.walker.run.steps:
             self._past = None
         elif past is None or not nearest.steps <= past.run.steps <= step:
-            self._past = Walker(copy_of(nearest))
+            self._past = Walker(nearest.copy())
             self._past.run.change_world(self.setup.world)  # which may have another name by now
         self._sought = step
         self._narrator.go_to(step)
@@ -160,7 +158,7 @@ class Learning(Activity):
             self._saved = SavedRuns(run)
         if self._narrator.can_begin():
             saved = self._saved
-            self._narrator.begin(copy_of(saved.latest_until(0)) if saved else run, bool(saved))
+            self._narrator.begin(saved.latest_until(0).copy() if saved else run, bool(saved))
 
     def _feed(self, steps: float, clock: Clock) -> bool:
         rows, run = self.setup.given or (), self.run
@@ -185,7 +183,7 @@ class Learning(Activity):
             truth, loss = exact.by_state.utilities, None
             error = largest_error(run.utilities_at(np.arange(len(truth))), truth)
             if run.followed is None and len(truth) <= QUICK_STATES:
-                loss = policy_loss(run.world, policy_of(run), exact)
+                loss = policy_loss(run.world, run.policy(), exact)
             history.add_error(run.moment, error, loss)
 
     def fill(self, frame: RunFrame) -> RunFrame:
@@ -193,15 +191,14 @@ class Learning(Activity):
         path = closing.path if closing else (self._past or self.walker).path(frame.playing)
         if not (frame.playing or self._past):
             self._sample(insist=self._references.can_score)
-        progress = replace(
-            frame.progress, episodes=run.episodes, steps=run.steps, cuts=cuts_of(run)
-        )
+        progress = replace(frame.progress, episodes=run.episodes, steps=run.steps, cuts=run.cuts)
         readable = not frame.playing or (len(path.moves) == 1 and path.seconds > READABLE_SECONDS)
         frame = replace(
             frame,
             robot=path,
             progress=progress,
             notice=run.notice,
+            note=run.note,
             update=run.last_update if readable and not closing else None,
             closing=closing is not None and closing.under_way,
             cursor=run.moment if self._past else None,

@@ -9,7 +9,6 @@ from gridlab.app.worker.reference import References
 from gridlab.core.analysis.occupancy import Route, route
 from gridlab.core.learners.machinery.run import LearnerRun
 from gridlab.core.mdp.policy import Policy
-from gridlab.core.mdp.run import Run
 from gridlab.core.planners.machinery.run import PlannerRun
 from gridlab.core.support.arrays import Floats, Ints
 from gridlab.core.support.work import complete
@@ -22,13 +21,6 @@ WANDERING = 0.1
 def percent(score: float) -> str:
     """Rounded down, so that only the best policy shows 100%."""
     return f"{math.floor(100 * score + 1e-6)}%"
-
-
-def policy_of(run: Run[World]) -> Policy:
-    """What the robot would do without exploring. It chooses evenly among ties."""
-    states = np.arange(run.world.mdp.n_states)
-    chances = run.chances_at(states)
-    return Policy(run.arrows_at(states)) if chances is None else Policy.from_chances(chances)
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,7 +54,8 @@ class Measurer:
             accuracy = _accuracy(run.utilities_at(states), exact.by_state.utilities, visits)
             return Measurement(step, moment, True, accuracy, accuracy, overview.route, None)
         accuracy = _accuracy(run.utilities_at(states), exact.by_state.utilities, None)
-        score, way = self._assess(run.world, policy_of(run))
+        policy = run.policy() if isinstance(run, LearnerRun) else Policy(run.arrows_at(states))
+        score, way = self._assess(run.world, policy)
         arrives = way and overview.arrivals(way) > overview.arrivals(overview.route) / 2
         length = float(way.traversals.sum()) if way and arrives else None
         return Measurement(step, moment, False, score, accuracy, way, length)

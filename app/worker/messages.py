@@ -9,7 +9,7 @@ from gridlab.app.worker.inspection import CellReport
 from gridlab.app.worker.overview import Advice
 from gridlab.app.worker.story import StoryEvent
 from gridlab.core.analysis.occupancy import Route
-from gridlab.core.learners.machinery.row import Row
+from gridlab.core.learners.machinery.given_step import GivenStep
 from gridlab.core.learners.machinery.update import Update
 from gridlab.core.mdp.method import Method
 from gridlab.core.mdp.results import Solution, Verdict
@@ -32,7 +32,7 @@ class RunSetup:
     """Changes when the world is another one altogether, not an edit of the last."""
     method: Method[Run]
     settings: Settings
-    given: tuple[Row, ...] | None = None
+    given: tuple[GivenStep, ...] | None = None
     """Experiences for a learner to step through, in place of its own."""
     driving: Literal["no", "alone", "teaching"] = "no"
 
@@ -125,6 +125,8 @@ class RunFrame:
     verdict: Verdict | None = None
     advice: Advice | None = None
     notice: str = ""
+    note: str = ""
+    """What the method's defaults do."""
     failure: str = ""
     charts: Charts | None = None
     cell: CellReport | None = None

@@ -7,7 +7,6 @@ from dataclasses import replace
 from gridlab.app.worker.activity import Activity, Exportable
 from gridlab.app.worker.auto_pace import WALK
 from gridlab.app.worker.clock import Clock
-from gridlab.app.worker.interim import cuts_of
 from gridlab.app.worker.messages import RobotPath, RunFrame, RunSetup, Watch
 from gridlab.app.worker.narrator import Narrator
 from gridlab.app.worker.reference import References
@@ -81,7 +80,7 @@ class Planning(Activity):
         if walker := self._robot():
             run = walker.run
             progress = replace(
-                frame.progress, episodes=run.episodes, steps=run.steps, cuts=cuts_of(run)
+                frame.progress, episodes=run.episodes, steps=run.steps, cuts=run.cuts
             )
             path = walker.path(frame.playing)
             return replace(frame, robot=path, progress=progress, notice=run.notice)

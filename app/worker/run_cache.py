@@ -5,7 +5,6 @@ from contextlib import suppress
 from gridlab.app.worker.activity import Activity
 from gridlab.app.worker.driver import Driver
 from gridlab.app.worker.learning import Learning
-from gridlab.app.worker.measuring import policy_of
 from gridlab.app.worker.messages import RunSetup
 from gridlab.app.worker.planning import Solving, Sweeping
 from gridlab.app.worker.reference import References
@@ -66,9 +65,7 @@ class RunCache:
         if back:
             self._kept[back] = None
 
-    def resume(self, learning: Learning) -> None:
-        """Take up a learner from a workspace, in place of any for the same setup."""
-        self._put_aside(object())
+    def keep(self, learning: Learning) -> None:
         self._kept[learning] = None
 
     def latest_learner(self, setup: RunSetup) -> Learning | None:
@@ -95,9 +92,13 @@ class RunCache:
         if setup.driving == "no":
             return
         teaching = setup.driving == "teaching"
-        pupil = activity.walker if teaching and isinstance(activity, Learning) else None
-        if not (driver and before) or driver.pupil is not pupil or before.opened != setup.opened:
-            driver = Driver(setup.world, pupil)
+        learner = activity.walker if teaching and isinstance(activity, Learning) else None
+        if (
+            not (driver and before)
+            or driver.learner is not learner
+            or before.opened != setup.opened
+        ):
+            driver = Driver(setup.world, learner)
         elif before.world is not setup.world:
             driver.change_world(setup.world)
         self.driver = driver
@@ -131,7 +132,7 @@ class RunCache:
         activity = self.activity
         if isinstance(activity, Learning) and activity.run.steps and not activity.followed:
             with suppress(AgentError):  # the user has been told, and is moving on
-                self._learned = policy_of(activity.run)
+                self._learned = activity.run.policy()
 
 
 def _carries_on(activity: Activity, setup: RunSetup) -> bool:

@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from gridlab.app.worker.interim import can_copy, copy_of, nbytes
 from gridlab.core.learners.machinery.run import LearnerRun
 from gridlab.core.support.files import MEGABYTE
 
@@ -13,14 +12,14 @@ LEAST_GAP = 5000
 
 class SavedRuns:
     def __init__(self, run: LearnerRun) -> None:
-        self._copies = [copy_of(run)]
+        self._copies = [run.copy()]
 
     def __len__(self) -> int:
         return len(self._copies)
 
     @staticmethod
     def can_hold(run: LearnerRun) -> bool:
-        return can_copy(run) and nbytes(run) <= MOST_BYTES
+        return run.can_copy and run.nbytes <= MOST_BYTES
 
     @property
     def first_step(self) -> int:
@@ -33,12 +32,12 @@ class SavedRuns:
             LEAST_GAP, (run.steps - self.first_step) / MOST_COPIES
         ):
             return
-        room = min(MOST_COPIES, MOST_BYTES // max(nbytes(run), 1))
+        room = min(MOST_COPIES, MOST_BYTES // max(run.nbytes, 1))
         while len(copies) >= room and len(copies) > 1:
             steps = np.array([*(copy.steps for copy in copies), run.steps])
             del copies[1 + int((steps[2:] - steps[:-2]).argmin())]
         if room > 1:
-            copies.append(copy_of(run))
+            copies.append(run.copy())
 
     def latest_until(self, step: int) -> LearnerRun:
         """The saved run itself, which must be copied before it is advanced."""

@@ -66,7 +66,7 @@ class Scout:
         )
         if over:
             story.end_with_verdict()
-        elif story.end is None and step >= self._ample:
+        elif story.end is None and step >= self._ample and not story.still_improving:
             story.end_at_plateau()
 
     def _advance(self, budget: int) -> None:

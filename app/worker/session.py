@@ -13,7 +13,10 @@ from gridlab.app.worker.learning import Learning
 from gridlab.app.worker.messages import RunFrame, RunProgress, RunSetup, Watch
 from gridlab.app.worker.reference import QUICK_STATES, state_count
 from gridlab.app.worker.run_cache import RunCache
+from gridlab.app.worker.saving import ResumedLearner, workspace_of
+from gridlab.app.worker.walker import Walker
 from gridlab.core.api import SLICE_SECONDS
+from gridlab.core.formats.workspace import Workspace
 from gridlab.core.mdp.policy import Policy
 from gridlab.core.support.errors import GridlabError
 
@@ -73,6 +76,16 @@ class Session:
         self._run_cache.swap_reset(reset)
         self._failure = ""
 
+    def resume(self, learner: ResumedLearner | None) -> None:
+        self.swap_reset(object())
+        if learner:
+            learning = Learning(self._setup, self._references, Walker(learner.run, learner.history))
+            learning.obstacle = learner.obstacle
+            self._run_cache.keep(learning)
+
+    def saved_learner(self) -> Workspace | None:
+        return workspace_of(self._run_cache.latest_learner(self._setup), self._setup)
+
     def seek(self, step: int) -> None:
         self.pause()
         self._current().seek(step)
@@ -81,7 +94,7 @@ class Session:
         activity, best = self._catch_up(), self._references.best.solution
         if (driver := self._run_cache.driver) and best:
             driver.drive(action, best)
-            if driver.pupil and isinstance(activity, Learning):
+            if driver.learner and isinstance(activity, Learning):
                 activity.obstacle = "The robot was driven by hand."
                 activity.begin_again()
 

@@ -1,6 +1,7 @@
 """The events in a run that are worth telling, in plain words."""
 
 from dataclasses import dataclass
+from statistics import median
 
 from gridlab.app.worker.measuring import Measurement, percent
 from gridlab.core.analysis.score import LEARNED
@@ -61,6 +62,16 @@ class Story:
     def begins(self) -> int:
         return self.measurements[0].step
 
+    @property
+    def still_improving(self) -> bool:
+        """Whether the second half of the run so far has raised its score."""
+        now = self.measurements[-1].step
+        return self._level_at(now) > self._level_at((self.begins + now) // 2) + LEVEL
+
+    def _level_at(self, step: int) -> float:
+        """The median of five scores, since exploring makes any one of them noisy."""
+        return median([each.score for each in self.measurements if each.step <= step][-5:])
+
     def events_until(self, step: int) -> tuple[StoryEvent, ...]:
         return tuple(event for event in self.events if event.step <= step)
 
@@ -94,9 +105,7 @@ class Story:
 
     def end_at_plateau(self) -> None:
         """For a learner that has had ample time. The story ends soon after its last real gain."""
-        scores = [each.score for each in self.measurements]
-        late = sorted(scores[-5:])  # their median, since exploring makes any one of them noisy
-        level = late[len(late) // 2]
+        level = self._level_at(self.measurements[-1].step)
         reached = next(each for each in self.measurements if each.score >= level - LEVEL)
         soon_after = (
             each

@@ -8,7 +8,7 @@ from typing import TypeVar
 
 from PySide6.QtCore import QObject, Signal
 
-from gridlab.app.support.jobs import explain_failure, interrupt
+from gridlab.app.support.jobs import explain_failure
 from gridlab.app.worker.messages import RunFrame, RunSetup
 from gridlab.app.worker.session import Session
 
@@ -60,9 +60,6 @@ class Worker(QObject):
             self._published.wait_for(current, patience)
             frame, self._frame = self._frame, None
         return frame
-
-    def interrupt(self) -> None:
-        interrupt(self._thread)
 
     def close(self) -> None:
         """Stop, once the commands already sent have been answered."""

@@ -4,7 +4,6 @@ import time
 from collections.abc import Callable
 
 from gridlab.app.worker.clock import EACH_MOVE_SHOWN, Clock
-from gridlab.app.worker.interim import state_of
 from gridlab.app.worker.messages import RobotPath
 from gridlab.core.api import Pace
 from gridlab.core.learners.machinery.run import LearnerRun
@@ -102,7 +101,9 @@ class Walker:
     def _path_of(self, moves: tuple[Move, ...], seconds: float = 0.0) -> RobotPath:
         # After its last move the robot is seen where it ended, not where the next episode begins.
         situation = (
-            moves[-1].situations[1] if moves else state_of(self.run) // self.run.world.tiles.size
+            moves[-1].situations[1]
+            if moves
+            else self.run.current_state // self.run.world.tiles.size
         )
         return RobotPath(self.run.position, moves, seconds, situation)
 

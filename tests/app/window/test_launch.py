@@ -8,9 +8,6 @@ import time
 
 import pytest
 from pilot import until
-from PySide6.QtWidgets import QMessageBox
-
-import gridlab
 
 MAIN = [sys.executable, "-c", "from gridlab.app.cli import main; main()"]
 linux = pytest.mark.skipif(sys.platform != "linux", reason="X11")
@@ -62,55 +59,6 @@ def test_the_window_runs_and_quits_cleanly_in_mid_run(qapp, home, display):
             assert (app.communicate(timeout=120)[1], app.returncode) == ("", 0)
         finally:
             app.kill()
-
-
-def test_worlds_left_by_two_killed_windows_are_offered_one_to_a_launch(launch, home):
-    program = """
-import sys, gridlab
-from pathlib import Path
-from PySide6.QtWidgets import QApplication
-from gridlab.app.window.main_window import Window
-app, window = QApplication(), Window()
-window.app_state.document.mark_saved(window.app_state.document.world, Path(sys.argv[1] + ".toml"))
-window.app_state.document.edit(gridlab.load(sys.argv[1]), "Paint")
-app.exec()
-"""
-    names = ("windy", "cliff")
-    others = [subprocess.Popen([sys.executable, "-c", program, name]) for name in names]
-    try:
-        until(lambda: len(list(home.glob("unsaved/[0-9a-f]*.toml"))) == 2, 60)
-        pilot = launch()
-        with pilot.answering(optional=True):  # they are still running, so nothing is asked
-            pilot.window.filing.offer_recovery()
-    finally:
-        for other in others:
-            other.kill()
-            other.wait()
-    recovered = [pilot, launch()]
-    for each in recovered:
-        with each.answering(QMessageBox.StandardButton.Open):
-            each.window.filing.offer_recovery()
-        assert each.window.isWindowModified()
-        assert each.app_state.document.path.stem == each.world.name.lower()
-    worlds = sorted((each.world for each in recovered), key=lambda world: world.name)
-    assert worlds == [gridlab.load("cliff"), gridlab.load("windy")]
-
-
-def test_no_spare_copy_outlives_a_save_or_a_clean_exit(launch, home, tmp_path):
-    def spares():
-        return list(home.glob("unsaved/*.toml"))
-
-    pilot = launch()
-    pilot.paint("wall", (1, 3))
-    until(spares)
-    with pilot.answering(tmp_path / "w.toml"):
-        pilot.keys("Ctrl+S")
-    until(lambda: not spares())
-    pilot.paint("wall", (1, 2))
-    until(spares)
-    with pilot.answering(QMessageBox.StandardButton.Discard):
-        pilot.window.close()
-    assert not spares()
 
 
 @linux
