@@ -90,6 +90,8 @@ def paint_legend(
     if scene.route:
         entries.append(_Entry("", 1.5, lambda box: _paint_route_key(painter, box), "route"))
     present = int(np.bitwise_or.reduce(readings.marks, axis=None))
+    if not viewport.near:
+        present &= UNSEEN  # the only one that is a colour
     entries += [_key(painter, style, viewport, mark) for mark in _KEYS if present & mark]
 
     widths = [style.width(e.before + e.after, size) + (e.width + 2) * em for e in entries]

@@ -17,7 +17,9 @@ def scale_of(readings: Readings, previous: Scale | None) -> Scale | None:
     values = _measures(readings)[_valued(readings) & ~_unvisited(readings)]
     values = values[np.isfinite(values)]
     if readings.overlay not in ("utilities", "q"):
-        return scale_for(np.append(values, 0 if values.any() else [0, 1]), previous)
+        # Counts, errors and chances are measured from 0.
+        scale = scale_for(np.append(values, 0), previous) if values.any() else None
+        return Scale(0, scale.high if scale else 1)
     if readings.exact is not None and values.size:
         # First estimates differ by trifles, which must not look like the best and worst there is.
         exact = readings.exact[_valued(readings) & ~readings.occupied]

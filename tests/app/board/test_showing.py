@@ -152,6 +152,11 @@ def test_never_visited_is_not_worth_zero(easel):
 def test_error_is_the_distance_from_the_exact_utility(easel):
     easel.open(WORLD, flat(WORLD, 0.5), EXACT, overlay="error")
     assert [easel.board.cell_texts((x, 1)) for x in (1, 4)] == [["0.205"], ["0.112"]]
+    world = World.blank(10, 10)
+    truth = StateValues(np.linspace(5, 6, 100), None, np.ones(100, np.uint8), None)
+    exact = Result(world=world, method="", settings={}, by_state=truth)
+    easel.open(world, flat(world, 0), exact, overlay="error")
+    assert light(easel.colour((1, 10))) < 0.4  # the least error here is still a large one
 
 
 def test_infinite_cells_keep_their_sign_and_leave_the_scale_alone(easel):
