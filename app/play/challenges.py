@@ -52,6 +52,7 @@ class Challenges(QWidget):
         appearance.changed.connect(self._restyle)
 
     def show_map(self) -> None:
+        self._leave_view()
         view = LevelMap(self.progress, self._upcoming(), self._appearance.theme)
         view.chosen.connect(self.play)
         self._show(view, "Workbench", "Challenges")
@@ -60,7 +61,7 @@ class Challenges(QWidget):
         self.play(self._upcoming())
 
     def play(self, level: Level) -> None:
-        self.queue.cancel()
+        self._leave_view()
         attempt = self._attempts.get(level.key, Attempt())
         view = LevelView(level, attempt, self.queue, self._appearance.theme)
         view.scored.connect(self._record)
@@ -90,15 +91,16 @@ class Challenges(QWidget):
     def shut_down(self) -> None:
         self.queue.close()
 
-    def _show(self, view: LevelMap | LevelView, back: str, place: str) -> None:
-        if isinstance(self.view, LevelView):
-            self._attempts[self.view.level.key] = self.view.attempt
-            self.view.replay.stop()
-        if isinstance(view, LevelMap):
-            self.queue.cancel()
+    def _leave_view(self) -> None:
         if self.view:
             self.view.hide()
             self.view.deleteLater()
+        if isinstance(self.view, LevelView):
+            self._attempts[self.view.level.key] = self.view.attempt
+            self.view.replay.stop()
+        self.queue.cancel()
+
+    def _show(self, view: LevelMap | LevelView, back: str, place: str) -> None:
         self.view = view
         self._column.addWidget(view, 1)
         self.setFocusProxy(view)
@@ -148,7 +150,6 @@ class Challenges(QWidget):
     def _restyle(self) -> None:
         """A screen is cheap to build, and takes its colours and sizes of type as it is built."""
         if isinstance(self.view, LevelView):
-            self._attempts[self.view.level.key] = self.view.attempt
             self.play(self.view.level)
         elif self.view:
             self.show_map()

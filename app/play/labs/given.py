@@ -9,7 +9,7 @@ from gridlab.app.state.app_state import AppState
 from gridlab.app.widgets.basic import button, label, row
 from gridlab.app.widgets.dialogs import ask_to_open
 from gridlab.core.formats.episodes.given import MAX_CHARACTERS, parse_episodes
-from gridlab.core.learners.machinery.given_step import GivenStep
+from gridlab.core.learners.machinery.episodes.given_step import GivenStep
 from gridlab.core.mdp.problem import Layout
 from gridlab.core.support.files import located, read_text
 

@@ -15,12 +15,14 @@ class Measure(NamedTuple):
 
 MEASURES = {
     "return": Measure("the discounted sum of rewards, on average"),
-    "ends": Measure("the chance that an episode ends there", percent=True),
+    "ends": Measure("the chance that an episode ends there", percent=True, decimals=1),
     "regret": Measure("what the moves give away, on average, against the best ones"),
     "steps": Measure("the number of moves in an episode, on average", decimals=1),
     "visits": Measure("how often an episode comes there, on average", decimals=2),
     "pieces": Measure("the number of pieces on the board"),
-    "learned": Measure("how near its policy comes to the best, on average", percent=True),
+    "learned": Measure(
+        "how near its policy comes to the best, on average", percent=True, decimals=1
+    ),
     "earned": Measure("the reward of an episode while it learns, on average", decimals=1),
     "error": Measure("the root mean square error of its utilities, on average"),
 }
@@ -41,6 +43,6 @@ def measures_of(level: Level) -> tuple[str, ...]:
 def show_figure(measure: str, value: float) -> str:
     if measure not in MEASURES or measure == "pieces":
         return show_setting(value)
-    if MEASURES[measure].percent:
-        return f"{show_number(100 * value, 1).removesuffix('.0')}%"
-    return show_number(value, MEASURES[measure].decimals).removesuffix(".0")
+    _, percent, decimals = MEASURES[measure]
+    text = show_number(100 * value if percent else value, decimals)
+    return (text if "e" in text else text.rstrip("0").rstrip(".")) + "%" * percent

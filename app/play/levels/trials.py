@@ -141,15 +141,15 @@ def _drive(best: Solution, actions: tuple[int, ...], most: int) -> Trial:
     weights = world.discount ** np.arange(len(moves))
     costs = [action_cost(best, State(*m.origin, *m.before), m.action) for m in moves]
     end = moves[-1].arrived if moves and moves[-1].ended else None
+    over = bool(run.episodes) or len(actions) >= most
     measures: Measures = {
         "return": lambda _: float(weights @ [move.reward for move in moves]),
-        "regret": lambda _: float(weights @ costs) if end else np.inf,
+        "regret": lambda _: np.inf if over and not end else float(weights @ costs),
         "steps": lambda _: sum(move.action is not None for move in moves),
         "visits": lambda cells: sum(move.origin in cells for move in moves),
         "ends": lambda cells: end in cells if cells else end is not None,
     }
     worst = moves[int(np.argmax(costs))] if any(costs) else None
-    over = bool(run.episodes) or len(actions) >= most
     return Trial(measures, over, moves=tuple(moves), worst=worst, answer=best)
 
 

@@ -13,6 +13,7 @@ from gridlab.app.board.thumbnail import Thumbnail
 from gridlab.app.board.tools import TOOLS
 from gridlab.app.play.action_pad import ActionPad
 from gridlab.app.play.levels.level import STARS, Attempt, Level
+from gridlab.app.play.levels.measures import show_figure
 from gridlab.app.play.levels.scoring import Report
 from gridlab.app.theme.colours import Theme
 from gridlab.app.widgets.basic import button, column, label, literal, row
@@ -20,7 +21,7 @@ from gridlab.app.widgets.form import SettingsForm
 from gridlab.core.mdp.policy import Policy
 from gridlab.core.registry import METHODS
 from gridlab.core.support.errors import GridlabError
-from gridlab.core.support.numbers import counted, parse_number, show_number
+from gridlab.core.support.numbers import counted, parse_number
 from gridlab.core.world.cell import DIRECTION_ARROWS, Cell
 from gridlab.core.world.world import World
 
@@ -157,8 +158,10 @@ class Moves(Control):
         if self._level.steers == "drive" and (moves := report.trial.moves):
             self._over = report.trial.over
             count = sum(move.action is not None for move in moves)
-            earned = show_number(report.trial.measures["return"](()), 2)
-            self.log.setText(f"{counted(count, 'move')}\nReturn {earned}")
+            judged = any(star.measure == "regret" for star in self._level.stars)
+            title, measure = ("Given away", "regret") if judged else ("Return", "return")
+            figure = show_figure(measure, report.trial.measures[measure](()))
+            self.log.setText(f"{counted(count, 'move')}\n{title}: {figure}")
 
     def _add(self, action: int) -> None:
         if not self._over and len(self._attempt.actions) < self._level.moves:
@@ -170,15 +173,14 @@ class Answer(Control):
 
     def __init__(self, level: Level) -> None:
         super().__init__(level)
-        self._number = 0
-        self.given = label(role="formula", wrap=True)
+        self.earlier, self.given = label(role="muted", wrap=True), label(role="formula", wrap=True)
         self.entry = QLineEdit(placeholderText="Your answer, to two decimals")
         self.entry.setAccessibleName("Your answer")
         self.entry.returnPressed.connect(self.submit)
         self.setFocusProxy(self.entry)
         rule = label(METHODS[level.robot.method].rule, "formula", wrap=True)
-        self.setLayout(column(rule, self.given, self.entry))
-        self.given.hide()
+        self.setLayout(column(rule, self.earlier, self.given, self.entry))
+        self._ask(0)
 
     def submit(self) -> None:
         try:
@@ -191,10 +193,15 @@ class Answer(Control):
     def show_report(self, report: Report) -> None:
         if report.stars != self._number:
             self.entry.clear()
-        self._number = report.stars
-        question = self._level.stars[report.stars].question if report.stars < STARS else None
-        self.given.setText(question.given if question else "")
-        self.given.setVisible(bool(self.given.text()))
-        self.entry.setEnabled(question is not None)
+        self._ask(report.stars)
         self.entry.selectAll()
         self.entry.setFocus()
+
+    def _ask(self, number: int) -> None:
+        self._number, level = number, self._level
+        given = [star.question.given for star in level.stars if star.question]
+        self.earlier.setText("\n".join([level.robot.given, *given[:number]]).strip())
+        self.given.setText(given[number] if number < STARS else "")
+        for each in (self.earlier, self.given):
+            each.setVisible(bool(each.text()))
+        self.entry.setVisible(number < STARS)

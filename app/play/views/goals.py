@@ -1,13 +1,16 @@
-"""What each star asks for, beside what the last try achieved."""
+"""What each star asks for, and how near the tries have come."""
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QGridLayout, QWidget
 
-from gridlab.app.play.levels.level import Level
+from gridlab.app.play.levels.level import Attempt, Level
 from gridlab.app.play.levels.measures import MEASURES, show_figure
 from gridlab.app.play.levels.scoring import Report
 from gridlab.app.play.views.stars import Stars
 from gridlab.app.widgets.basic import label, styled, tooltip
+from gridlab.app.widgets.table import Table
+
+MOST_TRIES = 5
 
 
 class Goals(QWidget):
@@ -40,3 +43,20 @@ class Goals(QWidget):
                 value = report.figures[n]
                 figure = f"{show_figure(star.measure, value)} {'✓' if star.met_by(value) else '✗'}"
             self.figures[n].setText(figure)
+
+
+class Tries(Table):
+    """Where the sliders stood in the latest tries, so that the player can close in."""
+
+    def __init__(self, level: Level) -> None:
+        super().__init__("Your latest tries")
+        self._level = level
+
+    def add(self, attempt: Attempt, report: Report) -> None:
+        level = self._level
+        if level.sliders:
+            values = level.values(attempt)
+            tried = ", ".join(slider.show(values[slider.name]) for slider in level.sliders)
+            line = tried, show_figure(level.stars[0].measure, report.figures[0]), "★" * report.stars
+            rows = [line, *(row for row in self.rows if row != line)]
+            self.show_rows(("YOUR TRIES", "", ""), rows[:MOST_TRIES])

@@ -139,5 +139,5 @@ class LevelButton(QAbstractButton):
                 look.draw(
                     painter,
                     "minibot",
-                    square(box.topLeft() + QPointF(0.6 * em, 0.5 * em), 2.4 * em),
+                    square(box.topRight() + QPointF(-0.6 * em, 0.9 * em), 2.4 * em),
                 )

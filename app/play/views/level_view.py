@@ -139,7 +139,9 @@ class LevelView(QWidget):
         self.board.place_robot(world.xy(world.starts[0]) if alone else None)
 
     def _name_go(self) -> None:
-        self.panel.go.setText("Check" if self.level.kind == "answer" else "Go")
+        asks = self.level.kind == "answer"
+        self.panel.go.setText("Check" if asks else "Go")
+        self.panel.go.setEnabled(not (asks and self.report and self.report.stars == STARS))
 
     def _score(self) -> None:
         level, attempt = self.level, self.attempt
@@ -157,6 +159,7 @@ class LevelView(QWidget):
             self._show_result()
             return
         self.panel.go.setText("Skip")
+        self.say("This is the first of its runs. The stars are for all." * self.level.learns)
         self.board.set_scene(scene_before(self.level, self.attempt, report.world))
         self.replay.play(report, episodes)
 
@@ -172,7 +175,12 @@ class LevelView(QWidget):
         if report.trial.moves:
             self._show_drive(report.trial.moves)
         self.panel.goals.show_report(report)
+        self.panel.tries.add(self.attempt, report)
         self.revealed.emit()
+        answer, moves = report.trial.answer, self._episodes.moves
+        if report.stars == STARS and answer and moves and any(moves[-1].situations):
+            self._show_belief(answer.snapshot(moves[-1].situations[1]))
+            self.replay.retrace(moves, answer)
         for control in self.controls:
             control.show_report(report)
         self.say(_advice(self.level, self.attempt, report))

@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QLabel, QScrollArea, QSizePolicy, QWidget
 
 from gridlab.app.play.levels.level import STARS, Level
 from gridlab.app.play.views.controls import Control
-from gridlab.app.play.views.goals import Goals
+from gridlab.app.play.views.goals import Goals, Tries
 from gridlab.app.play.views.stars import Stars
 from gridlab.app.widgets.basic import button, column, label, row, styled
 from gridlab.core.registry import METHODS
@@ -58,7 +58,7 @@ class TaskPanel(QScrollArea):
 
     def __init__(self, level: Level, controls: list[Control]) -> None:
         super().__init__(widgetResizable=True)
-        self.goals = Goals(level)
+        self.goals, self.tries = Goals(level), Tries(level)
         self.go = button("Go", self.go_wanted.emit, "primary", "Try it (Space)")
         self.go.setMinimumHeight(round(2.4 * self.fontMetrics().height()))
         self.hint_button = button("Hint", self.toggle_hint, tip="Show or hide the hint (H)")
@@ -78,6 +78,7 @@ class TaskPanel(QScrollArea):
                 column(self.go, row(self.hint_button, self.restart)),
                 self.message,
                 self.hint,
+                self.tries,
                 None,
                 spacing=12,
                 margins=(16, 14, 16, 14),

@@ -10,6 +10,7 @@ from gridlab.app.play.levels.scoring import Report
 from gridlab.core.analysis.occupancy import Route, route
 from gridlab.core.learners.machinery.crowd import Crowd
 from gridlab.core.learners.machinery.follow import follow
+from gridlab.core.mdp.results import Result
 from gridlab.core.support.arrays import Ints
 from gridlab.core.support.work import complete
 from gridlab.core.world.move import Move
@@ -17,7 +18,7 @@ from gridlab.core.world.move import Move
 ROBOTS = 40
 MOST_MOVES = 45
 """A robot that has not finished by then is going nowhere."""
-MOVE_SECONDS, WALK_SECONDS, LEARNING_SECONDS = 0.3, 3.2, 2.4
+MOVE_SECONDS, WALK_SECONDS, LEARNING_SECONDS, CHEER_SECONDS = 0.3, 2.6, 2.2, 1.8
 
 
 class Episodes(NamedTuple):
@@ -33,7 +34,7 @@ def sample_episodes(report: Report) -> Episodes:
     """For a background thread."""
     world, policy = report.world, report.trial.policy
     if policy is None:
-        return Episodes()
+        return Episodes(report.trial.moves)
     usual, crowd = complete(route(world, policy)), Crowd(world, policy, ROBOTS)
     cells = [crowd.cells]
     while not crowd.done and crowd.steps < MOST_MOVES:
@@ -57,17 +58,20 @@ class Replay(QObject):
     def __init__(self, board: Board) -> None:
         super().__init__(board)
         self._board = board
+        self.playing = False
+        """Whether a result is being held back until the end."""
         self._script: Iterator[float] | None = None
         self._timer = QTimer(self, singleShot=True)
         self._timer.timeout.connect(self._go_on)
 
-    @property
-    def playing(self) -> bool:
-        return self._script is not None
-
     def play(self, report: Report, episodes: Episodes) -> None:
-        self._script = self._act(report, episodes)
+        self.playing, self._script = True, self._act(report, episodes)
         self._go_on()
+
+    def retrace(self, moves: tuple[Move, ...], answer: Result) -> None:
+        """Walk the winning episode once more, under the values of each situation that it meets."""
+        self._script = self._walk(moves, MOVE_SECONDS, answer)
+        self._timer.start(round(1000 * CHEER_SECONDS))
 
     def skip(self) -> None:
         while self.playing:
@@ -75,12 +79,12 @@ class Replay(QObject):
 
     def stop(self) -> None:
         self._timer.stop()
-        self._script = None
+        self.playing, self._script = False, None
 
     def _go_on(self) -> None:
         if self._script and (seconds := next(self._script, None)) is not None:
             self._timer.start(round(1000 * seconds))
-        else:
+        elif self.playing:
             self.stop()
             self.finished.emit()
 
@@ -91,10 +95,17 @@ class Replay(QObject):
             self.believed.emit(snapshot)
             yield min(LEARNING_SECONDS / len(snapshots), MOVE_SECONDS)
         seconds = min(MOVE_SECONDS, WALK_SECONDS / max(len(episodes.moves), len(episodes.crowd), 1))
-        for move in episodes.moves:
-            self._board.show_move(move, seconds)
-            yield seconds
+        yield from self._walk(episodes.moves, seconds)
         for cells in episodes.crowd:
             self._board.place_robot(None)
             self._board.show_crowd(cells, 0.9 * seconds)
+            yield seconds
+
+    def _walk(
+        self, moves: tuple[Move, ...], seconds: float, answer: Result | None = None
+    ) -> Iterator[float]:
+        for move in moves:
+            if answer:
+                self.believed.emit(answer.snapshot(move.situations[1]))
+            self._board.show_move(move, seconds)
             yield seconds

@@ -26,13 +26,16 @@ def scene_after(level: Level, attempt: Attempt, report: Report) -> Scene:
     if trial.chances is not None:
         return replace(scene, chances=trial.chances, overlay="utilities")
     questions = [star.question for star in level.stars[: report.stars + 1] if star.question]
-    overlay = "q" if questions and questions[-1].action is not None else "utilities"
+    # A planner's Q-values look a sweep ahead, so they would be the very answer.
+    by_action = level.learns and questions and questions[-1].action is not None
+    overlay = "q" if by_action else "utilities"
     if report.stars == STARS and trial.answer:
         return replace(scene, snapshot=trial.answer.snapshot(), overlay=overlay)
     scene = replace(scene, flagged=trial.worst.origin if trial.over and trial.worst else None)
     if trial.snapshots:
         scene = replace(scene, snapshot=trial.snapshots[-1], overlay=overlay)
     if questions:
-        # The arrows would give away which action wins the max.
-        scene = replace(scene, selected=questions[-1].cell, show_arrows=False)
+        # Unless they are a policy that was given, the arrows would tell which action wins the max.
+        given = "policy" in level.robot.settings
+        scene = replace(scene, marked=(questions[-1].cell,), show_arrows=given)
     return scene

@@ -78,7 +78,7 @@ SOLUTIONS = {
     "word-of-mouth": sliders(update="in-place", sweeps=3),
     "roadworks": pieces((3, 3)),
     "no-trespassing": pieces((3, 2), (4, 2)),
-    "breadcrumbs": pieces((3, 3)),
+    "breadcrumbs": pieces((5, 3)),
     "treats": pieces((4, 3), (5, 3), (6, 3)),
     "locksmith": moves("←←←←→→↑↑→→↑↑←←←←↓↓→→→→→→→→↑↑"),
     "small-change": moves("↑↑→←↓↓→→→↑↑→→→↓↓↓↓→←↑↑→"),
@@ -93,7 +93,7 @@ SOLUTIONS = {
     "best-case": answers(6, (-1 + 0.9 * 6) / 2, (-0.5 - 1 + 0.9 * 2.2) / 2),
     "curiosity": sliders(epsilon=0.65),
     "optimist": sliders(initial=7),
-    "daydreamer": sliders(planning_steps=6),
+    "daydreamer": sliders(planning_steps=7),
     "cliffhanger": sliders(method="expected-sarsa", alpha=0.95),
 }
 
@@ -119,7 +119,7 @@ TRICKS = [
     ("no-trespassing", pieces((1, 2), (2, 1)), 1),
     ("treats", pieces((3, 3), kind=0), 1),
     ("breadcrumbs", pieces((1, 3)), 0),
-    ("breadcrumbs", pieces((6, 4)), 0),
+    ("breadcrumbs", pieces((5, 1)), 0),
     ("small-change", moves("→" * 7), 1),
     ("crosswind", arrows("....... →→→→→→↓ →→→→→→. ......."), 0),
     ("crosswind", arrows("....... ↓←←←←←← ↑←←←←←. ......."), 0),

@@ -58,7 +58,7 @@ def player(pilot):
 def test_a_drive_wins_stars_that_are_there_at_the_next_launch(player, launch):
     player.choose("first-steps")
     player.keys(*["Right"] * 9)
-    assert (player.stars, player.view.panel.goals.figures[1].text()) == (1, "4.000 ✗")
+    assert (player.stars, player.view.panel.goals.figures[1].text()) == (1, "4 ✗")
     assert player.view.board.scene.snapshot is None
     player.keys(
         "Space", *["Right", "Right", "Up", "Right", "Right", "Up", "Right", "Right", "Down", "Down"]
@@ -130,6 +130,7 @@ def test_questions_come_one_by_one_and_never_show_their_answer(player):
         player.pilot.type(entry, typed)
         assert (player.stars, player.view.board.scene.snapshot.utilities[0, 2]) == (stars, shown)
         assert player.view.card.isHidden()
+        assert "15.5" not in " ".join(player.view.board.cell_texts((3, 1))) or stars == 2
     player.pilot.type(entry, "42.88")
     assert player.stars == 3
 
@@ -168,3 +169,11 @@ def test_every_level_fits_a_small_screen_with_its_hint_open(player):
         assert panel.hint.mapTo(panel, QPoint(0, panel.hint.height())).y() <= panel.height()
         assert panel.widget().minimumSizeHint().width() <= panel.viewport().width()
         assert not panel.message.text()
+
+
+def test_a_won_dungeon_shows_the_values_of_what_the_robot_carries(player):
+    player.choose("spare-key")
+    player.drag((2, 5))
+    assert player.go() == 3
+    assert player.view.board.scene.snapshot.utilities[4, 4] == pytest.approx(18 - 3)
+    until(lambda: player.view.board.scene.snapshot.utilities[4, 4] == pytest.approx(18 - 13))
