@@ -1,49 +1,53 @@
 """`gridlab compare`: several methods or settings, over many seeds."""
 
 import re
+from collections.abc import Callable
 from typing import Any
 
 import click
 
-from gridlab.app.cli.destinations import wanted_option
+from gridlab.app.cli.destinations import keep_input, wanted_option
 from gridlab.app.cli.method_options import (
     chosen_method,
     chosen_policy,
+    chosen_values,
     setting_options,
     settings_of,
 )
-from gridlab.app.cli.options import Options, count
-from gridlab.app.cli.output import json_alone, json_option, print_json
-from gridlab.app.cli.pictures import (
-    look_options,
-    prepare_drawing,
-    save_chart,
-    save_picture,
-)
+from gridlab.app.cli.options import Options, count, time_limit_option
+from gridlab.app.cli.output import json_option, print_json
+from gridlab.app.cli.pictures import look_options, prepare_drawing, save_chart, save_picture
 from gridlab.app.cli.progress import progress
-from gridlab.app.cli.world_options import chosen_world, world_options
+from gridlab.app.cli.world_options import chosen_world, read_problem, world_options
+from gridlab.app.figures.choices import check_drawable
 from gridlab.app.figures.formats import CHART_FORMATS, FIGURE_FORMATS
+from gridlab.core.experiment.agents import load_agents
+from gridlab.core.experiment.charts import checked_axis
 from gridlab.core.experiment.compare import carry_out
-from gridlab.core.experiment.comparison import MEASURES, Comparison
-from gridlab.core.experiment.design import EPISODES, METHODS, SEEDS, Design, Entrant, design
+from gridlab.core.experiment.comparison import Comparison
+from gridlab.core.experiment.design import EPISODES, METHODS, SEEDS, Design, design
 from gridlab.core.experiment.files import (
     COMPARISON_FORMATS,
     ComparisonRecipe,
     comparison_fields,
-    export_comparison,
+    save_numbers,
 )
-from gridlab.core.learners.agents.agent import load_agent
+from gridlab.core.experiment.measures import MEASURES
+from gridlab.core.experiment.variants import Entrant, parse_settings
+from gridlab.core.mdp.problem import Problem
 from gridlab.core.registry import LEARNERS
 from gridlab.core.support.errors import GridlabError
-from gridlab.core.world.world import World
+from gridlab.core.support.files import located
 
 _EXAMPLES = """\b
 Examples:
   gridlab compare cliff q-learning sarsa alpha=0.5 epsilon=0.1 --seeds 50 --plot cliff.png
-  gridlab compare 4x3 q-learning alpha=0.1,0.5 --plot loss=loss.svg
   gridlab compare dyna-maze dyna-q planning_steps=0,5,50 --episodes 50 --measure length
-  gridlab compare windy sarsa sarsa:lam=0.9:traces=replacing
-  gridlab compare 4x3 q-learning --agent my_agent.py --board policies.pdf
+  gridlab compare windy sarsa sarsa:lam=0.9:traces=replacing --board policies.pdf
+  gridlab compare random-walk passive-td policy=random alpha=0.05,0.1,0.2 --plot rms=rms.png
+  gridlab compare cliff alpha=0.2,0.4,0.6,0.8 epsilon=0.1 --against alpha --plot alpha.png
+  gridlab compare before.toml dyna-q --steps 3000 --change-at 1000 --change-to after.toml
+  gridlab compare cliff --agent submissions --time-limit 10 --export marks.csv
 """
 
 
@@ -51,15 +55,26 @@ Examples:
 @click.option(
     "--method", multiple=True, metavar="NAMES", help=f"{', '.join(LEARNERS)}. Repeatable."
 )
-@click.option("--agent", multiple=True, metavar="FILE", help="Add your own agent. Repeatable.")
+@click.option(
+    "--agent",
+    multiple=True,
+    metavar="FILE|FOLDER",
+    help="Add your own agent, or each in a folder. Repeatable.",
+)
+@time_limit_option
 @click.option("--seeds", metavar="N", help=f"Runs of each, from --seed on. [default: {SEEDS}]")
 @click.option("--episodes", metavar="N", help=f"In each run. [default: {EPISODES}]")
+@click.option("--steps", metavar="N", help="In place of --episodes. Plots are then against steps.")
+@click.option("--change-at", metavar="STEP", help="Change the world after this step.")
+@click.option("--change-to", metavar="WORLD", help="What it changes to.")
 @click.option(
     "--measure",
     type=click.Choice(list(MEASURES)),
     default="return",
     help="For the table, and for a plot that names no kind. [default: return]",
 )
+@click.option("--against", metavar="SETTING", help="Put this swept setting on the x axis of plots.")
+@click.option("--early", metavar="N", help="With --against, also plot the first N episodes alone.")
 @click.option("--scheduler", metavar="ADDRESS", help="Send the runs to this Dask cluster.")
 @json_option
 @wanted_option("export", (), COMPARISON_FORMATS, "the table, or every run,")
@@ -75,73 +90,112 @@ def compare(**options: Any) -> None:
     A setting goes to every method that has it, and one with several values, such as alpha=0.1,0.5,
     is swept. METHOD:SETTING=VALUES is for one method alone. Ctrl-C keeps the finished runs.
     """
-    with json_alone(options):
-        plan = _design(options)
+    plan, early = _design(options), count("early", options["early"], 1)
+    if options["against"]:
+        with located("--against"):
+            checked_axis(plan, options["against"])
+    elif early:
+        raise GridlabError("--early is for a plot against a setting. Add --against SETTING.")
     prepare_drawing(options)
+
+    def deliver(comparison: Comparison) -> None:
+        recipe = ComparisonRecipe(
+            comparison,
+            options["source"],
+            options["measure"],
+            options["against"],
+            early,
+            change_source=options["change_to"],
+            agents=options["agent"],
+            signs=options["signs"],
+        )
+        _deliver(recipe, options)
+
+    failures = watch(plan, deliver, options["scheduler"]).failures
+    if len(failures) == len(plan.variants):
+        variant, seed, message = min(failures)
+        raise GridlabError(f"{plan.variants[variant].label}, seed {seed}: {message}")
+
+
+def watch(
+    plan: Design, deliver: Callable[[Comparison], None], scheduler: str | None = None
+) -> Comparison:
+    """Carry out `plan`, and `deliver` what has finished even after Ctrl-C or an error."""
     latest: Comparison | None = None
     try:
-        with json_alone(options), progress("Solving") as state:
+        with progress("Solving") as state:
 
             def report(comparison: Comparison) -> None:
                 nonlocal latest
                 latest = comparison
-                state.text = f"Comparing: {len(latest.trials):,} of {plan.runs:,} runs"
+                state.text = f"Comparing: {latest.finished:,} of {plan.runs:,} runs"
 
-            latest = carry_out(plan, None, options["scheduler"], report)
+            latest = carry_out(plan, None, scheduler, report)
     except (KeyboardInterrupt, GridlabError):
-        if latest and latest.trials:
-            _deliver(latest, options)
+        if latest and latest.finished:
+            deliver(latest)
         raise
-    _deliver(latest, options)
+    deliver(latest)
+    return latest
 
 
 def _design(options: Options) -> Design:
     world = chosen_world(options)
-    agents = [load_agent(path) for path in options["agent"]]
+    if options["board"]:
+        with located("--board"):
+            check_drawable(world)
+    seeds, episodes, steps = (count(n, options[n], 1) for n in ("seeds", "episodes", "steps"))
+    change = _change(options)
+    with progress("Loading the agents") as state:
+
+        def report(done: int, total: int) -> None:
+            state.text = f"Loading the agents: {done:,} of {total:,}"
+
+        agents = load_agents(options["agent"], options["time_limit"], report)
     methods = {**LEARNERS, **{agent.name: agent for agent in agents}}
-    if len(methods) < len(LEARNERS) + len(agents):
-        raise GridlabError("Two of these methods have the same name. Rename an agent's class.")
-    shared = [
-        f"{name}={options[name]}"
-        for name in settings_of(LEARNERS.values())
-        if options[name] is not None
-    ]
+    shared = [f"{n}={options[n]}" for n in settings_of(LEARNERS.values()) if options[n] is not None]
     entrants: list[Entrant] = []
     for word in (*options["method"], *options["words"]):
         names, *own = re.split(r":(?=[\w-]+=)", word)
-        if "=" in names:
+        if "=" in names and names not in methods:
             shared += [names, *own]
             continue
-        for name in filter(None, map(str.strip, names.split(","))):
+        for name in [names] if names in methods else filter(None, map(str.strip, names.split(","))):
             method = chosen_method("compare", name, methods)
             entrants.append((method, _settings(own, world, options)))
             agents = [agent for agent in agents if agent.name != name]
-    seeds, episodes = (count(name, options[name], 1) for name in ("seeds", "episodes"))
-    chosen = [*entrants, *agents] or METHODS
-    settings = _settings(shared, world, options)
-    return design(world, chosen, seeds or SEEDS, episodes or EPISODES, settings)
+    chosen, settings = [*entrants, *agents] or METHODS, _settings(shared, world, options)
+    return design(world, chosen, seeds or SEEDS, episodes, settings, steps, change)
 
 
-def _settings(assignments: list[str], world: World, options: Options) -> dict[str, Any]:
-    found: dict[str, Any] = {}
-    for name, _, text in (assignment.partition("=") for assignment in assignments):
-        name = name.strip().replace("-", "_")
-        if name in found:
-            raise GridlabError(f"{name} is given twice. List its values once, like alpha=0.1,0.5.")
-        found[name] = (
-            [chosen_policy(p, world, options) for p in text.split(",")]
-            if name == "policy"
-            else text
-        )
+def _change(options: Options) -> tuple[int, Problem] | None:
+    """The options that change the first world change the second too."""
+    step, source = count("change_at", options["change_at"], 1), options["change_to"]
+    if step is None and source is None:
+        return None
+    if step is None or source is None:
+        raise GridlabError("A change of world needs both --change-at STEP and --change-to WORLD.")
+    keep_input(source, options)
+    with located("--change-to"):
+        return step, read_problem({**options, "source": source})
+
+
+def _settings(assignments: list[str], world: Problem, options: Options) -> dict[str, Any]:
+    found: dict[str, Any] = parse_settings(assignments)
+    if "policy" in found:
+        found["policy"] = [chosen_policy(p, world, options) for p in found["policy"].split(",")]
+    if re.search(r"\.[a-z]{3}", found.get("initial", ""), re.I):  # a file among them
+        found["initial"] = [chosen_values(v, world, options) for v in found["initial"].split(",")]
     return found
 
 
-def _deliver(comparison: Comparison, options: Options) -> None:
-    recipe = ComparisonRecipe(comparison, options["source"], options["measure"])
+def _deliver(recipe: ComparisonRecipe, options: Options) -> None:
+    comparison = recipe.comparison
     for _, path in options["export"]:
-        export_comparison(comparison, path, recipe.source)
+        save_numbers(recipe, path)
     for measure, path in options["plot"]:
-        save_chart(comparison.chart(measure or options["measure"]), path, recipe, options)
+        chart = comparison.chart(measure or recipe.measure, recipe.against, recipe.early)
+        save_chart(chart, path, recipe, options)
     for _, path in options["board"]:
         from gridlab.app.figures.policies import policies_figure
 
@@ -149,4 +203,4 @@ def _deliver(comparison: Comparison, options: Options) -> None:
     if options["as_json"]:
         print_json(comparison_fields(recipe))
     else:
-        click.echo(comparison.text(options["measure"]))
+        click.echo(comparison.text(recipe.measure))

@@ -1,6 +1,5 @@
 """Choose what to compare, watch the runs come in, and take the results out."""
 
-import threading
 from collections.abc import Callable, Iterable
 from functools import partial
 from typing import Any, TypeVar
@@ -14,13 +13,12 @@ from gridlab.app.compare.setup import Setup
 from gridlab.app.figures.dialog import export_figure
 from gridlab.app.figures.figure import Figure, chart_figure
 from gridlab.app.figures.policies import policies_figure
-from gridlab.app.support.jobs import Check, JobQueue, interrupt
+from gridlab.app.support.jobs import Check, JobQueue
 from gridlab.app.theme.colours import Theme
 from gridlab.app.widgets.basic import Picker, button, column, label, row, styled
 from gridlab.app.widgets.dialogs import ask_to_save
 from gridlab.core.experiment.compare import carry_out
 from gridlab.core.experiment.comparison import Comparison
-from gridlab.core.experiment.executors import THREAD_NAME
 from gridlab.core.experiment.files import COMPARISON_FORMATS, ComparisonRecipe, export_comparison
 from gridlab.core.formats.notation import one_line
 from gridlab.core.formats.worlds.builtin import builtin_world
@@ -33,7 +31,6 @@ from gridlab.core.world.world import World
 
 T = TypeVar("T")
 
-PATIENCE_SECONDS = 1.0
 POLL_MS = 100
 CLIFF = "cliff"
 
@@ -117,11 +114,7 @@ class CompareDialog(QDialog):
 
     def done(self, result: int) -> None:
         """Stop any runs. The results stay, for when the dialog is opened again."""
-        impatience = threading.Timer(PATIENCE_SECONDS, _interrupt_agents)
-        impatience.start()
         self._running.close()
-        impatience.cancel()
-        impatience.join()
         while self.results.queue.busy:
             self.results.queue.finish()
         self.results.queue.close()
@@ -244,10 +237,3 @@ class CompareDialog(QDialog):
     def _write(self, work: Callable[[], T], then: Callable[[T], object]) -> None:
         self._writing.finish()
         self._writing.start(lambda _: work(), then)
-
-
-def _interrupt_agents() -> None:
-    """A run that has not stopped when asked is in a user's code, unless it is compiling."""
-    for thread in threading.enumerate():
-        if thread.name.startswith(THREAD_NAME) and not compiling():
-            interrupt(thread)

@@ -16,7 +16,8 @@ from gridlab.app.plots.style import series_colour
 from gridlab.app.support.jobs import JobQueue
 from gridlab.app.theme.colours import Theme
 from gridlab.app.widgets.basic import Picker, column, row, styled, tooltip
-from gridlab.core.experiment.comparison import MEASURES, NEAR, OF_POLICIES, Comparison
+from gridlab.core.experiment.comparison import Comparison
+from gridlab.core.experiment.measures import MEASURES
 from gridlab.core.series import Chart
 
 MOST_ROWS = 6
@@ -34,7 +35,7 @@ _COLUMN_TIPS = (
     "Over the last tenth of the episodes: the mean of the runs, and its 95% confidence interval.",
     "How much less than the best policy the final greedy one earns from the start, exactly. "
     "It is ∞ if the policy loses for ever.",
-    f"When the median run's loss fell to {NEAR:.0%} of the best start utility, and stayed there.",
+    f"When the median run's loss fell to {0.02:.0%} of the best start utility, and stayed there.",
     "Processor time spent learning.",
 )
 _POLICIES_TIP = (
@@ -105,7 +106,9 @@ class Results(QWidget):
         comparison, measures, theme = self._wanted, self.measures, self._theme
         if comparison is None:
             for card, measure in zip(self.cards, measures, strict=True):
-                card.show_chart(Chart(MEASURES[measure].title, hint=_HINTS[measure in OF_POLICIES]))
+                card.show_chart(
+                    Chart(MEASURES[measure].title, hint=_HINTS[MEASURES[measure].kind == "now"])
+                )
             return
         # Starting afresh at every change would never show anything while runs pour in.
         self._stale = self.queue.busy
@@ -136,7 +139,7 @@ class Results(QWidget):
     def _fill_table(self, header: list[str], rows: list[list[str]]) -> None:
         table = self.table
         table.setRowCount(len(rows))
-        for n, (text, tip) in enumerate(zip(header, _COLUMN_TIPS, strict=True)):
+        for n, (text, tip) in enumerate(zip(header, _COLUMN_TIPS, strict=False)):
             table.setHorizontalHeaderItem(n, item := QTableWidgetItem(text))
             item.setToolTip(tip and tooltip(tip))
         for r, cells in enumerate(rows):

@@ -1,28 +1,35 @@
 """The final policies of a comparison, side by side beside the exact one."""
 
+import numpy as np
+
 from gridlab.app.board.scene import Scene
+from gridlab.app.figures.choices import check_drawable
 from gridlab.app.figures.figure import Figure, Panel, boards_figure
 from gridlab.app.figures.routes import route_of
 from gridlab.core.experiment.comparison import Comparison
-from gridlab.core.mdp.policy import first_actions
 from gridlab.core.support.numbers import show_number
+
+MOST_PANELS = 15
+"""Beside the exact one. With more, none could be read."""
 
 
 def policies_figure(comparison: Comparison) -> Figure:
-    """Each variant is shown by its run of median loss."""
-    world, best = comparison.design.world, comparison.best
+    """Each variant is shown by its run of median score. Of many, those that score best are."""
+    best = comparison.best
+    world = best.world
+    check_drawable(world)
     note = f"start utility {show_number(best.start_utility)}"
     panels = [Panel(Scene(world, best.snapshot(), route=route_of(world, best)), "Exact", note)]
-    for colour, summary in enumerate(comparison.summaries):
+    shown = [(n, summary) for n, summary in enumerate(comparison.summaries) if not summary.failure]
+    if len(shown) > MOST_PANELS:
+        shown.sort(key=lambda entry: -np.nan_to_num(entry[1].final("score").mean))
+    for colour, summary in shown[:MOST_PANELS]:
         panel = Panel(Scene(world), summary.label, "no run yet", colour)
-        if (trial := summary.typical) and trial.final and trial.final.arrows is not None:
-            route = None
-            # A trial keeps only the board as an episode begins.
-            if world.layout.situations.count == 1:
-                route = route_of(world, first_actions(trial.final.arrows))
+        if (trial := summary.typical) and trial.final:
+            result, score = trial.final.result(world), trial.last("score")
             panel = panel._replace(
-                scene=Scene(world, trial.final, route=route),
-                note=f"seed {trial.seed}, loss {show_number(trial.losses[-1]).lstrip('+')}",
+                scene=Scene(world, result.snapshot(), route=route_of(world, result)),
+                note=f"seed {trial.seed}, score {score:.2f}",
             )
         panels.append(panel)
     return boards_figure("Final policies", panels)

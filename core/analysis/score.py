@@ -23,6 +23,7 @@ from gridlab.core.mdp.results import Solution
 from gridlab.core.mdp.tables import ENDED, Mdp, roles
 from gridlab.core.planners.auto import start_exact
 from gridlab.core.planners.machinery.run import solution_of
+from gridlab.core.support.arrays import Floats, Ints
 from gridlab.core.support.work import OnSlice, Work, complete
 
 LEARNED = 0.98
@@ -45,21 +46,28 @@ class Scorer(NamedTuple):
     stake: float = 0.0
 
     def score(self, policy: PolicyLike) -> Work[float]:
+        earned = self._earnings((yield from self._flows(policy)))[0] if self.stake else 0.0
+        return float(self.scores(np.array(earned)))
+
+    def scores(self, earned: Floats) -> Floats:
+        """Of policies whose discounted `pay` comes to `earned`."""
         if not self.stake:
-            return 1.0  # every policy is as good as the best
-        earned, _ = self._earnings((yield from self._flows(policy)))
-        return min(max(1 - (self.best - earned) / self.stake, 0.0), 1.0)
+            return np.ones_like(earned)  # every policy is as good as the best
+        return np.clip(1 - (self.best - earned) / self.stake, 0.0, 1.0)
+
+    def pay(self, node: Ints, k: Ints, successor: Ints) -> Floats:
+        """What outcome `k` of each node adds to the earnings."""
+        mdp = self.problem.mdp
+        is_step = node < mdp.n_states
+        ends = (roles(mdp, successor) == ENDED) * np.where(is_step, self.discount, 1.0)
+        return is_step * (mdp.mean_reward[k] - self.usual) - ends * self.usual / (1 - self.discount)
 
     def _flows(self, policy: PolicyLike) -> Work[Flows]:
         return flows(self.problem.mdp, as_policy(self.problem, policy), self.discount)
 
     def _earnings(self, found: Flows) -> tuple[float, float]:
         """The sum, and that of the sizes of its terms."""
-        mdp = self.problem.mdp
-        is_step = found.node < mdp.n_states
-        ends = (roles(mdp, found.successor) == ENDED) * np.where(is_step, self.discount, 1.0)
-        pay = is_step * (mdp.mean_reward[found.k] - self.usual)
-        pay -= ends * self.usual / (1 - self.discount)
+        pay = self.pay(found.node, found.k, found.successor)
         return float(found.times @ pay), float(found.times @ np.abs(pay))
 
 

@@ -2,46 +2,55 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
-from concurrent.futures import CancelledError, Executor, Future, wait
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import FIRST_EXCEPTION, CancelledError, Executor, Future, wait
 from contextlib import suppress
-from dataclasses import replace
-from functools import partial
 from itertools import islice
 from typing import Any
 
-from gridlab.core.api import finish
+from gridlab.core.experiment.batch import run_batch
 from gridlab.core.experiment.comparison import Comparison
-from gridlab.core.experiment.design import EPISODES, METHODS, SEEDS, Design, Entrant, design
+from gridlab.core.experiment.design import METHODS, SEEDS, Design, design
 from gridlab.core.experiment.executors import workers
-from gridlab.core.experiment.trial import Trial, run_trial
-from gridlab.core.planners.auto import start_exact
+from gridlab.core.experiment.policy_scoring import optimum_of
+from gridlab.core.experiment.trial import Failure, Trial
+from gridlab.core.experiment.variants import Entrant
+from gridlab.core.mdp.problem import Problem
 from gridlab.core.support.errors import GridlabError
-from gridlab.core.world.world import World
+from gridlab.core.support.work import OnSlice, complete
 
 REPORT_SECONDS = 0.05
 QUEUED = 256
-"""Runs are handed over a few at a time, so that a huge comparison starts and stops at once."""
+"""Batches are handed over a few at a time, so that a huge comparison starts and stops at once."""
+FEWEST_BATCHES = 8
+"""Enough to keep a laptop's cores busy to the end."""
+BATCH_WORK = 3_000_000
+"""A batch's episodes or steps times the states: a few hundredths of a second of learning."""
 
 
 def compare(
-    world: World,
+    world: Problem,
     methods: Entrant | Iterable[Entrant] = METHODS,
     seeds: int = SEEDS,
-    episodes: int = EPISODES,
+    episodes: int | None = None,
     executor: Executor | None = None,
     scheduler: str | None = None,
     on_progress: Callable[[Comparison], object] | None = None,
+    *,
+    steps: int | None = None,
+    change: tuple[int, Problem] | None = None,
     **settings: Any,
 ) -> Comparison:
-    """Run each method with each seed. A setting that is a list is swept.
+    """Run each method with each seed, for 500 `episodes` or for so many `steps`.
 
-    A method is a learner's name, an agent class, or a pair of one and its own settings. The runs
-    use a thread for each core, or `executor`, or the Dask cluster at `scheduler`; the numbers are
-    the same. `on_progress` gets the comparison so far many times a second. If it raises
+    A method is a learner's name, an agent, or a pair of one and its own settings. A setting that
+    is a list is swept. `change` is a step, and the world that the runs find themselves in after it.
+
+    The runs use a thread for each core, or `executor`, or the Dask cluster at `scheduler`; the
+    numbers are the same. `on_progress` gets the comparison so far many times a second. If it raises
     `concurrent.futures.CancelledError`, the runs that have finished are returned.
     """
-    plan = design(world, methods, seeds, episodes, settings)
+    plan = design(world, methods, seeds, episodes, settings, steps, change)
     return carry_out(plan, executor, scheduler, on_progress)
 
 
@@ -50,43 +59,60 @@ def carry_out(
     executor: Executor | None = None,
     scheduler: str | None = None,
     on_progress: Callable[[Comparison], object] | None = None,
-    on_slice: Callable[..., None] | None = None,
+    on_slice: OnSlice | None = None,
 ) -> Comparison:
     """`on_slice` is called while the world is solved, before there is anything to report."""
-    best = finish(start_exact(plan.world), on_slice)
+    optima = tuple(complete(optimum_of(world), on_slice) for world in plan.worlds)
     trials: list[Trial] = []
-    pending: dict[Future[Trial], tuple[int, int]] = {}
-    # Seed by seed, so that all the curves fill in together.
-    waiting = ((variant, seed) for seed in plan.seeds for variant in range(len(plan.variants)))
-    with workers(executor, scheduler) as (pool, stop, explained), suppress(CancelledError):
-        task = partial(run_trial, plan, best.utilities.take(plan.world.starts), stop)
+    failures: dict[int, Failure] = {}
+    pending: dict[Future[list[Trial] | Failure], tuple[int, range]] = {}
+    waiting = (batch for batch in _batches(plan) if batch[0] not in failures)
+
+    def so_far() -> Comparison:
+        solutions = tuple(optimum.best for optimum in optima)
+        return Comparison(plan, solutions, tuple(trials), tuple(failures.values()))
+
+    def take(future: Future[list[Trial] | Failure]) -> None:
+        variant, _ = pending.pop(future)
+        if future.cancelled() and variant not in failures:
+            raise GridlabError(
+                f"{plan.variants[variant].label}: the executor dropped a run. Check that it is "
+                "still up, and run again."
+            )
+        if variant in failures:
+            return
+        if not isinstance(outcome := future.result(), Failure):
+            trials.extend(outcome)
+            return
+        failures[variant] = outcome
+        trials[:] = [trial for trial in trials if trial.variant != variant]
+        for other in [other for other in pending if pending[other][0] == variant]:
+            other.cancel()
+
+    with workers(plan, optima, executor, scheduler) as pool, suppress(CancelledError):
         try:
-            while len(trials) < plan.runs:
-                with explained():
-                    for job in islice(waiting, QUEUED - len(pending)):
-                        pending[pool.submit(task, *job)] = job
-                    done = wait(pending, REPORT_SECONDS).done
-                    for future in sorted(done, key=lambda future: pending[future][::-1]):
-                        trials.append(_outcome(plan, future, *pending.pop(future)))
+            while not so_far().complete:
+                with pool.explained():
+                    for batch in islice(waiting, QUEUED - len(pending)):
+                        pending[pool.executor.submit(run_batch, pool.job, *batch)] = batch
+                    done = wait(pending, REPORT_SECONDS, FIRST_EXCEPTION).done
+                    for future in [future for future in pending if future in done]:
+                        take(future)
                 if on_progress:
-                    on_progress(Comparison(plan, best, tuple(trials)))
+                    on_progress(so_far())
         finally:
             for future in pending:
                 future.cancel()
-    return Comparison(plan, best, tuple(trials))
+    return so_far()
 
 
-def _outcome(plan: Design, future: Future[Trial], variant: int, seed: int) -> Trial:
-    run = f"{plan.variants[variant].label}, seed {seed}"
-    try:
-        trial = future.result()
-    except GridlabError as error:
-        raise type(error)(f"{run}: {error}") from None
-    except CancelledError:
-        raise GridlabError(
-            f"{run}: the executor dropped the run. Check that it is still up, and run again."
-        ) from None
-    if trial.final is None or trial.final.world is plan.world:
-        return trial
-    # A run from another process brings its own copy of the world.
-    return replace(trial, final=replace(trial.final, world=plan.world))
+def _batches(plan: Design) -> Iterator[tuple[int, range]]:
+    """A variant and some seeds. They go by seed, so that all the curves fill in together."""
+    size = plan.runs // FEWEST_BATCHES
+    # Where there are many agents, each has one process for all its runs, and fails only once.
+    if sum(bool(variant.file) for variant in plan.variants) < FEWEST_BATCHES:
+        size = min(size, BATCH_WORK // (plan.length * plan.world.mdp.n_states))
+    size = max(size, 1)
+    for first in range(0, len(plan.seeds), size):
+        for variant in range(len(plan.variants)):
+            yield variant, plan.seeds[first : first + size]

@@ -2,27 +2,35 @@
 
 from __future__ import annotations
 
+import os
+import sys
 import threading
 import time
 import uuid
 from collections.abc import Callable, Iterator
 from concurrent.futures import Executor, ThreadPoolExecutor
 from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
+from functools import partial
 from typing import Any, NamedTuple
 
-from gridlab.core.experiment.trial import Stop
+from gridlab.core.experiment.batch import Job
+from gridlab.core.experiment.design import Design
+from gridlab.core.experiment.policy_scoring import Optimum
+from gridlab.core.learners.agents.process import stop_agents
 from gridlab.core.support.errors import GridlabError
 
 CONNECT_SECONDS = 5
 POLL_SECONDS = 0.25
+STUCK_SECONDS = 0.3
+"""An agent that is at work answers far sooner than this."""
 
 THREAD_NAME = "gridlab-trial"
 
 
 class Workers(NamedTuple):
     executor: Executor
-    stop: Stop
-    """Set on leaving, so that runs under way give up."""
+    job: Any
+    """The `Job`, or what stands for it there. Its `stop` is set on leaving, so runs give up."""
     explained: Callable[[], AbstractContextManager[object]] = nullcontext
     """Turns the executor's own failures into messages."""
 
@@ -52,7 +60,9 @@ class ClusterStop:
 
 
 @contextmanager
-def workers(executor: Executor | None, scheduler: str | None) -> Iterator[Workers]:
+def workers(
+    design: Design, optima: tuple[Optimum, ...], executor: Executor | None, scheduler: str | None
+) -> Iterator[Workers]:
     """The caller's executor, a Dask cluster, or else a thread for each core."""
     if executor is not None and scheduler is not None:
         raise GridlabError("Give an executor or a scheduler, not both.")
@@ -62,23 +72,35 @@ def workers(executor: Executor | None, scheduler: str | None) -> Iterator[Worker
             "For a Dask client, pass client.get_executor()."
         )
     if scheduler is not None:
-        with _cluster(scheduler) as remote:
+        with _cluster(scheduler, design, optima) as remote:
             yield remote
         return
-    import numba  # loaded by now, and it knows which cores this process may use
-
-    cores = numba.config.NUMBA_DEFAULT_NUM_THREADS
-    pool, stop = executor or ThreadPoolExecutor(cores, THREAD_NAME), LocalStop()
-    try:
-        yield Workers(pool, stop)
-    finally:
-        stop.set()
-        if executor is None:
-            pool.shutdown(cancel_futures=True)
+    stop = LocalStop()
+    with nullcontext(executor) if executor else threads() as pool:
+        try:
+            yield Workers(pool, Job(design, optima, stop))
+        finally:
+            stop.set()
 
 
 @contextmanager
-def _cluster(address: str) -> Iterator[Workers]:
+def threads() -> Iterator[Executor]:
+    """One for each core. On leaving, any that is waiting for a stuck agent is set free."""
+    cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count()
+    pool = ThreadPoolExecutor(cores, THREAD_NAME)
+    try:
+        yield pool
+    finally:
+        closing = threading.Thread(target=pool.shutdown, kwargs={"cancel_futures": True})
+        closing.start()
+        closing.join(STUCK_SECONDS)
+        while closing.is_alive():
+            stop_agents(silent_for=STUCK_SECONDS)
+            closing.join(STUCK_SECONDS)
+
+
+@contextmanager
+def _cluster(address: str, design: Design, optima: tuple[Optimum, ...]) -> Iterator[Workers]:
     client = _connect(address)
     from distributed import Event
 
@@ -90,7 +112,10 @@ def _cluster(address: str) -> Iterator[Workers]:
                 "Start some with: dask worker ADDRESS"
             )
         try:
-            yield Workers(client.get_executor(pure=False), ClusterStop(name), _explained)
+            # Sent once. Unlike scattered data, the result of a task outlives the workers that die.
+            with _explained():
+                job = client.submit(partial(Job, design, optima, ClusterStop(name)), pure=False)
+            yield Workers(client.get_executor(pure=False), job, _explained)
         finally:
             if client.status == "running":
                 with suppress(OSError):

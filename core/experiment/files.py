@@ -2,19 +2,23 @@
 
 from __future__ import annotations
 
-import shlex
+from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 
-from gridlab.core.experiment.comparison import MEASURES, Comparison, Summary
-from gridlab.core.experiment.design import Design, Variant
+from gridlab.core.experiment.comparison import Comparison
+from gridlab.core.experiment.design import Design
+from gridlab.core.experiment.measures import MEASURES
+from gridlab.core.experiment.summary import Summary
+from gridlab.core.experiment.variants import Variant
 from gridlab.core.formats.charts import write_rows
-from gridlab.core.formats.policies.documents import json_pieces
+from gridlab.core.formats.policies.json_text import json_pieces
 from gridlab.core.formats.recipe import Recipe, file_word, is_plain, typed
-from gridlab.core.registry import LEARNERS
+from gridlab.core.formats.shell import runnable_command
+from gridlab.core.mdp.problem import Problem
 from gridlab.core.support.errors import GridlabError
 from gridlab.core.support.files import PathLike, checked_suffix, write_text
 
@@ -28,19 +32,31 @@ class ComparisonRecipe:
     """The built-in name or the file that the world came from."""
     measure: str = "return"
     """What the table is of."""
+    against: str | None = None
+    """The setting on the x axis of its plots."""
+    early: int | None = None
+    change_source: PathLike | None = None
+    agents: tuple[PathLike, ...] = ()
+    """The files and folders that its agents were loaded from, if not just their own files."""
+    signs: Mapping[str, str] = field(default_factory=dict)
 
     def as_dict(self) -> dict[str, Any]:
         design, command = self.comparison.design, None
         with suppress(GridlabError):
             command = self.command()
         shared = Recipe(design.world, self.source).as_dict()
+        change = design.change and {
+            "step": design.change.step,
+            "world": Recipe(design.change.world, self.change_source).as_dict()["world"],
+        }
         return {
             "version": shared["version"],
             "world": shared["world"],
             "variants": [_described(design, variant) for variant in design.variants],
             "seed": design.seeds[0],
             "seeds": len(design.seeds),
-            "episodes": design.episodes,
+            f"{design.unit}s": design.length,
+            "change": change,
             "finished_runs": len(self.comparison.trials),
             "command": command,
         }
@@ -48,13 +64,42 @@ class ComparisonRecipe:
     def command(self) -> str:
         """A shell command that runs the whole comparison. Raises `GridlabError` if none can."""
         design = self.comparison.design
-        words = ["gridlab", "compare", *Recipe(design.world, self.source).world_words]
-        words += map(_variant_word, design.variants)
-        for file in dict.fromkeys(map(_agent_file, design.variants)):
-            words += ["--agent", file] if file else []
-        words += ["--seeds", str(len(design.seeds)), "--episodes", str(design.episodes)]
-        words += [] if self.measure == "return" else ["--measure", self.measure]
-        return shlex.join(words + (["--seed", str(design.seeds[0])] if design.seeds[0] else []))
+        recipe = Recipe(design.world, self.source, signs=self.signs)
+        words = ["gridlab", "compare", *recipe.world_words]
+        agents = [variant for variant in design.variants if variant.file]
+        for variant in design.variants:
+            if variant.is_class:
+                raise GridlabError(
+                    f"No command can repeat this, since {variant.label} has no file."
+                )
+        # An agent is compared without being named, unless that would change the order of the rows.
+        bare = self.agents and design.variants[-len(agents) :] == tuple(agents)
+        bare = bare and not any(variant.given for variant in agents)
+        words += [_variant_word(v) for v in design.variants if not (bare and v.file)]
+        for path in self.agents or dict.fromkeys(variant.file for variant in agents):
+            words += ["--agent", file_word(path)]
+        limits = (getattr(variant.method.build, "time_limit", None) for variant in agents)
+        options = {
+            "--seeds": len(design.seeds),
+            f"--{design.unit}s": design.length,
+            "--change-at": design.change and design.change.step,
+            "--change-to": design.change and self._later_world(design.change.world),
+            "--time-limit": next(filter(None, limits), None),
+            "--measure": self.measure != "return" and self.measure,
+            "--against": self.against,
+            "--early": self.early,
+            "--seed": design.seeds[0],
+        }
+        words += [word for name, value in options.items() if value for word in (name, typed(value))]
+        return runnable_command(words)
+
+    def _later_world(self, later: Problem) -> str:
+        """The rules that a command gives to the first world hold for the second as well."""
+        name, *changes = Recipe(later, self.change_source).world_words
+        first = Recipe(self.comparison.design.world, self.source, signs=self.signs).world_words
+        if changes != list(first[1:]):
+            raise GridlabError("No command can name the world that this one changes to. Save both.")
+        return name
 
 
 def _described(design: Design, variant: Variant) -> dict[str, Any]:
@@ -65,21 +110,12 @@ def _described(design: Design, variant: Variant) -> dict[str, Any]:
 
 def _variant_word(variant: Variant) -> str:
     if not all(map(is_plain, variant.given.values())):
-        raise GridlabError("No command can repeat this, since a policy was given cell by cell.")
+        raise GridlabError("No command can repeat this, since a setting was given as a table.")
     described = {setting.name: setting for setting in variant.method.settings}
     parts = [
         f"{k}={described[k].show(v) if v is None else typed(v)}" for k, v in variant.given.items()
     ]
     return ":".join([variant.method.name, *parts])
-
-
-def _agent_file(variant: Variant) -> str:
-    method = variant.method
-    if LEARNERS.get(method.name) == method:
-        return ""
-    if not (file := getattr(method.build, "file", None)):
-        raise GridlabError(f"No command can repeat this, since {method.name} has no file.")
-    return file_word(file)
 
 
 def comparison_fields(recipe: ComparisonRecipe) -> dict[str, Any]:
@@ -92,6 +128,7 @@ def comparison_fields(recipe: ComparisonRecipe) -> dict[str, Any]:
         "checkpoints": comparison.checkpoints,
         "variants": [
             _row(summary)
+            | {"error": summary.failure and summary.failure.message}
             | {"seeds": np.array([trial.seed for trial in summary.trials], np.int64)}
             | {measure.field: summary.values(name) for name, measure in MEASURES.items()}
             for summary in comparison.summaries
@@ -101,14 +138,15 @@ def comparison_fields(recipe: ComparisonRecipe) -> dict[str, Any]:
 
 def _row(summary: Summary) -> dict[str, Any]:
     row: dict[str, Any] = {"label": summary.label, "method": summary.variant.method.name}
-    row["runs"] = len(summary.trials)
-    for measure in MEASURES:
+    row |= {"runs": len(summary.trials), "error": summary.failure.brief if summary.failure else ""}
+    for measure in sorted(MEASURES, key=lambda name: name != "score"):
         final = summary.final(measure)
         row |= {f"final_{measure}": final.mean, f"final_{measure}_margin": final.margin}
     return row | {
         "runs_with_infinite_loss": summary.final("loss").infinite,
-        "episodes_to_near_optimal": summary.episodes_to_near_optimal,
+        f"{summary.design.unit}s_to_near_optimal": summary.episodes_to_near_optimal,
         "runs_near_optimal": int(np.isfinite(summary.near_optimal).sum()),
+        "episodes_cut": summary.cuts,
         "seconds_a_run": summary.seconds,
     }
 
@@ -117,9 +155,12 @@ def export_comparison(
     comparison: Comparison, path: PathLike, source: PathLike | None = None
 ) -> None:
     """Write the table as `.csv`, or every run's numbers as `.json`."""
-    recipe = ComparisonRecipe(comparison, source)
+    save_numbers(ComparisonRecipe(comparison, source), path)
+
+
+def save_numbers(recipe: ComparisonRecipe, path: PathLike) -> None:
     if checked_suffix(path, COMPARISON_FORMATS) == ".json":
         write_text(path, "".join([*json_pieces(comparison_fields(recipe)), "\n"]))
     else:
-        rows = [_row(summary) for summary in comparison.summaries]
+        rows = [_row(summary) for summary in recipe.comparison.summaries]
         write_rows(path, list(rows[0]), [list(row.values()) for row in rows], recipe)

@@ -1,165 +1,157 @@
-"""What each of a run's policies earns from the start.
+"""The scores and losses of many policies at once.
 
-A comparison evaluates thousands of policies, most of which reach few cells. The exact solver would
-spend longer setting each one up, under the GIL, than the learner took to find it. So a kernel folds
-the cells that a policy reaches into its start, and leaves the large and the doubtful to the solver.
+A comparison measures thousands of policies, most of which reach few states. The exact solver would
+spend longer setting each one up than the learner took to find it. So the parts that they reach are
+laid side by side, as one Markov chain, and that is solved once.
 """
 
-import math
-from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from gridlab.core.analysis.quality import shortfall
-from gridlab.core.api import finish
-from gridlab.core.planners.auto import start_exact
-from gridlab.core.support.arrays import Bytes, Floats, Ints
-from gridlab.core.support.kernels import helper, kernel
-from gridlab.core.world.legacy_mdp import (
-    DIRECTIONS,
+from gridlab.core.analysis.score import Scorer, scorer_for
+from gridlab.core.exact.general.elimination import totals
+from gridlab.core.exact.general.moves import map_moves
+from gridlab.core.exact.solver import Solver
+from gridlab.core.exact.task import DEFAULT_TOLERANCE, Task
+from gridlab.core.mdp.problem import Problem
+from gridlab.core.mdp.results import Solution
+from gridlab.core.mdp.tables import (
     Mdp,
-    chance,
-    end_state,
-    n_states,
-    restart_state,
+    action_count,
+    action_counts,
+    end,
+    outcomes,
+    outcomes_of,
+    roles,
+    row_of,
+    successor,
 )
-from gridlab.core.world.legacy_policy import Policy
-from gridlab.core.world.world import World
-
-MOST_STATES = 400
-NOISE = 2e-6
-"""Two utilities, each exact to 1e-6, cannot be told apart within this."""
-
-
-class _Chain(NamedTuple):
-    """The states that a policy reaches, numbered in the order found from the restart state."""
-
-    number: Ints
-    """Of each state of the world, or -1."""
-    states: Ints
-    p: Floats
-    """(from, to), discounted."""
-    leak: Floats
-    """1 less the sum of a row of `p`, kept apart so that nothing is ever subtracted."""
-    reward: Floats
-    size: Floats
-    """The expected |reward|."""
+from gridlab.core.planners.auto import start_exact
+from gridlab.core.planners.machinery.run import solution_of
+from gridlab.core.support.arrays import Floats, Ints
+from gridlab.core.support.kernels import helper, kernel
+from gridlab.core.support.work import Work
 
 
-class Judge:
-    """`best` holds the best utilities of the world's starts. `check` may raise to cancel."""
+class Policies(NamedTuple):
+    """π(a|s) of policy `n` is `chances[rows[n, s], a]`, as in a `PolicyTable`."""
 
-    def __init__(self, world: World, mdp: Mdp, best: Floats, check: Callable[..., None]) -> None:
-        self._world, self._mdp, self._best, self._check = world, mdp, best, check
-        most = min(MOST_STATES, n_states(self._mdp))
-        numbers = np.full(n_states(self._mdp), -1), np.empty(most, np.int64)
-        self._chain = _Chain(*numbers, np.empty((most, most)), *np.empty((3, most)))
-        self._last = b"", math.nan, math.nan
+    rows: NDArray[np.int32]
+    chances: Floats
 
-    def __call__(self, policies: Bytes) -> tuple[Floats, Floats]:
-        """The start utility and the loss of each row of arrows."""
-        earned, losses = np.full((2, len(policies)), np.nan)
-        # Where some starts are infinite, only the losses of the others tell policies apart.
-        if np.isfinite(self._best).all():
-            _start_utilities(self._mdp, policies, self._chain, earned)
-            losses = shortfall(self._best.mean(), earned, NOISE)
-        for n in np.flatnonzero(np.isnan(earned)):
-            earned[n], losses[n] = self._exactly(policies[n])
-        return earned, losses
 
-    def _exactly(self, arrows: Bytes) -> tuple[float, float]:
-        """Remembers the last policy, since a settled learner keeps to one."""
-        if (key := arrows.tobytes()) != self._last[0]:
-            world = self._world
-            run = start_exact(world, policy=Policy(arrows.reshape(world.shape)))
-            exact = finish(run, self._check)
-            losses = shortfall(self._best, exact.utilities.take(world.starts), NOISE)
-            self._last = key, exact.start_utility, float(losses.mean())
-        return self._last[1:]
+class Optimum(NamedTuple):
+    """What the policies in one world are measured against."""
+
+    best: Solution
+    scorer: Scorer
+
+    def measure(self, policies: Policies) -> Work[tuple[Floats, Floats]]:
+        """The score of each, and how much less than the best policy it earns from the start."""
+        mdp, scorer = self.best.world.mdp, self.scorer
+        chain, node, k, onward, which = _side_by_side(mdp, policies)
+        model = yield from map_moves(chain)
+        options = yield from model.options(model.moves)
+        pay = chain.chance * scorer.pay(node, k, onward)
+        rewards = np.column_stack([np.add.reduceat(pay, chain.first_outcome[:-1]), options.reward])
+        sums = yield from totals(options, rewards, model.leak(1 - scorer.discount))
+        starts = chain.starts.reshape(-1, len(mdp.starts))
+        earned, utilities = sums[starts, 0], sums[starts, 1]
+        if scorer.discount != mdp.gamma:
+            answer = yield from Solver(Task(chain, None)).solve()
+            utilities = answer.read(chain.starts).utilities.reshape(starts.shape)
+        # Start by start, since one that is infinite would hide the losses of the others.
+        losses = shortfall(
+            self.best.by_state.utilities[mdp.starts], utilities, 2 * DEFAULT_TOLERANCE
+        )
+        return scorer.scores(earned @ mdp.start_chances)[which], (losses @ mdp.start_chances)[which]
+
+
+def optimum_of(problem: Problem) -> Work[Optimum]:
+    best = yield from solution_of(start_exact(problem))
+    return Optimum(best, (yield from scorer_for(problem, best)))
+
+
+class _Chains(NamedTuple):
+    chain: Mdp
+    """Its `starts` are those of each part in turn."""
+    node: Ints
+    k: Ints
+    successor: Ints
+    """These three say what each of its outcomes is in the MDP that it came from."""
+    which: Ints
+    """The part of each policy. One that goes just where the one before does shares its part."""
+
+
+def _side_by_side(mdp: Mdp, policies: Policies) -> _Chains:
+    count, size = len(policies.rows), len(mdp.pattern)
+    reached, leader = np.empty(count * size, np.int64), np.empty(count, np.int64)
+    reached = reached[: _list_reached(mdp, policies, np.full(size, -1), reached, leader)]
+    is_state = reached % size < end(mdp)
+    n_states = int(np.count_nonzero(is_state))
+    places = np.concatenate([reached[is_state], [end(mdp)], np.sort(reached[~is_state])])
+    policy, node = np.divmod(places, size)
+    number = np.empty((count, size), np.int32)
+    number[policy, node], number[:, end(mdp)] = np.arange(len(places)), n_states
+
+    acts, chances = action_counts(mdp, node) > 0, np.zeros((len(node), mdp.n_actions))
+    chances[:n_states] = policies.chances[policies.rows[policy[:n_states], node[:n_states]]]
+    chances[n_states:, 0] = 1.0
+    owner, action = np.nonzero(chances * acts[:, None])
+    source, k, onward = outcomes_of(mdp, node[owner], action)
+    chance, owner = chances[owner, action][source] * mdp.chance[k], owner[source]
+    leaders, which = np.unique(leader, return_inverse=True)
+    chain = mdp._replace(
+        n_states=n_states,
+        n_actions=1,
+        width=0,
+        starts=number[leaders[:, None], mdp.starts].ravel(),
+        start_chances=np.tile(mdp.start_chances / len(leaders), len(leaders)),
+        pattern=np.arange(len(node), dtype=np.int32),
+        role=roles(mdp, node),
+        first_row=np.append(0, np.cumsum(acts)),
+        first_outcome=np.append(0, np.cumsum(np.bincount(owner, minlength=len(node))[acts])),
+        chance=chance,
+        offset=number[policy[owner], onward],
+        relative=np.zeros(len(k), bool),
+        reward=mdp.reward[k],
+        mean_reward=mdp.mean_reward[k],
+        label=mdp.label[k],
+    )
+    return _Chains(chain, node[owner], k, onward, which)
 
 
 @kernel
-def _start_utilities(mdp: Mdp, policies: Bytes, chain: _Chain, out: Floats) -> None:
-    """Leaves `out` as it is where the exact solver is needed."""
-    for n in range(len(policies)):
-        count, fits = _reach(mdp, policies[n], chain)
-        if fits:
-            _tabulate(mdp, policies[n], chain, count)
-            out[n] = _fold(chain, count)
-        for i in range(count):
-            chain.number[chain.states[i]] = -1
+def _list_reached(mdp: Mdp, policies: Policies, seen_by: Ints, reached: Ints, leader: Ints) -> int:
+    """List `policy × nodes + node` for all that each policy reaches, and return their number."""
+    rows, size, first, count = policies.rows, len(seen_by), 0, 0
+    for n in range(len(rows)):
+        leader[n] = leader[n - 1] if n else 0
+        same = n > 0
+        for i in range(first, count):
+            s = reached[i] - leader[n] * size
+            same = same and (s > end(mdp) or rows[n, s] == rows[n - 1, s])
+        if same:
+            continue
+        leader[n], first, seen_by[end(mdp)] = n, count, n
+        for start in mdp.starts:
+            count = _visit(seen_by, reached, count, n, int(start))
+        i = first
+        while i < count:
+            s, i = reached[i] - n * size, i + 1
+            for a in range(action_count(mdp, s)):
+                if s > end(mdp) or policies.chances[rows[n, s], a] > 0:
+                    for k in outcomes(mdp, row_of(mdp, s, a)):
+                        count = _visit(seen_by, reached, count, n, successor(mdp, s, k))
+    return count
 
 
 @helper
-def _outcome(mdp: Mdp, arrows: Bytes, s: int, k: int) -> tuple[float, int, float]:
-    """The chance, next state and reward of the kth way out of `s`."""
-    if s == restart_state(mdp):
-        return 1 / len(mdp.starts), int(mdp.starts[k]), 0.0
-    total, choices = 0.0, 0
-    for a in range(4):
-        if arrows[s] >> a & 1 or arrows[s] == 0:
-            total, choices = total + chance(mdp, s, a, k), choices + 1
-    return total / choices, int(mdp.lands[s, k]), mdp.pays[s, k]
-
-
-@helper
-def _reach(mdp: Mdp, arrows: Bytes, chain: _Chain) -> tuple[int, bool]:
-    chain.states[0], chain.number[restart_state(mdp)] = restart_state(mdp), 0
-    i, count = 0, 1
-    while i < count:
-        for k in range(DIRECTIONS if i else len(mdp.starts)):
-            p, s_next, _ = _outcome(mdp, arrows, chain.states[i], k)
-            if p > 0 and s_next != end_state(mdp) and chain.number[s_next] < 0:
-                if count == len(chain.states):
-                    return count, False
-                chain.states[count], chain.number[s_next] = s_next, count
-                count += 1
-        i += 1
-    return count, True
-
-
-@helper
-def _tabulate(mdp: Mdp, arrows: Bytes, chain: _Chain, count: int) -> None:
-    for i in range(count):
-        gamma = mdp.gamma if i else 1.0
-        chain.leak[i], chain.reward[i], chain.size[i] = 1 - gamma, 0.0, 0.0
-        for j in range(count):
-            chain.p[i, j] = 0.0
-        for k in range(DIRECTIONS if i else len(mdp.starts)):
-            p, s_next, r = _outcome(mdp, arrows, chain.states[i], k)
-            chain.reward[i] += p * r
-            chain.size[i] += p * abs(r)
-            if s_next == end_state(mdp):
-                chain.leak[i] += gamma * p
-            elif p > 0:
-                chain.p[i, chain.number[s_next]] += gamma * p
-
-
-@helper
-def _fold(chain: _Chain, count: int) -> float:
-    """Substitute each state's equation into those before it, until only the first is left."""
-    p, leak, reward, size = chain.p, chain.leak, chain.reward, chain.size
-    loses_for_ever, leaves = False, 1.0
-    for k in range(count - 1, -1, -1):
-        leaves = leak[k]
-        for j in range(k):
-            leaves += p[k, j]
-        if leaves == 0:
-            # A loop with no way out, at discount 1, and `reward` is that of one lap.
-            if size[k] > 0 and reward[k] > -1e-9 * size[k]:
-                return math.nan
-            loses_for_ever |= size[k] > 0
-            leak[k] = leaves = 1.0
-        for i in range(k):
-            if p[i, k] > 0:
-                share = p[i, k] / leaves
-                for j in range(k):
-                    p[i, j] += share * p[k, j]
-                leak[i] += share * leak[k]
-                reward[i] += share * reward[k]
-                size[i] += share * size[k]
-    if loses_for_ever:
-        return -math.inf
-    cancels = size[0] > 1e6 * max(leaves, abs(reward[0]))
-    return math.nan if cancels else float(reward[0] / leaves)
+def _visit(seen_by: Ints, reached: Ints, count: int, n: int, node: int) -> int:
+    if seen_by[node] == n:
+        return count
+    seen_by[node], reached[count] = n, n * len(seen_by) + node
+    return count + 1

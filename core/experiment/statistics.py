@@ -7,6 +7,7 @@ import numpy as np
 
 from gridlab.core.support.arrays import Floats
 from gridlab.core.support.numbers import show_number
+from gridlab.core.support.printing import printable
 
 
 class Estimate(NamedTuple):
@@ -18,7 +19,7 @@ class Estimate(NamedTuple):
     finite: int
     infinite: int
 
-    def __str__(self) -> str:
+    def text(self) -> str:
         runs = self.finite + self.infinite
         if not self.finite:
             return f"∞ in {runs} of {runs}" if runs else "–"
@@ -27,6 +28,9 @@ class Estimate(NamedTuple):
         if self.finite > 1:
             text += f" ± {show_number(self.margin, decimals)}"
         return f"∞ in {self.infinite} of {runs}, else {text}" if self.infinite else text
+
+    def __str__(self) -> str:
+        return printable(self.text())
 
 
 def mean_and_margin(values: Floats) -> tuple[Floats, Floats]:

@@ -10,7 +10,6 @@ import gridlab
 from gridlab.app.compare import dialog as module
 from gridlab.app.compare.dialog import CompareDialog
 from gridlab.app.figures.dialog import ExportDialog
-from gridlab.app.figures.policies import route
 from gridlab.app.theme.colours import load_theme
 
 WORLD = gridlab.load("4x3")
@@ -127,13 +126,6 @@ def test_a_bad_setting_and_a_broken_agent_are_explained(qtbot, opened, tmp_path)
     settle(qtbot, dialog)
     assert dialog.problem.isVisible() and 'bad.py", line 2' in dialog.problem.toPlainText()
     dialog.close()
-
-
-def test_a_route_is_drawn_only_where_it_is_certain():
-    cliff = gridlab.load("cliff")
-    along_the_edge = [(1, 1), *((x, 2) for x in range(1, 13)), (12, 1)]
-    assert route(cliff, gridlab.solve(cliff).policy) == along_the_edge
-    assert route(WORLD, gridlab.solve(WORLD).policy) == []
 
 
 def test_closing_stops_an_agent_in_an_endless_loop(qtbot, opened, tmp_path):

@@ -107,12 +107,8 @@ class ActiveRun(LearnerRun):
         return q
 
     def arrows_at(self, states: Ints) -> Arrows:
-        return self._read(self._action_values(states), states)[1]
-
-    def _read(self, tables: Floats, states: Ints | None = None) -> tuple[Floats, Arrows]:
-        best = highest(tables)
-        arrows = pack_arrows(tables == best[..., None])
-        return best, arrows * (roles(self.mdp, states) == CHOOSES)
+        q = self._action_values(states)
+        return pack_arrows(q == highest(q)[..., None]) * (roles(self.mdp, states) == CHOOSES)
 
 
 def _has_free_steps(mdp: Mdp) -> bool:

@@ -74,6 +74,3 @@ class PassiveRun(LearnerRun):
     def chances_at(self, states: Ints) -> Floats | None:
         chances = self._followed.chances
         return None if chances is None else chances.take(states, axis=0)
-
-    def _read(self, tables: Floats) -> tuple[Floats, Arrows]:
-        return tables, np.broadcast_to(self._followed.arrows, tables.shape)

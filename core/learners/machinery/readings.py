@@ -14,11 +14,12 @@ from gridlab.core.learners.machinery.learner import (
 )
 from gridlab.core.learners.machinery.models.model import Transition
 from gridlab.core.learners.machinery.update import Arithmetic, Update
-from gridlab.core.mdp.policy import Arrows, Policy, arrows_of, first_actions
+from gridlab.core.mdp.policy import Policy, arrows_of, first_actions
 from gridlab.core.mdp.results import Learned
 from gridlab.core.mdp.run import Run
 from gridlab.core.mdp.tables import ABSENT, Mdp, roles
 from gridlab.core.support.arrays import Floats, Ints
+from gridlab.core.support.kernels import kernel
 
 
 class Readings(Run):
@@ -132,23 +133,22 @@ class Readings(Run):
     def take_checkpoints(self, episodes: Ints) -> None:
         """Note the estimates as each of these episodes finishes. Any need `has_checkpoints`."""
         estimates = self.memory[0].ravel()
-        copies = np.zeros((len(episodes), len(estimates)))
+        copies = np.empty((len(episodes), len(estimates)))
         checkpoints = Checkpoints(np.array(episodes, np.int64), estimates, copies)
         self.rollout.environment = self.rollout.environment._replace(checkpoints=checkpoints)
 
-    def checkpoints(self) -> tuple[Floats, Arrows]:
-        """The utilities and the arrows, by state: a row for each checkpoint, and one for now."""
-        copies, states = self.rollout.environment.checkpoints.copies, np.arange(self.mdp.n_states)
-        utilities, arrows = self.utilities_at(states[None]), self.arrows_at(states[None])
-        if not len(copies):
-            return utilities, arrows
-        then, its_arrows = self._read(copies.reshape(-1, *self.memory[0].shape)[:, :-1])
-        then = np.where(np.isnan(utilities), np.nan, then)
-        return np.vstack([then, utilities]), np.vstack([its_arrows, arrows])
+    def checkpoints(self) -> tuple[Floats, Ints]:
+        """Each state's utility and first best action: a row for each checkpoint, and one for now.
 
-    def _read(self, tables: Floats) -> tuple[Floats, Arrows]:
-        """The utilities and the arrows that copies of the estimates stand for."""
-        raise NotImplementedError
+        Needs `has_checkpoints`. An entry means nothing where there is no state, or no choice.
+        """
+        copies, n = self.rollout.environment.checkpoints.copies, self.mdp.n_states
+        utilities, actions = (
+            np.empty((len(copies) + 1, n)),
+            np.empty((len(copies) + 1, n), np.int32),
+        )
+        _read_tables(copies, self.memory[0].reshape(n + 1, -1), utilities, actions)
+        return utilities, actions
 
     def take_episodes(self) -> Episodes:
         """The episodes finished since the last call, which the run then forgets."""
@@ -189,6 +189,18 @@ class Readings(Run):
             conclusion=self.conclusion,
             notice=self.notice,
         )
+
+
+@kernel
+def _read_tables(copies: Floats, now: Floats, utilities: Floats, actions: Ints) -> None:
+    width = now.shape[1]
+    for n in range(len(utilities)):
+        for s in range(utilities.shape[1]):
+            values = copies[n, s * width : (s + 1) * width] if n < len(copies) else now[s]
+            best, chosen = values[0], 0
+            for a in range(1, width):
+                chosen, best = (a, values[a]) if values[a] > best else (chosen, best)
+            utilities[n, s], actions[n, s] = best, chosen
 
 
 def _episodes(log: Floats) -> Episodes:

@@ -3,7 +3,7 @@
 import copy
 import math
 from abc import abstractmethod
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from types import SimpleNamespace
 from typing import Any, ClassVar, Self
 
@@ -241,6 +241,22 @@ class LearnerRun(Readings):
         self._wound_back = state["seen"]
         self.rollout = self.rollout.resumed(state["now"], state["terms"], state["log"].T)
         self._apply_settings()
+
+    def for_each_seed(self, seeds: Iterable[int]) -> Iterator[Self]:
+        """This new run, wound back to begin with each seed in turn. That beats making new ones."""
+        memory, rng = self.memory, self.learner.rng
+        blank = [(a.view(np.uint8), a.view(np.uint8).copy()) for a in self._arrays().values()]
+        for seed in seeds:
+            for array, at_first in blank:
+                array[...] = at_first
+            self.settings, self.memory, rng[:] = (
+                {**self.settings, "seed": seed},
+                memory,
+                new_rng(seed),
+            )
+            self.rollout.kept = []
+            self.rollout.begin(rng)
+            yield self
 
     def copy(self) -> Self:
         """A run that goes on as this one would, and shares only the world's tables with it."""

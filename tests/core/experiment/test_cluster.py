@@ -10,6 +10,7 @@ import pytest
 
 import gridlab
 from gridlab.core.experiment import executors
+from gridlab.core.experiment.measures import MEASURES
 from gridlab.core.support.assets import ASSETS
 
 distributed = pytest.importorskip("distributed")
@@ -40,10 +41,9 @@ def client():
 def assert_identical(one, other):
     assert one.complete and other.complete
     for a, b in zip(one.summaries, other.summaries, strict=True):
-        for measure in ("return", "undiscounted", "length", "loss", "error"):
+        for measure in MEASURES:
             assert np.array_equal(a.values(measure), b.values(measure))
-        assert np.array_equal(a.typical.final.q, b.typical.final.q, equal_nan=True)
-        assert a.typical.final.world is b.typical.final.world
+        assert np.array_equal(a.typical.final, b.typical.final, equal_nan=True)
 
 
 def test_a_cluster_gives_the_same_digits_as_threads(client):

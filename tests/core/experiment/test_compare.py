@@ -10,7 +10,8 @@ import numpy as np
 import pytest
 
 import gridlab
-from gridlab.core.experiment import trial
+from gridlab.core.analysis.score import policy_score
+from gridlab.core.experiment import batch, meter
 from gridlab.core.experiment.design import design
 from gridlab.core.experiment.statistics import estimate
 from gridlab.core.registry import LEARNERS
@@ -35,8 +36,7 @@ def test_the_cliff_comes_out_as_in_sutton_and_barto():
 
 
 @pytest.mark.parametrize("method", ["q-learning", "sarsa", "passive-td"])
-def test_a_run_is_the_one_that_learn_gives_for_its_seed(method, monkeypatch):
-    monkeypatch.setattr(trial, "BATCH", 7)
+def test_a_run_is_the_one_that_learn_gives_for_its_seed(method):
     world = WORLD.replace(discount=0.9)
     summary = gridlab.compare(world, method, seeds=2, episodes=200, seed=4)[0]
     alone = gridlab.learn(world, method, episodes=200, seed=5)
@@ -48,21 +48,31 @@ def test_a_run_is_the_one_that_learn_gives_for_its_seed(method, monkeypatch):
     assert summary.losses[1, -1] == pytest.approx(gridlab.policy_loss(world, policy), abs=1e-5)
     error = abs(alone.start_utility - best.start_utility)
     assert summary.errors[1, -1] == pytest.approx(error, abs=1e-5)
-    assert np.array_equal(summary.trials[1].final.utilities, alone.utilities, equal_nan=True)
+    final = summary.trials[1].final.result(world)
+    assert np.array_equal(final.utilities, alone.utilities, equal_nan=True)
+    assert np.array_equal(final.policy, alone.policy)
 
 
 @pytest.mark.parametrize("method", LEARNERS)
-@pytest.mark.parametrize("judged_cells", [40, 10**6])
-def test_each_checkpoint_measures_the_run_as_it_then_stood(method, judged_cells, monkeypatch):
-    monkeypatch.setattr(trial, "JUDGED_CELLS", judged_cells)
+@pytest.mark.parametrize("most_waiting", [40, 10**6])
+def test_each_checkpoint_measures_the_run_as_it_then_stood(method, most_waiting, monkeypatch):
+    for module in (batch, meter):
+        monkeypatch.setattr(module, "MOST_WAITING", most_waiting)
     world = WORLD.replace(discount=0.9).paint((3, 1), gridlab.Cell(start=True))
-    result, best = gridlab.compare(world, method, seeds=1, episodes=10), gridlab.solve(world)
+    result = gridlab.compare(world, method, seeds=16, episodes=6)
     for n, episodes in enumerate(result.checkpoints.tolist()):
-        alone = gridlab.learn(world, method, episodes)
-        error = abs(alone.start_utility - best.start_utility)
-        assert result[0].errors[0, n] == pytest.approx(error, abs=1e-5)
-        loss = gridlab.policy_loss(world, alone.policy)
-        assert result[0].losses[0, n] == pytest.approx(loss, abs=1e-5)
+        alone = gridlab.learn(world, method, episodes, seed=1)  # the second of its batch
+        best = gridlab.solve(world)
+        expected = {
+            "error": abs(alone.start_utility - best.start_utility),
+            "rms": np.sqrt(np.nanmean((alone.utilities - best.utilities) ** 2)),
+            "loss": gridlab.policy_loss(world, alone),
+            "score": policy_score(world, alone),
+            "cumulative": alone.undiscounted_returns.sum(),
+            "episodes": episodes,
+        }
+        found = {measure: result[0].values(measure)[1, n] for measure in expected}
+        assert found == pytest.approx(expected, abs=1e-5)
 
 
 @pytest.mark.parametrize("episodes", [1, 2, 9, 57, 5001])
@@ -138,7 +148,7 @@ def test_a_setting_goes_only_where_it_matters():
         ({"alpha": []}, "is empty"),
         ({"alpha": "0,1"}, "could be part of a number"),
         ({"max_steps": "1,000"}, "could be part of a number"),
-        ({"max_steps": range(1, 10**9)}, "more than 64 combinations"),
+        ({"max_steps": range(1, 10**9)}, "more than 1,000 combinations"),
         ({"seeds": 0}, "seeds must be a whole number"),
         ({"seed": [1, 2]}, "seed must be a whole number"),
         ({"executor": 4}, "must be a concurrent.futures.Executor"),
