@@ -76,7 +76,7 @@ def summary_lines(result: Result) -> list[str]:
     if isinstance(result, Solution):
         lines.append(f"{result.method}: {result.verdict.text}")
     if isinstance(result, Learned):
-        episodes = counted(result.episodes or len(result.returns), "episode")
+        episodes = counted(result.episodes, "episode")
         cuts = f" ({result.cuts:,} cut short by the step limit)" * bool(result.cuts)
         length = f"{episodes}{cuts}, {counted(result.steps, 'step')}"
         lines.append(f"{one_line(result.method)}: {length}.")

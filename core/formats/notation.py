@@ -116,11 +116,6 @@ def named_arrows(result: Result) -> Arrows:
     return arrows_of(values.policy, result.world.mdp.n_actions)
 
 
-def followed_arrows(result: Result) -> Arrows:
-    """What a robot would do as an episode begins: the policy given, or one of the best actions."""
-    return result.world.layout.arrange(result.whole_policy().arrows)  # type: ignore[no-any-return]
-
-
 def follows_policy(method: str, settings: Settings) -> bool:
     """Whether a run keeps to its `policy` setting. Policy iteration only begins from it."""
     return "policy" in settings and not method.endswith("policy-iteration")

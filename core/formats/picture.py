@@ -7,8 +7,7 @@ from html import escape
 
 import numpy as np
 
-from gridlab.core.formats.colour_scale import INK, rgb
-from gridlab.core.formats.colour_scale import cell_colours as cell_colours
+from gridlab.core.formats.colour_scale import INK, cell_colours
 from gridlab.core.formats.marks import (
     Label,
     Mark,
@@ -131,8 +130,3 @@ def _png(colours: Bytes) -> str:
     image.thumbnail((_LARGEST, _LARGEST), Image.Resampling.BOX)
     image.save(data, "PNG")
     return base64.b64encode(data.getvalue()).decode()
-
-
-def theme_colour(name: str) -> tuple[int, ...]:
-    """Until the terminal and the environment have moved to `colour_scale` and `frames`."""
-    return rgb(INK if name == "text" else "#1668d4")

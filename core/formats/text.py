@@ -22,8 +22,6 @@ from gridlab.core.support.numbers import show_number
 from gridlab.core.world.cell import CLIFF
 from gridlab.core.world.world import World
 
-__all__ = ["describe_world", "summary_lines", "typable"]
-
 DECIMALS = 3
 NUMBERED_CELLS = 128 * 128
 """Beyond this, text has room for one arrow a cell and no numbers."""

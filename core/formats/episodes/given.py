@@ -10,7 +10,7 @@ from gridlab.core.formats.episodes.splitting import example
 from gridlab.core.formats.episodes.steps import Steps
 from gridlab.core.formats.episodes.vocabulary import BoardVocabulary, TableVocabulary, Vocabulary
 from gridlab.core.formats.numbering import NUMBERINGS, Numbering, checked_numbering, is_like_a_lake
-from gridlab.core.learners.machinery.given_step import GivenStep
+from gridlab.core.learners.machinery.episodes.given_step import GivenStep
 from gridlab.core.mdp.problem import Problem
 from gridlab.core.support.errors import GridlabError
 from gridlab.core.support.files import located, read_text

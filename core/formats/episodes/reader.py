@@ -8,7 +8,7 @@ from gridlab.core.formats.episodes.splitting import JOINS, Splitter, example, is
 from gridlab.core.formats.episodes.steps import Steps
 from gridlab.core.formats.episodes.vocabulary import Vocabulary
 from gridlab.core.formats.sheets import STEP_TITLES, column_named
-from gridlab.core.learners.machinery.given_step import GivenStep
+from gridlab.core.learners.machinery.episodes.given_step import GivenStep
 from gridlab.core.mdp.tables import CHOOSES, EXITS
 from gridlab.core.support.errors import GridlabError
 from gridlab.core.support.numbers import parse_number

@@ -7,7 +7,7 @@ from functools import cache
 import numpy as np
 
 from gridlab.core.formats.tables.outcomes import step_outcomes
-from gridlab.core.learners.machinery.given_step import GivenStep
+from gridlab.core.learners.machinery.episodes.given_step import GivenStep
 from gridlab.core.mdp.problem import Problem
 from gridlab.core.mdp.tables import ABSENT, CHOOSES, ENDED, EXITS, MAX_REWARD, action_counts
 from gridlab.core.support.errors import GridlabError

@@ -14,10 +14,8 @@ from gridlab.core.mdp.policy import pack_arrows, unpack_arrows
 from gridlab.core.mdp.results import Learned, Result, Solution, StateValues
 from gridlab.core.world.world import World
 
-__all__ = ["json_pieces", "result_fields", "write_json", "write_npz"]
-
 Order = Sequence[str] | None
-"""The names of the actions, if they are to be numbered otherwise than the world does."""
+"""The names of actions 0, 1 and so on in a file, if that has been said."""
 
 EVERY = "all_"
 """Begins the name of an array that has a board for every situation."""

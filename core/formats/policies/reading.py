@@ -3,7 +3,7 @@
 import json
 import os
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from contextlib import suppress
 from typing import Any
 
@@ -14,7 +14,7 @@ from gridlab.core.formats.notation import from_columns
 from gridlab.core.formats.numbering import checked_numbering, is_like_a_lake, unclear_numbering
 from gridlab.core.formats.policies.actions import NO_ACTION, arrows_from
 from gridlab.core.formats.policies.boards import fitted, words_in
-from gridlab.core.formats.policies.documents import EVERY
+from gridlab.core.formats.policies.documents import EVERY, Order
 from gridlab.core.formats.policies.fields import action_values, in_own_order, listed
 from gridlab.core.formats.policies.sources import (
     ANOTHER_WORLD,
@@ -32,9 +32,6 @@ from gridlab.core.support.arrays import Floats
 from gridlab.core.support.errors import GridlabError
 from gridlab.core.support.files import located
 from gridlab.core.world.world import World
-
-Order = Sequence[str] | None
-"""The names of the actions that numbers stand for, if that is known."""
 
 _COMPASS = ("north", "east", "south", "west")
 _VALUES = ("q", "utilities", f"{EVERY}q", f"{EVERY}utilities")
