@@ -41,7 +41,7 @@ class PaintedLab(Lab):
         )
         self.note.hide()
         buttons = row(self.clear, self.copy_best)
-        self._lay_out(self.figures, self.worst, self.note, self.endings, buttons)
+        self._lay_out(buttons, self.figures, self.worst, self.endings, self.note)
         app_state.arrows.changed.connect(self._assess)
         app_state.simulation.changed.connect(self._assess)
         app_state.simulation.pause()

@@ -53,7 +53,7 @@ class _ChapterColumn(QWidget):
         self._stops, self._colour, self._theme = stops, colour, theme
         about = label(chapter.about, "muted", wrap=True)
         about.setAlignment(Qt.AlignmentFlag.AlignTop)
-        about.setFixedHeight(2 * about.fontMetrics().lineSpacing() + 2)
+        about.setMinimumHeight(2 * about.fontMetrics().lineSpacing() + 2)
         head = column(
             label(f"CHAPTER {number}", "heading"),
             enlarged(label(chapter.title, "title"), 2),

@@ -42,7 +42,9 @@ class LevelView(QWidget):
         rules = label("   ·   ".join(fixed_rules(level)), "muted", wrap=True)
         rules.setAlignment(Qt.AlignmentFlag.AlignCenter)
         middle = styled(QWidget(), "inset")
-        middle.setLayout(column(rules, self.board, self.card, margins=(10, 10, 10, 10)))
+        layout = column(rules, self.board, self.card, margins=(10, 10, 10, 10))
+        layout.setStretch(1, 1)
+        middle.setLayout(layout)
         self.replay, self._confetti = Replay(self.board), Confetti(middle)
         self.setLayout(row(middle, self.panel, spacing=0))
         self.setFocusProxy(self.controls[0] if level.kind == "answer" else self.board)
@@ -183,7 +185,7 @@ class LevelView(QWidget):
             self.replay.retrace(moves, answer)
         for control in self.controls:
             control.show_report(report)
-        self.say(_advice(self.level, self.attempt, report))
+        self.say(_advice(self.level, self.attempt, report, self._episodes))
         # A level of questions is not over until the last is answered.
         if report.stars < (STARS if self.level.kind == "answer" else 1):
             self.card.hide()
@@ -200,7 +202,7 @@ class LevelView(QWidget):
         self.say(message)
 
 
-def _advice(level: Level, attempt: Attempt, report: Report) -> str:
+def _advice(level: Level, attempt: Attempt, report: Report, episodes: Episodes) -> str:
     if level.kind == "answer":
         if report.stars == STARS or not attempt.answers:
             return ""
@@ -211,4 +213,6 @@ def _advice(level: Level, attempt: Attempt, report: Report) -> str:
     if (worst := report.trial.worst) and worst.action is not None:
         choice = f"“{level.world.actions[worst.action]}” at {show_cell(worst.origin)}"
         return f"Your costliest choice was {choice}. Press Space to drive again."
-    return "" if report.stars else "Not yet. Stars count from the top."
+    if episodes.endless:
+        return "The robot never finishes. It would go on like this for ever."
+    return "" if report.stars else "Not yet. Change something, and go again."

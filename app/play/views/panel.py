@@ -1,7 +1,7 @@
 """The words around a level's board: the task beside it, and the card of a win beneath it."""
 
 from PySide6.QtCore import Qt, QTimer, Signal
-from PySide6.QtWidgets import QLabel, QScrollArea, QSizePolicy, QWidget
+from PySide6.QtWidgets import QLabel, QScrollArea, QWidget
 
 from gridlab.app.play.levels.level import STARS, Level
 from gridlab.app.play.views.controls import Control
@@ -102,28 +102,20 @@ class WinCard(QWidget):
     def __init__(self, level: Level) -> None:
         super().__init__()
         styled(self, "banner")
-        self.stars = Stars(3 * self.fontMetrics().height())
-        self.cheer, self.why = enlarged(label(role="title"), 4), label(wrap=True)
+        self.stars = Stars(round(2.4 * self.fontMetrics().height()))
+        self.cheer, self.why = enlarged(label(role="title"), 4), enlarged(label(wrap=True), 1)
         self._level = level
         self.next = button("Next level", self.next_wanted.emit, "primary", "Go on (N)")
         tip = "Take this world out of the challenge, where every method and tool can work on it"
         self.explore = button("Open as a world", self.explore_wanted.emit, tip=tip)
-        layout = row(
-            self.stars,
-            column(self.cheer, self.why, spacing=2),
-            column(self.next, self.explore),
-            spacing=14,
-            margins=(10, 10, 14, 10),
-        )
-        layout.setStretch(1, 1)
-        self.setLayout(layout)
-        self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Maximum)
+        top = row(self.stars, self.cheer, None, self.explore, self.next)
+        self.setLayout(column(top, self.why, spacing=2, margins=(14, 4, 14, 12)))
         self.hide()
 
     def celebrate(self, stars: int) -> None:
         self.cheer.setText(CHEERS[stars - 1])
         # The reason gives most of the game away, so one star is not enough to be told it.
-        wanted = f"Earn the second to win the level, and see why. {self._level.stars[1].text}."
+        wanted = "Earn the second to win the level, and see why it works."
         self.why.setText(self._level.why if stars > 1 else wanted)
         self.explore.setVisible(stars == STARS)
         self.stars.show_stars(stars, pop=True)

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from gridlab.app.board.board import Board
+from gridlab.app.play.levels.level import ROUNDING
 from gridlab.app.play.levels.scoring import Report
 from gridlab.core.analysis.occupancy import Route, route
 from gridlab.core.learners.machinery.crowd import Crowd
@@ -28,6 +29,7 @@ class Episodes(NamedTuple):
     crowd: tuple[Ints, ...] = ()
     route: Route | None = None
     """Where they go on average."""
+    endless: bool = False
 
 
 def sample_episodes(report: Report) -> Episodes:
@@ -35,19 +37,21 @@ def sample_episodes(report: Report) -> Episodes:
     world, policy = report.world, report.trial.policy
     if policy is None:
         return Episodes(report.trial.moves)
-    usual, crowd = complete(route(world, policy)), Crowd(world, policy, ROBOTS)
+    endless = report.trial.measures["ends"](()) < ROUNDING
+    usual = Episodes(route=complete(route(world, policy)), endless=endless)
+    crowd = Crowd(world, policy, ROBOTS)
     cells = [crowd.cells]
     while not crowd.done and crowd.steps < MOST_MOVES:
         crowd.step()
         cells.append(crowd.cells)
     # Each robot of a crowd has coins and ghosts of its own, which one board cannot show.
     if world.layout.situations.count == 1 and any(len(set(places)) > 1 for places in cells):
-        return Episodes(crowd=tuple(cells), route=usual)
+        return usual._replace(crowd=tuple(cells))
     run = follow(world, policy)
     moves: list[Move] = []
     while not run.episodes and len(moves) < MOST_MOVES:
         moves.append(run.step())
-    return Episodes(tuple(moves), route=usual)
+    return usual._replace(moves=tuple(moves))
 
 
 class Replay(QObject):

@@ -100,6 +100,9 @@ SOLUTIONS = {
 TRICKS = [
     ("first-steps", moves("→→→→→→"), 1),
     ("butterfingers", moves("→↓" * 9), 0),
+    ("butterfingers", moves("→" * 40), 1),
+    ("after-you", moves("→↑→→→→↓→"), 0),
+    ("after-you", moves("→↓→→→→↑→"), 0),
     ("butterfingers", moves("←" * 500), 0),
     ("eyes-shut", moves("↑↑→→→"), 1),
     ("eyes-shut", moves("↑" * 12 + "↑→" * 50), 0),
