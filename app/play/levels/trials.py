@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 from statistics import fmean
 from typing import TypeAlias
 
@@ -13,7 +13,7 @@ from gridlab.core.analysis.occupancy import flows
 from gridlab.core.analysis.quality import action_cost
 from gridlab.core.analysis.score import scorer_for
 from gridlab.core.analysis.sequence import follow_actions
-from gridlab.core.api import evaluate, finish, practise
+from gridlab.core.api import evaluate, finish, practise, solve
 from gridlab.core.learners.machinery.follow import follow
 from gridlab.core.mdp.policy import Policy, all_arrows, arrow_type, checked_policy
 from gridlab.core.mdp.results import Learned, Result, Solution
@@ -24,7 +24,6 @@ from gridlab.core.support.arrays import Floats, Ints, Mask
 from gridlab.core.support.work import complete
 from gridlab.core.world.cell import XY
 from gridlab.core.world.move import Move
-from gridlab.core.world.situations import State
 from gridlab.core.world.world import World
 
 Check: TypeAlias = Callable[..., None]
@@ -51,8 +50,9 @@ class Trial:
     """What the robot follows; of a learner, after its first run."""
     snapshots: tuple[Snapshot, ...] = ()
     """What the robot's method believed, in order."""
+    start: XY | None = None
     moves: tuple[Move, ...] = ()
-    """Of a drive."""
+    """Of a drive, from its `start`."""
     worst: Move | None = None
     """The one that gave most away."""
     chances: Floats | None = None
@@ -65,9 +65,9 @@ def run_trial(level: Level, attempt: Attempt, world: World, check: Check) -> Tri
     robot, actions = level.robot_of(attempt), attempt.actions[: level.moves]
     if level.steers == "plan":
         return _plan(world, actions)
-    best = finish(PLANNERS["auto"].start(world), check)
     if level.steers == "drive":
-        return _drive(best, actions, level.moves)
+        return _drive(_solved(level), actions, level.moves)
+    best = finish(PLANNERS["auto"].start(world), check)
     if level.steers == "paint":
         painted = world.layout.spread(painted_arrows(world, attempt), world.mdp.n_states, "")
         policy = Policy(np.where(painted, painted, all_arrows(world.mdp)))
@@ -85,6 +85,12 @@ def painted_arrows(world: World, attempt: Attempt) -> Ints:
     for at, bits in attempt.arrows.items():
         arrows.flat[world.index(at)] = bits
     return arrows
+
+
+@lru_cache(maxsize=1)
+def _solved(level: Level) -> Solution:
+    """A drive is scored again at every key."""
+    return solve(level.world)
 
 
 def _with_ties(result: Result) -> Policy:
@@ -132,6 +138,7 @@ def _drive(best: Solution, actions: tuple[int, ...], most: int) -> Trial:
     """The drive so far, from its beginning, so that the same keys always meet the same slips."""
     world = best.world
     run = follow(world, "random", DRIVE_SEED)
+    start = run.position
     moves: list[Move] = []
     for action in actions:
         if not run.episodes:
@@ -139,7 +146,7 @@ def _drive(best: Solution, actions: tuple[int, ...], most: int) -> Trial:
         if not run.episodes and world[moves[-1].arrived].terminal:
             moves.append(run.step())  # an exit leaves no choice, so it needs no key
     weights = world.discount ** np.arange(len(moves))
-    costs = [action_cost(best, State(*m.origin, *m.before), m.action) for m in moves]
+    costs = [action_cost(best, (*move.origin, *move.before), move.action) for move in moves]
     end = moves[-1].arrived if moves and moves[-1].ended else None
     over = bool(run.episodes) or len(actions) >= most
     measures: Measures = {
@@ -150,7 +157,7 @@ def _drive(best: Solution, actions: tuple[int, ...], most: int) -> Trial:
         "ends": lambda cells: end in cells if cells else end is not None,
     }
     worst = moves[int(np.argmax(costs))] if any(costs) else None
-    return Trial(measures, over, moves=tuple(moves), worst=worst, answer=best)
+    return Trial(measures, over, start=start, moves=tuple(moves), worst=worst, answer=best)
 
 
 def _learn(best: Solution, robot: Robot, check: Check) -> Trial:

@@ -57,12 +57,17 @@ class LevelView(QWidget):
         self.replay.believed.connect(self._show_belief)
         self.replay.finished.connect(self._show_result)
         queue.failed.connect(self._show_failure)
-        keys = {"Space": self.go, "H": self.panel.toggle_hint, "Ctrl+Z": self.undo}
+        keys = {"Space": self.go, "H": self.panel.toggle_hint}
+        if level.steers != "drive":  # or each move could be tried and taken back until it is best
+            keys["Ctrl+Z"] = self.undo
         if level.steers == "plan":
             keys["Backspace"] = self._take_back
         for key, action in keys.items():
             QShortcut(QKeySequence(key), self, action, autoRepeat=False)
         self._follow_attempt()
+        if not self._live:
+            # A method is compiled the first time that it runs, so let that pass while they read.
+            queue.start(lambda check: score_attempt(level, attempt, check))
 
     def edit(self, attempt: Attempt) -> None:
         self._preview(attempt)
@@ -100,7 +105,7 @@ class LevelView(QWidget):
             answer.submit()
         elif self.level.steers == "drive" and self.report and self.report.trial.over:
             self.restart()
-        elif not (self._live or self._queue.busy):
+        elif not self._live:
             self._clear()
             self.panel.go.setText("Thinking…")
             self._score()
@@ -176,6 +181,8 @@ class LevelView(QWidget):
         self.board.set_scene(replace(scene, route=self._episodes.route))
         if report.trial.moves:
             self._show_drive(report.trial.moves)
+        elif report.trial.start:
+            self.board.place_robot(report.trial.start)
         self.panel.goals.show_report(report)
         self.panel.tries.add(self.attempt, report)
         self.revealed.emit()

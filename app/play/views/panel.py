@@ -62,7 +62,9 @@ class TaskPanel(QScrollArea):
         self.go = button("Go", self.go_wanted.emit, "primary", "Try it (Space)")
         self.go.setMinimumHeight(round(2.4 * self.fontMetrics().height()))
         self.hint_button = button("Hint", self.toggle_hint, tip="Show or hide the hint (H)")
-        self.restart = button("Start again", self.restart_wanted.emit, tip="Ctrl+Z undoes this")
+        self.restart = button(
+            "Start again", self.restart_wanted.emit, tip="Clear all that you have done"
+        )
         self.message, self.hint = label(role="title", wrap=True), label(level.hint, "formula", True)
         self.hint.hide()
         # A drive or a plan is scored as it is made, so there is nothing to set off.
@@ -106,8 +108,8 @@ class WinCard(QWidget):
         self.cheer, self.why = enlarged(label(role="title"), 4), enlarged(label(wrap=True), 1)
         self._level = level
         self.next = button("Next level", self.next_wanted.emit, "primary", "Go on (N)")
-        tip = "Take this world out of the challenge, where every method and tool can work on it"
-        self.explore = button("Open as a world", self.explore_wanted.emit, tip=tip)
+        tip = "Open this world in the workbench, where every method and tool can work on it"
+        self.explore = button("Explore", self.explore_wanted.emit, tip=tip)
         top = row(self.stars, self.cheer, None, self.explore, self.next)
         self.setLayout(column(top, self.why, spacing=2, margins=(14, 4, 14, 12)))
         self.hide()

@@ -138,3 +138,20 @@ def test_progress_that_cannot_be_saved_is_kept_for_now_and_says_so(tmp_path):
     with pytest.raises(GridlabError, match="cannot be written"):
         progress.record(level, 2)
     assert progress.stars(level) == 2
+
+
+def test_pieces_keep_to_their_sites_and_combine_with_sliders():
+    pieces = 'pieces = [{ name = "Wall", cell = { wall = true } }]\nsites = [[2, 1]]'
+    text = LEVEL.replace("[player]", f"[player]\n{pieces}").replace("+S.G", "+.S.G")
+    level = read_level(text.replace("[4, 1]", "[5, 1]"))
+    wall = level.pieces[0]
+    assert score_attempt(level, Attempt({"discount": 0.2}, {(2, 1): wall})).stars == 3
+    with pytest.raises(GridlabError, match="marked cell"):
+        score_attempt(level, Attempt(pieces={(4, 1): wall}))
+
+
+def test_a_drive_with_several_starts_says_where_it_begins():
+    text = LEVEL.replace("sliders.discount = [0, 1]", 'steers = "drive"').replace("+S.G", "+SSG")
+    level = read_level(text.replace('"discount"', '"steps"'))
+    start = score_attempt(level, Attempt()).trial.start
+    assert score_attempt(level, Attempt(actions=(1,))).trial.moves[0].origin == start

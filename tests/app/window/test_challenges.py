@@ -57,7 +57,7 @@ def player(pilot):
 
 def test_a_drive_wins_stars_that_are_there_at_the_next_launch(player, launch):
     player.choose("first-steps")
-    player.keys(*["Right"] * 9)
+    player.keys("Right", "Ctrl+Z", *["Right"] * 5)
     assert (player.stars, player.view.panel.goals.figures[1].text()) == (1, "4 ✗")
     assert player.view.board.scene.snapshot is None
     player.keys(
