@@ -11,8 +11,9 @@ from typing import NamedTuple
 import click
 
 from gridlab.app.cli.options import F, Options
+from gridlab.core.formats.maps.reading import UnclearMap
 from gridlab.core.formats.policies.latex import check_latex_size
-from gridlab.core.formats.worlds.files import load
+from gridlab.core.formats.worlds.files import MAX_FILE_BYTES, SUFFIXES, try_load
 from gridlab.core.mdp.problem import Problem
 from gridlab.core.support.errors import GridlabError, unknown
 from gridlab.core.support.files import check_writable, checked_suffix, located
@@ -74,12 +75,18 @@ def check_destinations(options: Options, world: Problem) -> None:
 
 
 def _holds_a_problem(path: str) -> bool:
-    """A map shares its suffixes with exports, none of which opens as one."""
+    """Maps and tables share their suffixes with exports, which are known by their recipe."""
+    file = Path(path)
     try:
-        load(Path(path))
-    except GridlabError:
+        if file.suffix.lower() not in SUFFIXES or file.stat().st_size > MAX_FILE_BYTES:
+            return False
+        if b'"command"' in file.read_bytes():
+            return False
+        found = try_load(file)
+    except (OSError, GridlabError):
         return False
-    return True
+    # Any line of words could be a map whose signs are unclear.
+    return not isinstance(found, UnclearMap) or len(found.map.grid.tiles) > 1
 
 
 def keep_input(read: str, options: Options) -> None:

@@ -16,9 +16,9 @@ from gridlab.core.formats.notation import one_line
 from gridlab.core.formats.worlds.files import BUILTIN_NAMES, grid_only, load
 from gridlab.core.gym.table import TransitionTable, transition_table
 from gridlab.core.learners.agents.stepper import Stepper
+from gridlab.core.learners.machinery.episodes.rollout import playable_mdp
+from gridlab.core.learners.machinery.episodes.step_limit import step_limit
 from gridlab.core.learners.machinery.options import MAX_STEPS
-from gridlab.core.learners.machinery.rollout import playable_mdp
-from gridlab.core.learners.machinery.step_limit import step_limit
 from gridlab.core.mdp.problem import Problem
 from gridlab.core.support.arrays import Bytes, Floats
 from gridlab.core.support.errors import GridlabError, unknown

@@ -8,10 +8,10 @@ import numpy as np
 from gridlab.core.learners.agents.host import Episode, ListedNames, Names, Report, Step
 from gridlab.core.learners.agents.loading import Description
 from gridlab.core.learners.agents.stepper import Stepper
+from gridlab.core.learners.machinery.episodes.step_limit import is_cut, is_paid_to_stay
 from gridlab.core.learners.machinery.experience import EXIT, UNDECIDED
 from gridlab.core.learners.machinery.run import LearnerRun
 from gridlab.core.learners.machinery.state_remapping import StateRemapping
-from gridlab.core.learners.machinery.step_limit import is_cut, is_paid_to_stay
 from gridlab.core.learners.machinery.update import Arithmetic
 from gridlab.core.mdp.backup import greedy_arrows, highest
 from gridlab.core.mdp.policy import Arrows
@@ -38,7 +38,6 @@ class Answers(NamedTuple):
 
 class AgentRun(LearnerRun):
     can_copy = False
-    step_cost = 100
 
     def __init__(
         self,
@@ -55,6 +54,10 @@ class AgentRun(LearnerRun):
         facts = {"gamma": world.discount, "discount": world.discount, "width": width}
         facts |= {"height": rows[0] if rows else 1, "n_actions": world.mdp.n_actions}
         call("create", {**settings, **facts})
+
+    @property
+    def step_cost(self) -> int:
+        return 100
 
     def _enter(self) -> None:
         super()._enter()

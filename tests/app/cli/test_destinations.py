@@ -53,12 +53,13 @@ def test_what_an_agent_prints_stays_out_of_the_json(shell, command):
         "solve 4x3 --export mine.txt",
     ],
 )
-def test_a_world_made_by_hand_is_replaced_only_by_force(shell, line):
-    Path("mine.txt").write_text("S.+")
+@pytest.mark.parametrize("work", ["S.+", "1 1 3\n4 0 0", "s,a,s_next,p,r\na,go,b,1,0"])
+def test_a_world_made_by_hand_is_replaced_only_by_force(shell, line, work):
+    Path("mine.txt").write_text(work)
     assert "--force" in shell.refusal(line)
-    assert Path("mine.txt").read_text() == "S.+"
+    assert Path("mine.txt").read_text() == work
     shell.text(f"{line} --force")
-    assert Path("mine.txt").read_text("utf-8") != "S.+"
+    assert Path("mine.txt").read_text("utf-8") != work
 
 
 @pytest.mark.parametrize("line", ["generate maze 9x5", "worlds cliff"])
@@ -72,9 +73,11 @@ def test_a_world_that_a_command_wrote_is_replaced_until_it_is_edited(shell, line
     assert "--force" in shell.refusal(f"{line} -o w.toml")
 
 
-def test_exports_replace_their_own_kind(shell, qapp):
-    files = "--export a.csv --export a.txt --export a.json --plot b.csv --board a.png --plot b.png"
-    shell.text(f"learn 4x3 --episodes 3 {files}")
+@pytest.mark.parametrize("source", ["4x3", "corners", "dungeon", "racing-car"])
+def test_exports_replace_their_own_kind(shell, qapp, source):
+    files = "--export a.csv --export a.txt --export a.json --plot b.csv --plot b.png"
+    files += " --board a.png --board empty=e.png --size 300x200" * (source != "racing-car")
+    shell.text(f"learn {source} --episodes 3 {files}")
     before = Path("a.csv").read_bytes()
-    shell.text(f"learn 4x3 --episodes 9 {files}")
+    shell.text(f"learn {source} --episodes 9 {files}")
     assert Path("a.csv").read_bytes() != before
