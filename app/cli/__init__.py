@@ -77,6 +77,10 @@ def _gridlab() -> None:
 
 def run(arguments: Sequence[str]) -> int:
     """Carry out a command line, and return its exit status."""
+    for stream in (sys.stdout, sys.stderr):
+        # A pipe on Windows would otherwise have a code page with no arrows.
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="replace")
     try:
         return int(_gridlab.main(arguments, "gridlab", standalone_mode=False) or 0)
     except (GridlabError, click.ClickException) as error:
@@ -104,10 +108,6 @@ def _reader_has_left(error: Exception) -> bool:
 
 
 def main() -> None:
-    for stream in (sys.stdout, sys.stderr):
-        # A pipe on Windows would otherwise have a code page with no arrows.
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(encoding="utf-8", errors="replace")
     arguments = sys.argv[1:]
     if not arguments or arguments[0] not in COMMANDS:
         sys.exit(run(arguments))

@@ -63,7 +63,7 @@ def test_the_board_is_printed_for_the_situation_asked_for(shell):
     assert "12 states" in (first := shell.text("solve keyed.toml"))
     later = shell.text("solve keyed.toml --situation 'red key'")
     assert "Policy as an episode begins" in first
-    assert "Policy [red key]\n2   →   →  →  *" in later
+    assert "Policy [red key]\n2   →  →  →  *" in later
 
 
 def test_signs_numbering_and_initial_values_come_from_options(shell):
