@@ -5,7 +5,6 @@ import os
 import shutil
 import sys
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import AbstractContextManager, redirect_stdout
 from typing import Any, NamedTuple
 
 import click
@@ -33,11 +32,6 @@ from gridlab.core.world.world import World
 json_option = click.option(
     "--json", "as_json", is_flag=True, help="Print strict JSON, and nothing else."
 )
-
-
-def json_alone(options: Options) -> AbstractContextManager[object]:
-    """For running a user's agent: what it prints must not end up inside the JSON."""
-    return redirect_stdout(sys.stderr if options["as_json"] else sys.stdout)
 
 
 def output_options() -> Callable[[F], F]:

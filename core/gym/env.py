@@ -91,7 +91,9 @@ class GridlabEnv(gymnasium.Env[int, int]):
 
     @property
     def initial_state_distrib(self) -> Floats:
-        return np.bincount(self._mdp.starts, self._mdp.start_chances, self._observations)
+        chances = np.zeros(self._observations)
+        chances[self._mdp.starts] = self._mdp.start_chances
+        return chances
 
     def reset(self, *, seed: int | None = None, options: Info | None = None) -> tuple[int, Info]:
         if seed is not None:

@@ -114,9 +114,9 @@ def _method(agent: Description, build: Callable[..., LearnerRun]) -> Method[Lear
     for name, default in agent.numbers.items():
         if name not in (setting.name for setting in EPISODES):
             reach = 1 if 0 <= default <= 1 else 10 * default
-            bounds = {"low": -LARGEST_SETTING, "high": LARGEST_SETTING}
             about, slider = f"An argument of {agent.name}.", (min(0, reach), max(0, reach))
-            own.append(Number(name, name, about, default, slider=slider, **bounds))
+            most = LARGEST_SETTING
+            own.append(Number(name, name, about, default, low=-most, high=most, slider=slider))
     settings = (*own, *EPISODES)
     return Method(
         agent.name, agent.name, "active", agent.sentence, "", settings, build, "Your agents"

@@ -49,7 +49,7 @@ class Stepper:
 
     def rows(self, s: int) -> list[Row]:
         """One for each action of `s`. States of one pattern share the list."""
-        pattern = self._pattern[s]
+        pattern: int = self._pattern[s]
         if (rows := self._rows[pattern]) is None:
             rows = self._rows[pattern] = []
             for row in range(self._first_row[pattern], self._first_row[pattern + 1]):
