@@ -9,6 +9,7 @@ import numpy as np
 
 from gridlab.core.analysis.score import LEARNED, scorer_for
 from gridlab.core.formats.episodes.given import Given, as_rows
+from gridlab.core.formats.workspace import Workspace, read_workspace, write_workspace
 from gridlab.core.learners.agents.agent import agent_method
 from gridlab.core.learners.machinery.run import LearnerRun
 from gridlab.core.mdp.method import Method
@@ -20,6 +21,7 @@ from gridlab.core.planners.machinery.options import TOLERANCE
 from gridlab.core.planners.machinery.run import PlannerRun, solution_of
 from gridlab.core.registry import LEARNERS, PLANNERS
 from gridlab.core.support.errors import unknown
+from gridlab.core.support.files import PathLike, check_writable
 from gridlab.core.support.numbers import checked_integer, counted
 from gridlab.core.support.work import OnSlice, complete
 
@@ -188,15 +190,43 @@ def learn(
     seed: int = 0,
     given: Given | None = None,
     numbering: str | None = None,
+    save: PathLike | None = None,
     **settings: Any,
 ) -> Learned:
     """Run a learner for so many `episodes` or `steps`; by default, until it has learned.
 
     `given` episodes are learned from first, and unless more are asked for they are all it sees.
+    `save` names a workspace file to write, from which `resume` can go on.
     """
     run = find_learner(method).start(world, {**settings, "seed": seed})
     if given is not None:
         run.feed_all(as_rows(given, world, numbering))
         if episodes is None and steps is None:
-            return run.result()
-    return train(run, episodes, steps)
+            steps = 0
+    return _train_and_save(run, episodes, steps, save)
+
+
+def resume(
+    workspace: Workspace | PathLike,
+    episodes: int | None = None,
+    steps: int | None = None,
+    save: PathLike | None = None,
+) -> Learned:
+    """Go on, bit for bit, with a saved run. `save` names a workspace file to write afterwards."""
+    saved = workspace if isinstance(workspace, Workspace) else read_workspace(workspace)
+    return _train_and_save(saved.resume(), episodes, steps, save, saved.source)
+
+
+def _train_and_save(
+    run: LearnerRun,
+    episodes: int | None,
+    steps: int | None,
+    save: PathLike | None,
+    source: str | None = None,
+) -> Learned:
+    if save is None:
+        return train(run, episodes, steps)
+    check_writable(save)  # before the work, which would otherwise be lost
+    result = train(run, episodes, steps)
+    write_workspace(Workspace.of(run, source), save)
+    return result

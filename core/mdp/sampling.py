@@ -17,7 +17,8 @@ from gridlab.core.support.arrays import Ints
 from gridlab.core.support.kernels import helper
 from gridlab.core.support.rng import Rng, uniform_and_below
 
-_TICKETS = 1 << 31
+_BITS = 31
+_TICKETS = 1 << _BITS
 """Of a slot. In whole tickets the dealing is exact, and a chance is kept to within 5e-10."""
 
 _PATTERN = np.dtype([("first", "u4"), ("slots", "u4"), ("actions", "u4"), ("ends", "u4")])
@@ -110,16 +111,22 @@ def _deal(tickets: Ints) -> tuple[Ints, Ints]:
 
 
 @helper
+def _successor(side: Any, s: int) -> int:
+    return int(side["offset"]) + (s & int(side["mask"]))
+
+
+@helper
 def _draw(sampler: Sampler, rng: Rng, pattern: Any, s: int, a: int) -> tuple[int, int]:
     """An outcome, and the node that it leads to. Unsigned indices spare a test for negatives."""
     if pattern["slots"] == 1:
-        side = np.uint64(2 * (int(pattern["first"]) + a))
-    else:
-        luck, i = uniform_and_below(rng, int(pattern["slots"]))
-        side = np.uint64(2 * (int(pattern["first"]) + i * int(pattern["actions"]) + a))
-        side += np.uint64(int(luck * _TICKETS) >= sampler.sides[side]["tickets"])
-    drawn = sampler.sides[side]
-    return drawn["k"], int(drawn["offset"]) + (s & int(drawn["mask"]))
+        drawn = sampler.sides[np.uint64(2 * (int(pattern["first"]) + a))]
+        return drawn["k"], _successor(drawn, s)
+    luck = uniform_and_below(rng, _TICKETS)[1] * int(pattern["slots"])
+    side = np.uint64(2 * (int(pattern["first"]) + (luck >> _BITS) * int(pattern["actions"]) + a))
+    own, alias = sampler.sides[side], sampler.sides[side + np.uint64(1)]
+    # Both ways are worked out before the choice, which is then between two registers.
+    ways = (own["k"], _successor(own, s)), (alias["k"], _successor(alias, s))
+    return ways[0] if luck & (_TICKETS - 1) < own["tickets"] else ways[1]
 
 
 @helper

@@ -20,9 +20,10 @@ from gridlab.core.mdp.policy import Arrows, pack_arrows
 from gridlab.core.mdp.tables import CHOOSES, Mdp, roles
 from gridlab.core.support.arrays import Floats, Ints
 
-_FREE_GAMMA = 0.999
+_FREE_GAMMAS = ((100, 0.999), (250, 0.9996), (np.inf, 0.9998))
 """Undiscounted, a loop that pays nothing keeps up any value that it once had, and ties with the way
-out. So by default such steps are discounted."""
+out. So by default such steps are discounted, in problems of up to so many states. With less, noise
+keeps small lakes circling; with more, the safe way over a large lake looks too slow."""
 _FAR_SIGHTED = 5
 """How much longer α must then stay high, for a lucky value to drain out of such a loop."""
 _TOURS = "Now and then it takes a tour to what it has tried least; in between, ε is 0.1 and falls."
@@ -66,9 +67,10 @@ class ActiveRun(LearnerRun):
         )
         if kind != AUTOMATIC:
             return usual
-        if usual.gamma > _FREE_GAMMA and _has_free_steps(self.mdp):
+        free_gamma = next(gamma for most, gamma in _FREE_GAMMAS if self.mdp.n_states <= most)
+        if usual.gamma > free_gamma and _has_free_steps(self.mdp):
             halved = _FAR_SIGHTED * self.touring_alpha_halved
-            return usual._replace(free_gamma=_FREE_GAMMA, alpha_halved=halved)
+            return usual._replace(free_gamma=free_gamma, alpha_halved=halved)
         return usual._replace(alpha_halved=self.touring_alpha_halved)
 
     @property

@@ -4,7 +4,6 @@ import copy
 import math
 from abc import abstractmethod
 from collections.abc import Iterable, Iterator, Mapping
-from types import SimpleNamespace
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -24,7 +23,6 @@ from gridlab.core.learners.machinery.learner import (
 )
 from gridlab.core.learners.machinery.options import FIXED_AT_START
 from gridlab.core.learners.machinery.readings import Readings, total_tries
-from gridlab.core.learners.machinery.row import Row
 from gridlab.core.learners.machinery.state_remapping import StateRemapping
 from gridlab.core.mdp.initial import initial_utilities
 from gridlab.core.mdp.policy import PolicyLike
@@ -128,15 +126,14 @@ class LearnerRun(Readings):
         self._call(1, 1)
         return self.last_move
 
-    def feed(self, step: GivenStep | Row) -> Any:
+    def feed(self, step: GivenStep) -> Any:
         """Learn from one given experience, whether or not the world could have produced it."""
         self.feed_all([step])
         return self.last_move
 
-    def feed_all(self, steps: Iterable[GivenStep | Row]) -> None:
+    def feed_all(self, steps: Iterable[GivenStep]) -> None:
         now = self.rollout.now
-        for given in steps:
-            step = given if isinstance(given, GivenStep) else given.numbered(self.world)
+        for step in steps:
             action = EXIT if self._role(step.s) == EXITS else step.a
             self.rollout.dictate(step, self._unnamed_action(step) if action is None else action)
             now["given_steps"] += 1
@@ -264,12 +261,6 @@ class LearnerRun(Readings):
         twin.learner = self.learner._replace(scratch=self.learner.scratch.copy())
         twin._take_up(self.state())
         return twin
-
-    # Until the worker calls `copy`.
-    _walk = SimpleNamespace(course=SimpleNamespace(walk=[None]))
-
-    def __deepcopy__(self, memo: object) -> Self:
-        return self.copy()
 
     @property
     def nbytes(self) -> int:

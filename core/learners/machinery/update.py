@@ -74,7 +74,3 @@ def figure(value: float) -> str:
 def term(value: float) -> str:
     """A number that follows an operator."""
     return f"({figure(value)})" if value < 0 else figure(value)
-
-
-def show_action(action: int | None) -> str:
-    return "exit" if action is None else ("up", "right", "down", "left")[action]

@@ -5,6 +5,7 @@ from typing import Any, ClassVar
 
 import numpy as np
 
+from gridlab.core.learners.machinery.episodes.given_step import GivenStep
 from gridlab.core.learners.machinery.experience import Terms
 from gridlab.core.learners.machinery.models.modelling import ModellingRun
 from gridlab.core.learners.machinery.models.priority_queue import new_queue
@@ -49,7 +50,7 @@ class AdpRun(ModellingRun):
         self._weigh(states)
         self.memory = self.memory._replace(queue=new_queue(len(self.memory.u), states))
 
-    def feed_all(self, steps: Iterable[Any]) -> None:
+    def feed_all(self, steps: Iterable[GivenStep]) -> None:
         """People check given episodes against a model solved exactly, so this solves it anew."""
         self.memory = self.memory._replace(backups=0)
         try:
