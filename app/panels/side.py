@@ -9,6 +9,9 @@ from gridlab.app.panels.rules import RulesPanel
 from gridlab.app.state.app_state import AppState
 from gridlab.app.widgets.basic import column, styled
 from gridlab.app.widgets.section import Section
+from gridlab.core.mdp.method import Method
+from gridlab.core.mdp.run import Run
+from gridlab.core.planners.auto import AUTO
 
 WIDTH_IN_LINES = 22
 LAYOUT_MS = 30
@@ -35,16 +38,25 @@ class Side(QWidget):
         method, rules, charts = self.sections.values()
         content = styled(QWidget(), "panel")
         parts = labs, self.inspector, method, rules, None
-        content.setLayout(column(*parts, spacing=8, margins=(14, 8, 12, 0)))
+        content.setLayout(column(*parts, spacing=8, margins=(14, 8, 12, 4)))
         self.area = styled(_FittedArea(content), "panel")
-        self._column = column(self.area, column(charts, margins=(14, 0, 6, 4)), spacing=8)
+        rule = styled(QWidget(), "rule")
+        self._column = column(self.area, rule, column(charts, margins=(14, 0, 6, 4)), spacing=4)
         self.setLayout(self._column)
         charts.heading.toggled.connect(self._share_room)
-        self._share_room(True)
+        charts.heading.setChecked(False)  # until there is something to plot
+        charts.heading.clicked.connect(self.show_plots)
+        self._plots_chosen = False
+        self._simulation = app_state.simulation
+        self._simulation.ordered.connect(self._follow_play)
         self._revealed = labs
         self._timer = QTimer(self, singleShot=True, interval=LAYOUT_MS)
         self._timer.timeout.connect(self._scroll)
         self.inspector.opened.connect(lambda: self.reveal(self.inspector))
+        self._method = app_state.choices.method
+        app_state.choices.changed.connect(lambda: self._follow_method(app_state.choices.method))
+        for section in (method, rules):
+            section.heading.clicked.connect(lambda _=False, it=section: self._make_room_for(it))
         self._fit()
 
     def reveal(self, part: QWidget) -> None:
@@ -52,14 +64,51 @@ class Side(QWidget):
         self.wanted.emit()
         self._timer.start()
 
+    def show_plots(self, shown: bool) -> None:
+        """At the user's wish, after which they no longer unfold by themselves."""
+        self._plots_chosen = True
+        self.sections["plots"].heading.setChecked(shown)
+        if shown:
+            self.wanted.emit()
+
+    def offer_plots(self) -> None:
+        """There is something to plot."""
+        if not (self._plots_chosen or self.sections["plots"].heading.isChecked()):
+            self._rearrange(plots=True)
+
     def changeEvent(self, event: QEvent) -> None:
         if event.type() == QEvent.Type.FontChange:
             self._fit()
         super().changeEvent(event)
 
+    def _follow_method(self, method: Method[Run]) -> None:
+        if method is not self._method:
+            self._method = method
+            self._rearrange(plots=method is not AUTO)
+
+    def _follow_play(self) -> None:
+        if self._simulation.playing:
+            self.offer_plots()
+
+    def _rearrange(self, plots: bool) -> None:
+        if not self._plots_chosen:
+            self.sections["plots"].heading.setChecked(plots)
+        # The exact solver has nothing to set, and answers the world's sliders at once.
+        self._make_room_for(self.sections["rules" if self._method is AUTO else "method"])
+
+    def _make_room_for(self, section: Section) -> None:
+        """On a short screen the method's settings and the world's take turns."""
+
+        def fold_the_other() -> None:
+            if section.heading.isChecked() and self.area.verticalScrollBar().maximum():
+                for other in {self.sections["method"], self.sections["rules"]} - {section}:
+                    other.heading.setChecked(False)
+
+        QTimer.singleShot(LAYOUT_MS, self, fold_the_other)
+
     def _share_room(self, plotting: bool) -> None:
         self._column.setStretch(0, not plotting)
-        self._column.setStretch(1, plotting)
+        self._column.setStretch(2, plotting)
 
     def _fit(self) -> None:
         self.setFixedWidth(WIDTH_IN_LINES * self.fontMetrics().height())

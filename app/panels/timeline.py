@@ -30,14 +30,14 @@ class TimelinePanel(QWidget):
         self.stop_after.setToolTip(tooltip("Type a number of episodes. 0 sets no limit."))
         self.stop_after.setSpecialValueText("no limit")
         self.stop_after.valueChanged.connect(self._simulation.stop_after)
-        parts = self.counts, self.slider, label("Stop at episode", "muted"), self.stop_after
-        layout = row(*parts, self.place, spacing=8)
+        self.stop_after.setFixedWidth(self.fontMetrics().horizontalAdvance("no limit") * 2)
+        self.limit = QWidget()
+        self.limit.setLayout(row(label("Stop at episode", "muted"), self.stop_after))
+        layout = row(self.slider, self.counts, self.limit, self.place, spacing=12)
         # Text that asked for room would lay the whole window out again with every frame.
-        for place, share in ((0, 40), (1, 26), (3, 8), (4, 9)):
-            policy = QSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
-            policy.setRetainSizeWhenHidden(True)
-            (*parts, self.place)[place].setSizePolicy(policy)
-            layout.setStretch(place, share)
+        for widget, share in ((self.slider, 6), (self.counts, 9), (self.place, 2)):
+            widget.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+            layout.setStretchFactor(widget, share)
         self.setLayout(layout)
         self.slider.hide()
         app_state.document.settled.connect(self.place.clear)
@@ -51,7 +51,8 @@ class TimelinePanel(QWidget):
             return
         self.counts.setText("  ·  ".join(_counts(frame)))
         timeline = frame.timeline
-        self.slider.setVisible(timeline is not None and timeline.last > timeline.first)
+        self.slider.setVisible(timeline is not None)
+        self.slider.setEnabled(timeline is not None and timeline.last > timeline.first)
         if timeline and not self.slider.isSliderDown() and self._simulation.caught_up:
             self._timeline = timeline
             notches = min(timeline.last - timeline.first, NOTCHES)

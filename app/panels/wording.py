@@ -90,6 +90,8 @@ def _what_follows(frame: RunFrame) -> str:
         return " Here it goes once more, without exploring."
     if frame.progress.shown_sweep:
         return f"\n{_on_sweep(frame.progress)}"
+    if frame.progress.seen is not None and not frame.finished:
+        return f"\nIt has seen {frame.progress.seen:.0%} of the cells, and has no good route yet."
     if frame.playing or frame.cursor is not None or not frame.finished:
         return ""
     return " Drag back to see how, or paint a wall in its way and press Play."

@@ -37,6 +37,7 @@ class AppState(QObject):
         self.simulation.wiped.connect(
             lambda: self.told.emit("Reset. Undo brings back what it had learned.")
         )
+        self.simulation.changed.connect(self._suggest_picks)
         self._watch_picks()
 
     def queue(self, doing: str = "") -> JobQueue:
@@ -68,6 +69,11 @@ class AppState(QObject):
         self.simulation.worker.close()
         for queue in self._queues:
             queue.close()
+
+    def _suggest_picks(self) -> None:
+        frame = self.simulation.frame
+        if frame and frame.picks is not None and frame.setup.world is self.document.world:
+            self.picks.suggest(frame.picks)
 
     def _watch_picks(self) -> None:
         self.simulation.look(picks=self.picks.cells, selected=self.picks.selected)

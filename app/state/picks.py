@@ -23,6 +23,11 @@ class Picks(QObject):
         document.changed.connect(self._keep_valid)
         document.settled.connect(self._follow_world)
 
+    @property
+    def chosen(self) -> tuple[XY, ...]:
+        """Those that the user has picked, if any."""
+        return self.cells if self._chosen else ()
+
     def click(self, x: int, y: int) -> None:
         """Inspect and plot a cell, or let go of the one being inspected."""
         at = x, y
@@ -37,14 +42,18 @@ class Picks(QObject):
         self._chosen = True
         self._set(cells, selected)
 
+    def suggest(self, cells: tuple[XY, ...]) -> None:
+        if not self._chosen and cells != self.cells:
+            self._set(cells, self.selected)
+
     def restore(self, saved: list[object]) -> None:
-        """Take the cells of a workspace, unless they are the ones that would be picked anyway."""
+        """Take the cells of a workspace."""
         cells = []
         for each in saved[:MOST_PICKS]:
             match each:
                 case [int(x), int(y)] if self._has_utility((x, y)):
                     cells.append((x, y))
-        if tuple(cells) != self.cells:
+        if cells:
             self.choose(tuple(cells), None)
 
     def deselect(self) -> None:
@@ -57,11 +66,12 @@ class Picks(QObject):
     def _keep_valid(self) -> None:
         if self._opened != self._document.opened:
             self._opened, self._chosen, self.selected = self._document.opened, False, None
+            self.cells = ()
         selected = self.selected if self.selected and self._has_utility(self.selected) else None
         self._set(tuple(filter(self._has_utility, self.cells)), selected)
 
     def _follow_world(self) -> None:
-        if not self._chosen:
+        if not (self._chosen or self.cells):
             self._set(telling_cells(self._document.world), self.selected)
 
     def _set(self, cells: tuple[XY, ...], selected: XY | None) -> None:

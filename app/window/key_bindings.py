@@ -69,9 +69,14 @@ def bind_view(commands: Commands, app_state: AppState, workbench: Workbench) -> 
         add(f"{name}-overlay", title, partial(centre.show_overlay, name), str(number))
     switch("mistakes", "Mark arrows that are not best", centre.show_mistakes, "6")
     switch("error-plot", "Plot the error", workbench.plots.show_error, "7").triggered.connect(
-        workbench.reveal_plots
+        lambda: workbench.side.show_plots(True)
     )
-    add("plots", "Fold or unfold the plots", workbench.toggle_plots, "8")
+    add(
+        "plots",
+        "Fold or unfold the plots",
+        lambda: workbench.side.show_plots(not workbench.plots.isVisible()),
+        "8",
+    )
     switch("tools", "Show the tools", workbench.tools.setVisible, "9", on=True)
     side = switch("side", "Show the side panel", workbench.side.setVisible, "0", on=True)
     workbench.side.wanted.connect(lambda: side.setChecked(True))

@@ -60,7 +60,7 @@ class Window(QMainWindow):
         self.exporting = Exporting(app_state, self.centre, self.importing, self)
         self._bind_commands()
         self.top = TopBar(app_state, self.commands, self.filing, self.speed)
-        workbench.add_top_bar(self.top)
+        workbench.place_bar(self.top, presenting=False)
         self.welcome = Welcome(app_state.appearance)
         self._challenges: Challenges | None = None
         self.pages = QStackedWidget()
@@ -139,7 +139,8 @@ class Window(QMainWindow):
     def present(self, presenting: bool) -> None:
         """Large type, and nearly all of the window for the board."""
         self.app_state.appearance.present(presenting)
-        self.centre.header.setHidden(presenting)
+        self.workbench.place_bar(self.top, presenting)
+        self.top.set_compact(presenting)
         before = self._unfolded_before
         if presenting:
             before.update({name: self.commands[name].isChecked() for name in PANELS})

@@ -46,7 +46,9 @@ _VIEW = (
     *(_LINE, "mistakes", "error-plot", "hide-answers", _LINE, "plots", "tools", "side", _LINE),
     *("zoom-in", "zoom-out", "fit", _LINE, *MODES, _LINE, "present", "full-screen", "shortcuts"),
 )
-_LEAST_NEED_WORDS = ("reset", "episode", "step", "export", "compare", "drive", "challenges")
+_MARGINS = 10, 6, 8, 6
+_COMPACT = ("play", "step", "episode", "reset", "menu")
+_LEAST_NEED_WORDS = ("episode", "export", "step", "reset", "compare", "drive", "challenges")
 """The order in which buttons give up their words, until the bar fits."""
 
 
@@ -63,7 +65,7 @@ class TopBar(QWidget):
         self._app_state, self._commands, self._filing = app_state, commands, filing
         self._speed = speed
         self.buttons: dict[str, QToolButton] = {}
-        self._playing = False
+        self._playing = self._compact = False
         add, menu = self._button, self._menu_button
         self._row = row(
             menu("worlds", "World", "Open, save and resize worlds", self._fill_worlds),
@@ -91,7 +93,7 @@ class TopBar(QWidget):
                 menu("menu", "", "View, theme and shortcuts", partial(self._fill, _VIEW)),
                 "flat",
             ),
-            margins=(10, 6, 8, 6),
+            margins=_MARGINS,
         )
         self.setLayout(self._row)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
@@ -103,6 +105,16 @@ class TopBar(QWidget):
         app_state.simulation.changed.connect(self._show_playing)
         app_state.appearance.changed.connect(self._restyle)
         self._restyle()
+
+    def set_compact(self, compact: bool) -> None:
+        """Only what runs the method, and the menu that leads back, for a place under the board."""
+        self._compact = compact
+        for name, widget in self.buttons.items():
+            widget.setVisible(not compact or name in _COMPACT)
+        self._row.setContentsMargins(*((0, 0, 0, 0) if compact else _MARGINS))
+        policy = QSizePolicy.Policy
+        self.setSizePolicy(policy.Fixed if compact else policy.Ignored, policy.Fixed)
+        self._fit()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._fit()
@@ -196,5 +208,5 @@ class TopBar(QWidget):
         play.setFixedWidth(max(widths))
         for name in _LEAST_NEED_WORDS:
             self._row.invalidate()
-            if self._row.sizeHint().width() > self.width():
+            if self._compact or self._row.sizeHint().width() > self.width():
                 self.buttons[name].setToolButtonStyle(_Style.ToolButtonIconOnly)

@@ -30,7 +30,6 @@ class Workbench(QWidget):
         self.toast = Toast(self.centre)
         self._banner = styled(QWidget(), "banner")
         self._lay_out()
-        self._unfolded = self.side.sections["plots"].heading
         app_state.told.connect(self.toast.tell)
         self.notice.tool_wanted.connect(self.centre.tools.select)
         self.notice.alarmed.connect(lambda alarm: restyle(self._banner, "alarm", alarm))
@@ -38,26 +37,23 @@ class Workbench(QWidget):
         self.centre.board.cell_hovered.connect(self.timeline.show_cell)
         self.labs.changed.connect(self._reveal_lab)
 
-    def add_top_bar(self, bar: QWidget) -> None:
-        self._column.insertWidget(0, bar)
-
-    def reveal_plots(self) -> None:
-        self._unfolded.setChecked(True)
-        self.side.wanted.emit()
-
-    def toggle_plots(self) -> None:
-        self._unfolded.setChecked(False) if self.plots.isVisible() else self.reveal_plots()
+    def place_bar(self, bar: QWidget, presenting: bool) -> None:
+        """At the top or, when `presenting`, under the board in place of all that can be spared."""
+        (self._controls if presenting else self._column).insertWidget(0, bar)
+        for widget in (self.centre.header, self.timeline.limit):
+            widget.setHidden(presenting)
 
     def hide_answers(self, hidden: bool) -> None:
         """The plots would give the answers away, so they fold."""
         self.centre.hide_answers(hidden)
         if hidden:
-            self._unfolded.setChecked(False)
+            self.side.show_plots(False)
             self.centre.tools.select("inspect")
             self.toast.tell("The answers are hidden. Click a cell to reveal it.")
 
     def _lay_out(self) -> None:
-        words = column(self.notice, self.timeline, spacing=0)
+        self._controls = row(self.timeline, spacing=10)
+        words = column(self.notice, self._controls, spacing=0)
         self._banner.setLayout(row(self.gauge, words, spacing=10, margins=(8, 3, 10, 3)))
         middle = column(self.centre, self._banner, spacing=2, margins=(6, 4, 6, 6))
         middle.setStretch(0, 1)
@@ -69,3 +65,8 @@ class Workbench(QWidget):
     def _reveal_lab(self) -> None:
         if self.labs.lab:
             self.side.reveal(self.labs)
+            self.labs.lab.changed.connect(self._reveal_chart)
+
+    def _reveal_chart(self) -> None:
+        if self.labs.lab and self.labs.lab.chart:
+            self.side.offer_plots()

@@ -93,7 +93,7 @@ class Workspaces:
             "speed": "full" if speed == math.inf else speed,
             "stop-after": workbench.timeline.stop_after.value(),
             "board": workbench.centre.view_state(),
-            "picks": app_state.picks.cells,
+            "picks": app_state.picks.chosen,
             "episode-plot": workbench.plots.kind.currentData(),
             "switches": switches,
             "sections": {k: s.heading.isChecked() for k, s in workbench.side.sections.items()},

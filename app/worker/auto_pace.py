@@ -20,10 +20,13 @@ OPENING_STEPS, STEPS_BEFORE, STEPS_AFTER = 9, 5, 5
 """Those taken at a walk: first of all, before the first arrival, and after each event."""
 PLANNERS_WALK, SLOWEST = 0.8, 0.2
 """A sweep changes the whole board, so it needs a longer look than a move."""
+AT_THE_GOAL_SECONDS = 1.5
 SPEEDING_UP = 12.0
 """How many times faster it may get in a second."""
 FASTEST_RAMP_SECONDS = 1.2
+"""However high the rate, it is reached within this."""
 MOST_HURRY = 4
+"""When behind time it goes up to this many times faster than it meant to."""
 UNKNOWN_AHEAD = 30
 """While its end is unknown, a story is taken to be this many times as long as the known part."""
 
@@ -62,6 +65,8 @@ class AutoPace:
         rate = max(float(steps_per_interest * interest_left / seconds), SLOWEST)
         if walks and walks[0][0] == step:
             self._since_walking = 0.0
+            if any(e.label == ARRIVAL and e.step == step + 1 for e in self._story.events):
+                return 1 / AT_THE_GOAL_SECONDS
             return min(self._walk, max(rate, self._slowest_walk))
         # The greater the rate to be reached, the harder it speeds up.
         growth = max(SPEEDING_UP, (rate / self._walk) ** (1 / FASTEST_RAMP_SECONDS))

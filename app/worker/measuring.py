@@ -12,6 +12,7 @@ from gridlab.core.mdp.policy import Policy
 from gridlab.core.planners.machinery.run import PlannerRun
 from gridlab.core.support.arrays import Floats, Ints
 from gridlab.core.support.work import complete
+from gridlab.core.world.cell import TERMINAL
 from gridlab.core.world.world import World
 
 WANDERING = 0.1
@@ -36,6 +37,8 @@ class Measurement:
     """None while the policy only wanders."""
     length: float | None
     """The expected moves of the route, if it mostly ends at the goal."""
+    seen: float | None = None
+    """The share of the cells that a learner has visited, while its policy only wanders."""
 
 
 class Measurer:
@@ -58,7 +61,9 @@ class Measurer:
         score, way = self._assess(run.world, policy)
         arrives = way and overview.arrivals(way) > overview.arrivals(overview.route) / 2
         length = float(way.traversals.sum()) if way and arrives else None
-        return Measurement(step, moment, False, score, accuracy, way, length)
+        return Measurement(
+            step, moment, False, score, accuracy, way, length, None if way else _seen(run, states)
+        )
 
     def arrived(self, run: LearnerRun) -> bool:
         """Whether the run's last step ended an episode at the goal, or by catching one."""
@@ -75,6 +80,13 @@ class Measurer:
             way = complete(route(world, policy)) if score > WANDERING else None
             last = self._last = policy, score, way
         return last[1:]
+
+
+def _seen(run: LearnerRun | PlannerRun, states: Ints) -> float | None:
+    if (visits := run.visits_at(states)) is None:
+        return None
+    floor = run.world.kinds.ravel() < TERMINAL
+    return float(visits.reshape(-1, floor.size).any(axis=0)[floor].mean())
 
 
 def _accuracy(estimates: Floats, exact: Floats, visits: Ints | None) -> float:

@@ -9,7 +9,7 @@ from gridlab.app.worker.inspection import CellReport
 from gridlab.app.worker.overview import Advice
 from gridlab.app.worker.story import StoryEvent
 from gridlab.core.analysis.occupancy import Route
-from gridlab.core.learners.machinery.given_step import GivenStep
+from gridlab.core.learners.machinery.episodes.given_step import GivenStep
 from gridlab.core.learners.machinery.update import Update
 from gridlab.core.mdp.method import Method
 from gridlab.core.mdp.results import Solution, Verdict
@@ -83,6 +83,8 @@ class RunProgress:
     """How many of the episodes reached the step limit."""
     score: float | None = None
     """What the gauge reads, from 0 to 1."""
+    seen: float | None = None
+    """The share of the cells that a learner has visited, while it has no route."""
     rate: float = 0.0
     """Steps a second."""
 
@@ -124,6 +126,8 @@ class RunFrame:
     """Of the policy on show."""
     verdict: Verdict | None = None
     advice: Advice | None = None
+    picks: tuple[XY, ...] | None = None
+    """The cells to plot, unless the user has picked others."""
     notice: str = ""
     note: str = ""
     """What the method's defaults do."""

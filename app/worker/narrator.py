@@ -112,7 +112,9 @@ class Narrator:
         )
         return replace(
             frame,
-            progress=replace(frame.progress, score=reading.score if reading else None),
+            progress=replace(frame.progress, score=reading.score, seen=reading.seen)
+            if reading
+            else frame.progress,
             route=reading.route if reading else None,
             timeline=timeline,
             finished=self.is_over(step),

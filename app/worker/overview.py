@@ -8,6 +8,7 @@ import numpy as np
 from gridlab.core.analysis.occupancy import Route, flows, route
 from gridlab.core.exact.policies import as_policy
 from gridlab.core.mdp.results import Solution
+from gridlab.core.series.picks import telling_cells
 from gridlab.core.support.arrays import Ints
 from gridlab.core.support.numbers import round_step, show_setting
 from gridlab.core.support.work import Work
@@ -36,6 +37,8 @@ class Overview:
     goals: Ints
     """The flat cells that count as arriving: the best paid of the terminals that it ends in."""
     advice: Advice | None
+    picks: tuple[XY, ...]
+    """Cells worth plotting: a learner may never visit those off the route."""
 
     def arrivals(self, of: Route) -> float:
         """The chance that a policy with this route ends at a goal."""
@@ -61,7 +64,18 @@ def overview_of(exact: Solution[World], is_best: bool) -> Work[Overview]:
             advice = yield from _on_never_finishing(world, way, goals)
         elif reached.any() and world.discount ** (length := way.traversals.sum()) < NEGLIGIBLE:
             advice = _too_far(world, length)
-    return Overview(way, goals, advice)
+    return Overview(way, goals, advice, _on_route(world, way, goals))
+
+
+def _on_route(world: World, way: Route, goals: Ints) -> tuple[XY, ...]:
+    usual = telling_cells(world)
+    if world.layout.situations.count > 1:
+        return usual[:1]  # the plots are of the first situation, which the robot soon leaves
+    kept = [at for at in usual[1:] if world.index(at) in way.origin]
+    last_steps = np.isin(way.destination, goals) * way.traversals
+    if last_steps.any() and not kept:
+        kept = [world.xy(way.origin[last_steps.argmax()])]
+    return tuple(dict.fromkeys((*usual[:1], *kept)))
 
 
 def _on_never_finishing(world: World, way: Route, goals: Ints) -> Work[Advice | None]:

@@ -172,6 +172,7 @@ class Session:
             best=references.best.solution,
             exact=references.exact,
             advice=references.overview.advice if references.overview else None,
+            picks=references.overview.picks if references.overview else None,
             progress=RunProgress(rate=self._clock.rate),
             narrating=self._narrating and (self._clock.speed or math.inf) > READABLE_RATE,
         )

@@ -77,7 +77,7 @@ def test_the_board_has_most_of_the_window_and_more_as_panels_fold(pilot):
     pilot.keys("9", "0")
     until(lambda: share() > 0.75)
     pilot.keys("0", "F5")
-    until(lambda: share() > 0.75 and pilot.window.side.isHidden())
+    until(lambda: share() > 0.8 and pilot.window.side.isHidden())
     pilot.keys("F5")
     assert (pilot.window.side.isVisible(), pilot.window.centre.tools.isVisible()) == (True, False)
 
