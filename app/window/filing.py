@@ -4,8 +4,8 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TypeAlias, cast
 
-from PySide6.QtCore import QMimeData, QObject, Signal
-from PySide6.QtGui import QGuiApplication
+from PySide6.QtCore import QBuffer, QMimeData, QObject, Signal
+from PySide6.QtGui import QGuiApplication, QImage, QImageWriter
 from PySide6.QtWidgets import QWidget
 
 from gridlab.app.play.levels.reader import is_level
@@ -49,6 +49,14 @@ def _read(source: str, path: Path | None) -> _Found:
         if path and path.suffix.lower() == ".toml" and is_level(read_text(path, MAX_FILE_BYTES)):
             return None
     return try_load(str(path or source))
+
+
+def _picture_in(data: QMimeData) -> bytes | str:
+    if not data.hasImage():
+        return ""
+    buffer = QBuffer()
+    QImageWriter(buffer, b"png").write(QImage(data.imageData()))
+    return bytes(buffer.data().data())
 
 
 class Filing(QObject):
@@ -195,13 +203,13 @@ class Filing(QObject):
         self.take(QGuiApplication.clipboard().mimeData() or QMimeData())
 
     def take(self, data: QMimeData) -> None:
-        """A dropped or pasted file is opened. Text replaces the world, as an edit to undo."""
+        """A dropped or pasted file is opened. Text or a picture replaces the world, as an edit to undo."""
         files = [url.toLocalFile() for url in data.urls() if url.isLocalFile()]
-        text = data.text()
+        content = data.text() or _picture_in(data)
         if files:
             self.open(files[0])
         else:
-            self.reading.start(lambda _: try_parse(text), self._paste)
+            self.reading.start(lambda _: try_parse(content), self._paste)
 
     def _paste(self, found: Problem | UnclearMap) -> None:
         if world := self._confirmed(found, "FILE"):

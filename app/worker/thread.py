@@ -22,11 +22,12 @@ class Worker(QObject):
     def __init__(self, setup: RunSetup, parent: QObject) -> None:
         super().__init__(parent)
         self.sent = 0
-        self._session = Session(setup)
         self._commands: queue.SimpleQueue[Callable[[Session], object] | None] = queue.SimpleQueue()
         self._frame: RunFrame | None = None
         self._published = threading.Condition()
-        self._thread = threading.Thread(target=self._loop, name="gridlab-worker", daemon=True)
+        self._thread = threading.Thread(
+            target=self._loop, args=[setup], name="gridlab-worker", daemon=True
+        )
 
     def start(self) -> None:
         if self._thread.ident is None:
@@ -67,8 +68,9 @@ class Worker(QObject):
             self._commands.put(None)
             self._thread.join()
 
-    def _loop(self) -> None:
-        session, taken = self._session, 0
+    def _loop(self, setup: RunSetup) -> None:
+        """The session ends with the thread, and so do the processes of any agents."""
+        session, taken = Session(setup), 0
         while True:
             try:
                 try:

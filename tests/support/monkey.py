@@ -116,7 +116,10 @@ class Monkey:
             np.testing.assert_allclose(frame.best.utilities, fresh.utilities, slack, slack)
         if frame.setup.method.name == "auto" and not self.pilot.lab:
             shown = self.pilot.board.scene.snapshot
-            np.testing.assert_array_equal(shown.utilities, frame.best.utilities[shown.view.slices])
+            np.testing.assert_array_equal(
+                shown.utilities,
+                frame.best.snapshot(shown.view.situation).utilities[shown.view.slices],
+            )
         if frame.robot.position and frame.progress.steps:
             assert not world[frame.robot.position].wall
 
@@ -127,7 +130,7 @@ class Monkey:
         options = pilot.window.centre.options
         if pick.random() < 0.5:
             pilot.click(pilot.window.centre.tools.buttons[self.choice(TOOLS)])
-        if options.tool.shaped and pick.random() < 0.2:
+        if options.tool.shape in SHAPES and pick.random() < 0.2:
             pilot.click(options.shapes[self.choice(("brush",) * 5 + SHAPES)])
         if options.tool.amount and pick.random() < 0.2:
             pilot.type(options.value, self.choice(NUMBERS))
@@ -192,7 +195,7 @@ class Monkey:
             self.pilot.slide(timeline, self.random.random(), self.choice((0, 0.5, 1)))
 
     def open_a_world(self):
-        saved = [str(path) for path in sorted(self.folder.glob("*.toml"))]
+        saved = [str(path) for path in sorted(self.folder.glob("file*.[tg]*"))]
         self.pilot.window.filing.open(self.choice((*gridlab.builtin_names(), *saved)))
 
     def file_command(self):
@@ -201,6 +204,7 @@ class Monkey:
             "resize",
             "resize",
             "save",
+            "save-workspace",
             "copy",
             "paste",
             "gallery",
@@ -224,6 +228,7 @@ class Monkey:
             self.pilot.window.deleteLater()
             QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
             self.pilot = Pilot()
+            self.pilot.window.autosave.pick_up()
 
     # Dialogs.
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from pilot import RIGHT, until
 from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
-from PySide6.QtGui import QDragEnterEvent, QDropEvent
+from PySide6.QtGui import QDragEnterEvent, QDropEvent, QImage
 from PySide6.QtWidgets import QApplication, QMessageBox
 
 import gridlab
@@ -272,3 +272,16 @@ def test_a_table_is_answered_with_the_command_that_takes_it(pilot, tmp_path):
     pilot.window.filing.open(str(tmp_path / "coin.csv"))
     until(lambda: "gridlab solve" in pilot.notice)
     assert "coin.csv" in pilot.notice
+
+
+def test_a_picture_is_pasted_as_a_maze(pilot):
+    picture = QImage(5, 3, QImage.Format.Format_RGB32)
+    picture.fill(Qt.GlobalColor.white)
+    picture.setPixelColor(2, 1, Qt.GlobalColor.black)
+    QApplication.clipboard().setImage(picture)
+    with pilot.answering(
+        lambda preview: until(lambda: preview.world) and preview.accept(), optional=True
+    ):
+        pilot.keys("Ctrl+V")
+        until(lambda: pilot.world.shape == (3, 5))
+    assert pilot.world[3, 2].wall

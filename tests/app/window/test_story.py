@@ -92,7 +92,13 @@ def test_saved_runs_stay_within_their_memory_and_spread_over_the_run(monkeypatch
 
 
 def test_the_first_screen_is_one_click_from_a_story_that_ends_in_a_walk(pilot, monkeypatch):
-    for name, value in (("STORY_SECONDS", 1.0), ("WALK", 300.0), ("AT_THE_GOAL_SECONDS", 0.01)):
+    quickly = {
+        "STORY_SECONDS": 1,
+        "RECOVERY_SECONDS": 0.5,
+        "WALK": 300,
+        "AT_THE_GOAL_SECONDS": 0.01,
+    }
+    for name, value in quickly.items():
         monkeypatch.setattr(f"gridlab.app.worker.auto_pace.{name}", value)
     monkeypatch.setattr("gridlab.app.worker.closing_walk.SECONDS", 0.1)
     pilot.window.turn_to(pilot.window.welcome)

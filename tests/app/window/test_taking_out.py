@@ -95,7 +95,8 @@ def test_an_agent_is_loaded_fails_with_its_traceback_and_is_reloaded(pilot, tmp_
         pilot.keys("Ctrl+L")
     until(lambda: pilot.settle().setup.method.name == "MyAgent")
     frame = pilot.run_until(lambda frame: frame.progress.episodes)
-    assert pilot.notice == "my agent.py, line 20: ZeroDivisionError: division by zero"
+    line = 1 + file.read_text().partition("1 / 0")[0].count("\n")
+    assert pilot.notice == f"my agent.py, line {line}: ZeroDivisionError: division by zero"
     assert ("my agent.py" in frame.failure, frame.playing) == (True, False)
 
     file.write_text(EXAMPLE.read_text())
