@@ -65,7 +65,8 @@ def on_frame(frame: RunFrame) -> Message:
         remedy = LOWER if frame.setup.world.discount > LOWER_DISCOUNT else ""
         return Message(verdict.text, remedy, edit=_lower_discount)
     if frame.notice:
-        return Message(frame.notice)
+        told = f"{event.sentence}\n" if narrating and event and event.label else ""
+        return Message(told + frame.notice)
     if frame.score:
         return Message("You are driving. Press Esc or Play to hand the robot back.")
     if verdict:

@@ -14,6 +14,7 @@ from gridlab.app.state.recovery import Spare, abandoned_spares
 from gridlab.app.widgets.dialogs import Button, question
 from gridlab.app.window.filing import Filing
 from gridlab.app.window.workspaces import Loaded, Workspaces, prepared
+from gridlab.core.formats.workspace import Workspace
 from gridlab.core.support.errors import GridlabError
 
 AFTER_EDIT_MS, WHILE_RUNNING_MS = 300, 10_000
@@ -37,12 +38,12 @@ class Autosave(QObject):
         """It goes only once this window has written its own, so that there is always one."""
         self._queue = app_state.queue()
         self._rest_ms, self._touched, self._kept = 0, False, False
+        self._seen: object = None
         self._timer = QTimer(self, singleShot=True)
         self._timer.timeout.connect(self._write)
         for signal in (self._document.settled, app_state.choices.changed, app_state.arrows.changed):
             signal.connect(lambda: self._schedule(AFTER_EDIT_MS))
         app_state.simulation.changed.connect(self._follow_run)
-        self._seen: object = None
 
     def pick_up(self, otherwise: Callable[[], object] | None = None) -> None:
         """Restore the last workspace or, if the launch has asked for something, do `otherwise`.
@@ -76,6 +77,7 @@ class Autosave(QObject):
             answer = question(self._window, text, answers | {Button.Cancel: ""})
         if answer == Button.Cancel or (answer == Button.Save and not self._filing.save()):
             return False
+        self._timer.blockSignals(True)
         if answer == Button.Discard and not document.revert():
             self._queue.close()
             self._forget_taken_over()
@@ -84,9 +86,8 @@ class Autosave(QObject):
             self._write(PATIENCE_AT_CLOSE)
             self._queue.finish()
             if document.modified and not self._kept:
+                self._timer.blockSignals(False)
                 return False  # the user has been told why
-        self._timer.stop()
-        self._timer.blockSignals(True)
         self._queue.close()
         self._spare.release()
         return True
@@ -140,20 +141,32 @@ class Autosave(QObject):
             self._timer.start(milliseconds)
 
     def _write(self, patience: float = PATIENCE) -> None:
-        document, finish = self._document, self._workspaces.capture(patience)
+        document, capture = self._document, self._workspaces.capture()
         file = {"path": document.path and str(document.path), "digest": document.digest.hex()}
         unsaved, self._kept = document.modified, False
 
-        def write(_: object) -> float:
-            workspace, began = finish(), time.perf_counter()
+        def write(workspace: Workspace) -> float:
+            began = time.perf_counter()
             self._spare.write(replace(workspace, window={**workspace.window, **file}), unsaved)
             return time.perf_counter() - began
 
-        def written(seconds: float) -> None:
-            self._rest_ms, self._kept = round(1000 * REST * seconds), True
-            self._forget_taken_over()
+        def write_all(_: object) -> float | None:
+            try:
+                return write(capture.whole(patience))
+            except TimeoutError:
+                if unsaved:  # what was painted cannot wait for the worker
+                    write(capture.without_learner)
+                return None
 
-        self._queue.start(write, written)
+        def written(seconds: float | None) -> None:
+            self._kept = True
+            if seconds is None:
+                self._schedule(AFTER_EDIT_MS)
+            else:
+                self._rest_ms = round(1000 * REST * seconds)
+                self._forget_taken_over()
+
+        self._queue.start(write_all, written)
 
     def _forget_taken_over(self) -> None:
         if self._taken_over:

@@ -164,11 +164,11 @@ class Filing(QObject):
         self.writing.finish()
         document, whole = self._document, path.suffix.lower() == SUFFIX
         world, opened = document.world, document.opened
-        workspace = self._workspaces.capture() if whole else None
+        capture = self._workspaces.capture() if whole else None
         source = document.source if whole else str(path)
 
         def write(_: object) -> bytes:
-            write_workspace(workspace(), path) if workspace else save(world, path)
+            write_workspace(capture.whole(), path) if capture else save(world, path)
             return digest_of(path)
 
         def saved(digest: bytes) -> None:
@@ -203,7 +203,7 @@ class Filing(QObject):
         self.take(QGuiApplication.clipboard().mimeData() or QMimeData())
 
     def take(self, data: QMimeData) -> None:
-        """A dropped or pasted file is opened. Text or a picture replaces the world, as an edit to undo."""
+        """A file is opened. Text or a picture replaces the world, as an edit to undo."""
         files = [url.toLocalFile() for url in data.urls() if url.isLocalFile()]
         content = data.text() or _picture_in(data)
         if files:

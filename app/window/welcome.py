@@ -1,5 +1,6 @@
 """The first screen, which offers three things to do."""
 
+import numpy as np
 from PySide6.QtCore import QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QColor, QFont, QPainter, QPaintEvent
 from PySide6.QtWidgets import QAbstractButton, QWidget
@@ -7,29 +8,34 @@ from PySide6.QtWidgets import QAbstractButton, QWidget
 from gridlab.app.board.picture import paint_picture
 from gridlab.app.board.scene import Scene
 from gridlab.app.theme.appearance import Appearance
-from gridlab.app.widgets.basic import button, column, label, row, styled
+from gridlab.app.widgets.basic import button, column, label, row
+from gridlab.core.analysis.occupancy import Route
 from gridlab.core.formats.worlds.files import parse
+from gridlab.core.world.cell import Cell
 
 OFFERS = {
-    "watch": (
-        "Watch it learn",
-        "A robot that knows nothing finds its way, in half a minute.",
-        "..#.+\n..#..\n.....\nS..#.",
-    ),
-    "play": (
-        "Play",
-        "Beat the robot, set its rules, and earn stars as the course goes on.",
-        "--.-+\n...-.\n.-...\nS.-.-",
-    ),
-    "build": (
-        "Build",
-        "Paint a world of your own, and the best way through it follows your brush.",
-        "....+\n.###.\n...#.\nS....",
-    ),
+    "watch": ("Watch it learn", "A robot that knows nothing finds its way, in half a minute."),
+    "play": ("Play", "Beat the robot, set its rules, and earn stars as the course goes on."),
+    "build": ("Build", "Paint a world of your own, and the best way through follows your brush."),
 }
-"""A title, a sentence, and the map in the picture."""
 CARD = 21, 23
 """In lines of text."""
+
+
+def _picture(offer: str) -> Scene:
+    if offer == "watch":
+        world = parse("..#.+\n..#..\n.....\nS..#.")
+        way = [
+            world.index(at)
+            for at in ((1, 1), (2, 1), (2, 2), (3, 2), (4, 2), (4, 3), (4, 4), (5, 4))
+        ]
+        route = Route(np.array(way[:-1]), np.array(way[1:]), np.ones(len(way) - 1))
+        return Scene(world, overlay="world", route=route)
+    if offer == "play":
+        world = parse("...#+\n.-.#.\n.....\nS.-#.").paint([(3, 4), (5, 1), (2, 2)], Cell(coin=1))
+        world = world.paint((1, 4), Cell(key="red")).paint((4, 2), Cell(door="red"))
+        return Scene(world, overlay="world")
+    return Scene(parse("....+\n.##..\n.....\nS...."), overlay="world", marked=((4, 3),))
 
 
 class Welcome(QWidget):
@@ -38,7 +44,9 @@ class Welcome(QWidget):
 
     def __init__(self, appearance: Appearance) -> None:
         super().__init__()
-        self.cards = {name: _Card(*offer, appearance) for name, offer in OFFERS.items()}
+        self.cards = {
+            name: _Card(*offer, _picture(name), appearance) for name, offer in OFFERS.items()
+        }
         for name, card in self.cards.items():
             card.clicked.connect(lambda _=False, name=name: self.chosen.emit(name))
         title = label("Gridlab", "headline")
@@ -53,11 +61,11 @@ class Welcome(QWidget):
 
 
 class _Card(QAbstractButton):
-    def __init__(self, title: str, sentence: str, picture: str, appearance: Appearance) -> None:
+    def __init__(self, title: str, sentence: str, scene: Scene, appearance: Appearance) -> None:
         super().__init__()
         self._sentence, self._appearance = sentence, appearance
-        self._scene = Scene(parse(picture), overlay="world")
-        styled(self, "").setText(title)
+        self._scene = scene
+        self.setText(title)
         self.setAccessibleName(title)
         self.setAccessibleDescription(sentence)
         self.setAttribute(Qt.WidgetAttribute.WA_Hover)

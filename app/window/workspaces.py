@@ -1,7 +1,8 @@
 """The whole window as a `Workspace`, and back. Nothing in a file is taken on trust."""
 
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
+from concurrent.futures import Future
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -18,6 +19,7 @@ from gridlab.app.worker.session import Session
 from gridlab.core.formats.workspace import Workspace
 from gridlab.core.formats.worlds.files import grid_only
 from gridlab.core.mdp.policy import Policy
+from gridlab.core.planners.auto import AUTO
 from gridlab.core.registry import METHODS
 from gridlab.core.support.errors import GridlabError
 from gridlab.core.world.world import World
@@ -38,31 +40,37 @@ def prepared(workspace: Workspace, source: Path) -> Loaded:
     return Loaded(workspace, world, resumed_learner(workspace, world))
 
 
+class Capture(NamedTuple):
+    """The window at one moment. The worker has yet to hand over the learner."""
+
+    without_learner: Workspace
+    learner: Future[Workspace | None]
+
+    def whole(self, patience: float | None = None) -> Workspace:
+        """For a background job. After `patience` seconds it raises `TimeoutError`."""
+        rest = self.without_learner
+        saved = self.learner.result(patience) or rest
+        window, arrays = {**saved.window, **rest.window}, {**saved.arrays, **rest.arrays}
+        return replace(saved, source=rest.source, window=window, arrays=arrays)
+
+
 class Workspaces:
     def __init__(self, app_state: AppState, workbench: Workbench, commands: Commands) -> None:
         self._app_state, self._workbench, self._commands = app_state, workbench, commands
 
-    def capture(self, patience: float | None = None) -> Callable[[], Workspace]:
-        """The workspace as it is now. Call the result in a job: it waits for the worker, and after
-        `patience` seconds does without the learner."""
+    def capture(self) -> Capture:
         app_state, document = self._app_state, self._app_state.document
-        world, source, view = document.world, document.source, self._view()
         method, settings = app_state.choices.method.name, app_state.choices.settings
-        plain = (
-            Workspace(world, method, settings) if method in METHODS else Workspace(world, "auto")
-        )
+        if method not in METHODS:  # a workspace holds no code
+            method, settings = AUTO.name, {}
         painted = app_state.arrows.painted.arrows
         arrays = {"painted": painted} if painted.any() else {}
-        answer = app_state.simulation.worker.ask(Session.saved_learner)
-
-        def finish() -> Workspace:
-            saved = plain
-            with suppress(TimeoutError):
-                saved = answer.result(patience) or plain
-            window = {**saved.window, **view}
-            return replace(saved, source=source, window=window, arrays={**saved.arrays, **arrays})
-
-        return finish
+        return Capture(
+            Workspace(
+                document.world, method, settings, None, document.source, self._view(), arrays
+            ),
+            app_state.simulation.worker.ask(Session.saved_learner),
+        )
 
     def restore(self, loaded: Loaded) -> None:
         """Everything but the world, which must be open by now."""

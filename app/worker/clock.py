@@ -5,6 +5,8 @@ import time
 
 EACH_MOVE_SHOWN = 30.0
 """Up to this many steps a second, the robot is animated through every one."""
+FIRST_RATE = 2.5
+"""Steps a second, until the run has chosen its own pace."""
 TICK = 1 / 60
 PATIENCE, HURRYING = 2.5, 4.0
 """After so many seconds a single episode gets so many times faster each second, to end soon."""
@@ -18,7 +20,7 @@ class Clock:
     def __init__(self) -> None:
         self.speed: float | None = None
         """Steps a second, or inf. None leaves it to `automatic_rate`."""
-        self.automatic_rate = 2.5
+        self.automatic_rate = FIRST_RATE
         self.stop_after = 0
         """Playing stops at each multiple of this many episodes. 0 is never."""
         self.playing = False
@@ -30,6 +32,7 @@ class Clock:
     def start(self, one_episode: bool = False) -> None:
         self.playing, self.one_episode = True, one_episode
         self._began, self._last = time.perf_counter(), -math.inf
+        self.automatic_rate = FIRST_RATE
 
     def stop(self) -> None:
         self.playing = self.one_episode = False

@@ -26,7 +26,7 @@ class DrivingScore:
     total_par: float = 0.0
 
     def after(self, move: Move, best: Solution, episode_over: bool) -> "DrivingScore":
-        origin = State(*move.origin, *move.before)
+        origin = State._make(move.origin + move.before)
         score = replace(
             self,
             moves=self.moves + 1,

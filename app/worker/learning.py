@@ -93,7 +93,8 @@ class Learning(Activity):
     def adapt(self, setup: RunSetup) -> bool:
         run, old = self.walker.run, self.setup
         retuned = not _same(setup.settings, old.settings)
-        if setup.given is not old.given:
+        # With other actions nothing that it knows would carry over.
+        if setup.given is not old.given or setup.world.actions != old.world.actions:
             return False
         if retuned or setup.world is not old.world:
             edited = not setup.world.same_problem(old.world)

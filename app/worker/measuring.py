@@ -86,7 +86,7 @@ def _seen(run: LearnerRun | PlannerRun, states: Ints) -> float | None:
     if (visits := run.visits_at(states)) is None:
         return None
     floor = run.world.kinds.ravel() < TERMINAL
-    return float(visits.reshape(-1, floor.size).any(axis=0)[floor].mean())
+    return float(np.mean(visits.reshape(-1, floor.size).sum(axis=0)[floor] > 0))
 
 
 def _accuracy(estimates: Floats, exact: Floats, visits: Ints | None) -> float:

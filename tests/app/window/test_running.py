@@ -175,6 +175,10 @@ def test_reset_a_new_seed_and_another_world_can_all_be_gone_back_on(pilot):
     assert pilot.settle().progress.steps == 0
     pilot.keys("Ctrl+Z")
     assert is_back()
+    pilot.pick(pilot.window.side.rules.moves, "left right")
+    assert pilot.settle().progress.steps == 0
+    pilot.keys("Ctrl+Z")
+    assert is_back()
     assert pilot.open("cliff").progress.steps == 0
     pilot.open("4x3")
     assert is_back()
