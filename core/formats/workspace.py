@@ -13,6 +13,7 @@ from pathlib import Path
 from tokenize import TokenError
 from typing import Any, Self
 
+import numpy as np
 from numpy.lib.format import read_array, write_array
 
 from gridlab.core.formats.workspace_parts import (
@@ -23,6 +24,7 @@ from gridlab.core.formats.workspace_parts import (
     unpack_settings,
 )
 from gridlab.core.learners.machinery.run import LearnerRun
+from gridlab.core.mdp.initial import InitialValues, initial_action_values
 from gridlab.core.mdp.problem import Problem, checked_problem
 from gridlab.core.registry import LEARNERS, METHODS, find_method
 from gridlab.core.support.errors import GridlabError
@@ -63,6 +65,11 @@ class Workspace:
         settings = dict(run.settings)
         if run.followed and not isinstance(settings["policy"], str):
             settings["policy"] = run.followed  # as it is after any edits of the world
+        if isinstance(settings.get("initial"), InitialValues | np.ndarray):
+            try:
+                initial_action_values(run.world, settings["initial"])
+            except GridlabError:  # they were for the world before an edit, and are spent
+                settings["initial"] = 0.0
         return cls(run.world, run.method, settings, run.state(), source)
 
     def resume(self) -> LearnerRun:

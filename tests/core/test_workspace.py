@@ -68,6 +68,18 @@ def test_settings_that_are_tables_come_back(file):
     assert_resumes(file, wide, "passive-td", policy={"s": "a69"})
 
 
+@pytest.mark.parametrize("method", ["sarsa", "passive-td"])
+def test_a_run_whose_world_has_outgrown_its_settings_goes_on(file, method):
+    best = gridlab.solve(BOOK)
+    given = {"initial": best} | ({"policy": best} if method == "passive-td" else {})
+    run = LEARNERS[method].start(BOOK, given)
+    run.advance(99)
+    run.change_world(BOOK.resize(6, 5))
+    write_workspace(Workspace.of(run), file)
+    resumed = read_workspace(file).resume()
+    np.testing.assert_array_equal(train(resumed, 5).utilities, train(run, 5).utilities)
+
+
 def test_the_windows_part_comes_back_and_a_planner_needs_no_run(file):
     window, arrays = {"zoom": 1.5, "picks": [[1, 2]]}, {"plots/error": np.arange(3.0)}
     write_workspace(

@@ -1,6 +1,5 @@
 """A user's own agent, a plain Python class, as a method like any other."""
 
-import threading
 import weakref
 from collections.abc import Callable
 from contextlib import suppress
@@ -28,9 +27,6 @@ from gridlab.core.support.numbers import checked_number
 from gridlab.core.support.settings import Number, Settings
 
 __all__ = ["AgentError", "agent_method", "load_agent"]
-
-_SPARE_SECONDS = 1.0
-"""How long a process waits for another run of its agent, which would spare it the imports."""
 
 
 def agent_method(agent: type) -> Method[LearnerRun]:
@@ -85,10 +81,7 @@ class AgentFile:
         return run
 
     def loaded(self, seed: int) -> tuple[AgentProcess, Description]:
-        try:
-            process = self._spare.pop()
-        except IndexError:
-            process = AgentProcess(self.source.name)
+        process = self._free_process()
         process.allow(self.time_limit)
         try:
             return process, process.call("load", self.source, seed)
@@ -96,17 +89,17 @@ class AgentFile:
             process.end()
             raise
 
-    def keep(self, process: AgentProcess) -> None:
-        def let_go() -> None:
-            with suppress(ValueError):  # another run has taken it
-                self._spare.remove(process)
+    def _free_process(self) -> AgentProcess:
+        with suppress(IndexError):
+            while not (process := self._spare.pop()).take_up():
                 process.end()
+            return process
+        return AgentProcess(self.source.name)
 
+    def keep(self, process: AgentProcess) -> None:
         if not process.failure:
+            process.release()
             self._spare.append(process)
-            timer = threading.Timer(_SPARE_SECONDS, let_go)
-            timer.daemon = True
-            timer.start()
 
 
 def _method(agent: Description, build: Callable[..., LearnerRun]) -> Method[LearnerRun]:

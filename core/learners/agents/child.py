@@ -27,10 +27,17 @@ ANSWERED, FAILED, STOPPED = range(3)
 """A reply is one of these, and then the answer, the message or the place where the agent was."""
 LEAVING_SECONDS = 0.5
 """What the agent gets to close its files in."""
+SPARE_SECONDS = 1.0
+"""How long it waits for another run of its agent, which is then spared the imports."""
 
 
 class FileHost(Host):
     """Has the process to itself, so even an agent that draws from global generators can repeat."""
+
+    spare = False
+
+    def set_spare(self, spare: bool) -> None:
+        self.spare = spare
 
     def load(self, source: Source, seed: int) -> Description:
         random.seed(seed)
@@ -63,13 +70,18 @@ def serve() -> None:
         os._exit(1)
 
     threading.Thread(target=listen, daemon=True).start()
-    for name, arguments in iter(calls.get, None):
-        try:
-            _reply(replies, ANSWERED, host.call(name, *arguments))
-        except AgentError as error:
-            _reply(replies, FAILED, str(error))
-        except BaseException as error:  # even KeyboardInterrupt, which can only be the agent's own
-            _reply(replies, FAILED, users_traceback(error))
+    with suppress(queue.Empty):
+        while call := calls.get(timeout=SPARE_SECONDS if host.spare else None):
+            _reply(replies, *_answer(host, *call))
+
+
+def _answer(host: Host, name: str, arguments: tuple[Any, ...]) -> tuple[int, object]:
+    try:
+        return ANSWERED, host.call(name, *arguments)
+    except AgentError as error:
+        return FAILED, str(error)
+    except BaseException as error:  # even KeyboardInterrupt, which can only be the agent's own
+        return FAILED, users_traceback(error)
 
 
 def _reply(replies: BinaryIO, kind: int, content: object) -> None:

@@ -4,6 +4,7 @@ It is a fresh interpreter on every system. `multiprocessing` would run the user'
 in it, and cannot be used from a Dask worker.
 """
 
+import atexit
 import os
 import pickle
 import queue
@@ -29,6 +30,7 @@ _PROGRAM = f"import sys; sys.path[:] = sys.argv[1:]; from {child.__name__} impor
 _Replies = queue.SimpleQueue[tuple[int, Any] | None]
 _waiting: dict["AgentProcess", float] = {}
 """Since when each process has owed an answer."""
+_processes: weakref.WeakValueDictionary[int, "AgentProcess"] = weakref.WeakValueDictionary()
 
 
 def stop_agents(silent_for: float = 0.0) -> None:
@@ -39,6 +41,14 @@ def stop_agents(silent_for: float = 0.0) -> None:
     for process, since in _waiting.copy().items():
         if time.monotonic() - since >= silent_for:
             process.unwanted = True
+
+
+@atexit.register
+def end_agents() -> None:
+    """End every agent's process, busy or not, and return once they have gone."""
+    for reference in _processes.valuerefs():  # a list, which other threads cannot change
+        if process := reference():
+            process.end()
 
 
 class AgentProcess:
@@ -61,8 +71,31 @@ class AgentProcess:
         except OSError as error:
             raise AgentError(f"Cannot start a process for {name} ({error}).") from None
         self._replies = _Replies()
-        threading.Thread(target=_listen, args=(self._process, self._replies), daemon=True).start()
-        self.end = weakref.finalize(self, _end, self._process)
+        self._listener = threading.Thread(
+            target=_listen, args=(self._process, self._replies), daemon=True
+        )
+        self._listener.start()
+        # The listener sees to the rest, so that no thread waits while it collects garbage.
+        weakref.finalize(self, _hang_up, self._process)
+        _processes[id(self)] = self
+
+    def end(self) -> None:
+        self.failure = self.failure or f"{self._name} was stopped. Start it again."
+        _end(self._process)
+        self._listener.join(child.LEAVING_SECONDS)
+
+    def release(self) -> None:
+        """Let it leave, unless it is soon taken up again. This does not wait."""
+        self._send("set_spare", True)
+
+    def take_up(self) -> bool:
+        """Whether it was still there, after `release`."""
+        self.allow(None)
+        with suppress(AgentError, queue.Empty):
+            if self._replies.get(timeout=child.SPARE_SECONDS):
+                self.call("set_spare", False)
+                return True
+        return False
 
     def allow(self, time_limit: float | None) -> None:
         """Give all calls from now on so many seconds between them."""
@@ -71,14 +104,12 @@ class AgentProcess:
     def call(self, name: str, *arguments: object) -> Any:
         if self.failure:
             raise AgentError(self.failure)
-        message = pickle.dumps((name, arguments))
         _waiting[self] = began = time.monotonic()
         try:
-            kind, content = self._exchange(message, began)
+            self._send(name, *arguments)
+            kind, content = self._receive(began)
         except BaseException:
-            # Its answer would be taken for the next call's.
-            self.failure = self.failure or f"{self._name} was interrupted. Start it again."
-            self.end()
+            self.end()  # or its answer would be taken for the next call's
             raise
         finally:
             self._spent += time.monotonic() - _waiting.pop(self)
@@ -86,19 +117,24 @@ class AgentProcess:
             raise AgentError(content)
         return content
 
-    def _exchange(self, message: bytes, began: float) -> tuple[int, Any]:
+    def _send(self, name: str, *arguments: object) -> None:
         assert self._process.stdin
-        with suppress(OSError):  # if it has died, the listener says so
+        message = pickle.dumps((name, arguments))
+        with suppress(OSError, ValueError):  # if it has died or been ended, the listener says so
             self._process.stdin.write(message)
             self._process.stdin.flush()
+
+    def _receive(self, began: float) -> tuple[int, Any]:
         limit = self._time_limit
         deadline = began + (ANSWER_SECONDS if limit is None else limit - self._spent)
         while not self.unwanted and time.monotonic() < deadline:
             with suppress(queue.Empty):
-                if reply := self._replies.get(timeout=_POLL_SECONDS):
-                    return reply
-                self.end()
-                raise self._failed(_manner_of_death(self._process.returncode))
+                reply = self._replies.get(timeout=_POLL_SECONDS)
+                if self.failure:  # another thread has ended it
+                    raise AgentError(self.failure)
+                if reply is None:
+                    raise self._failed(_manner_of_death(self._process.returncode))
+                return reply
         self.end()
         if self.unwanted:
             raise self._failed("was stopped")
@@ -121,14 +157,22 @@ def _listen(process: subprocess.Popen[bytes], replies: _Replies) -> None:
     with process.stdout, suppress(EOFError, OSError, pickle.UnpicklingError):
         while True:
             replies.put(pickle.load(process.stdout))
+    _end(process)
     replies.put(None)
 
 
-def _end(process: subprocess.Popen[bytes]) -> None:
-    """Hang up, which asks it to leave, and then make sure of it and of whatever it has started."""
+def _hang_up(process: subprocess.Popen[bytes]) -> None:
+    """This asks it to leave."""
     assert process.stdin
     with suppress(OSError):
         process.stdin.close()
+
+
+def _end(process: subprocess.Popen[bytes]) -> None:
+    """Make sure that it leaves, with whatever it has started."""
+    if process.returncode is not None:
+        return
+    _hang_up(process)
     with suppress(subprocess.TimeoutExpired):
         process.wait(child.LEAVING_SECONDS)
     if sys.platform != "win32":

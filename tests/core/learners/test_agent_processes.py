@@ -11,7 +11,7 @@ from sketch import sketch
 
 import gridlab
 from gridlab.core.learners.agents import process
-from gridlab.core.learners.agents.process import stop_agents
+from gridlab.core.learners.agents.process import end_agents, stop_agents
 
 CORRIDOR = sketch("S+", noise=0)
 SOURCE = """\
@@ -99,11 +99,25 @@ def test_another_thread_can_stop_an_agent(write, lifeline):
     lifeline.assert_closes()
 
 
-def test_a_process_ends_soon_after_its_run(write, lifeline):
+def test_a_later_run_gets_a_new_process_and_all_can_be_ended_at_once(write, lifeline):
+    before = set(threading.enumerate())
     agent = gridlab.load_agent(write(act=f"self.{lifeline.code}"))
-    gridlab.learn(CORRIDOR, agent, steps=1)
+    agent.start(CORRIDOR).step()
     lifeline.accept()
     lifeline.assert_closes()
+    run = agent.start(CORRIDOR)
+    assert run.step().action == 1
+    end_agents()
+    assert set(threading.enumerate()) <= before
+    with pytest.raises(gridlab.AgentError, match="was stopped"):
+        run.step()
+
+
+def test_an_agents_files_are_flushed_when_a_script_ends(write, tmp_path):
+    file = write(top="log = open('log.txt', 'w')", act="log.write('acted')")
+    script = f"import gridlab as g; g.learn(g.load('4x3'), g.load_agent({str(file)!r}), steps=1)"
+    subprocess.run([sys.executable, "-c", script], cwd=tmp_path, check=True)
+    assert (tmp_path / "log.txt").read_text() == "acted"
 
 
 @pytest.mark.skipif(os.name != "posix", reason="needs process groups")
