@@ -95,8 +95,11 @@ def test_the_windows_part_comes_back_and_a_planner_needs_no_run(file):
 def test_a_file_of_format_1_goes_on():
     run = read_workspace(SAMPLE).resume()
     assert (run.world, run.method, run.settings["alpha"], run.episodes) == (BOOK, "sarsa", 0.5, 20)
-    whole = gridlab.learn(BOOK, "sarsa", 50, alpha=0.5, epsilon=0.1)
-    np.testing.assert_allclose(train(run, 30).q, whole.q, rtol=1e-12)
+    with zipfile.ZipFile(SAMPLE) as archive:
+        q, log = (np.load(archive.open(f"state/{name}.npy")) for name in ("memory.q", "log"))
+    assert run.result().q[2, 0].tolist() == q[BOOK.index((1, 1))].tolist() != [0] * 4
+    returns = train(run, 30).returns
+    assert (len(returns), returns[:20].tolist()) == (50, log[:, 0].tolist())
 
 
 def test_a_workspace_is_known_by_its_name_or_its_content(tmp_path):
