@@ -4,7 +4,8 @@ from .core.analysis.breakpoints import breakpoints
 from .core.analysis.quality import action_cost, largest_error, policy_loss, policy_quality
 from .core.analysis.score import policy_score
 from .core.analysis.sequence import follow_actions
-from .core.api import evaluate, learn, solve
+from .core.api import evaluate, learn, resume, solve
+from .core.experiment.agents import load_agents
 from .core.experiment.compare import compare
 from .core.experiment.comparison import Comparison
 from .core.experiment.files import export_comparison
@@ -15,6 +16,7 @@ from .core.formats.policies.reading import read_policy
 from .core.formats.policies.writing import export_policy
 from .core.formats.recipe import Recipe
 from .core.formats.tables.arrays import from_arrays, from_gymnasium
+from .core.formats.workspace import Workspace, read_workspace, write_workspace
 from .core.formats.worlds.builtin import builtin_names
 from .core.formats.worlds.files import load, parse, save
 from .core.gym import make_env
@@ -46,6 +48,7 @@ __all__ = [
     "Table",
     "UnclearMap",
     "Verdict",
+    "Workspace",
     "World",
     "action_cost",
     "breakpoints",
@@ -64,6 +67,7 @@ __all__ = [
     "learn",
     "load",
     "load_agent",
+    "load_agents",
     "make_env",
     "parse",
     "parse_actions",
@@ -72,9 +76,12 @@ __all__ = [
     "policy_score",
     "read_policy",
     "read_values",
+    "read_workspace",
+    "resume",
     "save",
     "save_board",
     "save_gif",
     "save_plot",
     "solve",
+    "write_workspace",
 ]

@@ -2,14 +2,20 @@
 
 from gridlab.core.learners.active_adp import ACTIVE_ADP
 from gridlab.core.learners.active_td import ACTIVE_TD
+from gridlab.core.learners.actor_critic import ACTOR_CRITIC
 from gridlab.core.learners.direct_utility import DIRECT_UTILITY
+from gridlab.core.learners.double_q import DOUBLE_Q
 from gridlab.core.learners.dyna_q import DYNA_Q
 from gridlab.core.learners.expected_sarsa import EXPECTED_SARSA
+from gridlab.core.learners.linear_q import LINEAR_Q
+from gridlab.core.learners.linear_td import LINEAR_TD
 from gridlab.core.learners.machinery.run import LearnerRun
 from gridlab.core.learners.monte_carlo import MONTE_CARLO
 from gridlab.core.learners.passive_adp import PASSIVE_ADP
 from gridlab.core.learners.passive_td import PASSIVE_TD
+from gridlab.core.learners.prioritized_sweeping import PRIORITIZED_SWEEPING
 from gridlab.core.learners.q_learning import Q_LEARNING
+from gridlab.core.learners.reinforce import REINFORCE
 from gridlab.core.learners.sarsa import SARSA
 from gridlab.core.mdp.method import Method
 from gridlab.core.mdp.run import Run
@@ -45,6 +51,12 @@ LEARNERS: dict[str, Method[LearnerRun]] = {
         ACTIVE_ADP,
         MONTE_CARLO,
         DYNA_Q,
+        DOUBLE_Q,
+        PRIORITIZED_SWEEPING,
+        LINEAR_TD,
+        LINEAR_Q,
+        REINFORCE,
+        ACTOR_CRITIC,
     )
 }
 

@@ -2,11 +2,20 @@
 
 from typing import Any, NamedTuple
 
+from gridlab.core.learners.machinery.credit.n_step import (
+    N,
+    RecentSteps,
+    is_due,
+    n_step_arithmetic,
+    new_recent_steps,
+    remember,
+    take_oldest,
+)
 from gridlab.core.learners.machinery.credit.traces import Traces, mark, new_traces, traced_step_size
 from gridlab.core.learners.machinery.episodes.loop import Budget, Environment, episode_loop
 from gridlab.core.learners.machinery.experience import UNDECIDED, Experience, Terms
 from gridlab.core.learners.machinery.exploration.strategies import by_policy
-from gridlab.core.learners.machinery.learner import Learner, discount, visits
+from gridlab.core.learners.machinery.learner import Learner, discount, step_size, visits
 from gridlab.core.learners.machinery.options import ALPHA, LAMBDA, PASSIVE, POLICY, TRACES
 from gridlab.core.learners.machinery.passive import PassiveRun
 from gridlab.core.learners.machinery.update import Arithmetic
@@ -19,6 +28,7 @@ from gridlab.core.support.kernels import helper, kernel
 class Memory(NamedTuple):
     u: Floats
     traces: Traces
+    recent: RecentSteps
     policy: PolicyTable
 
 
@@ -37,6 +47,29 @@ def td_update(learner: Learner, memory: Any, step: Experience) -> Terms:
     return Terms(before, onward, target, alpha, u[s], traced - 1, UNDECIDED)
 
 
+@helper
+def n_step_td(learner: Learner, memory: Memory, step: Experience) -> Terms:
+    """Move the utility of the state n steps back toward the n rewards since, plus U(s′)."""
+    u, recent = memory.u, memory.recent
+    terms = Terms(0.0, 0.0, 0.0, 0.0, 0.0, -1, UNDECIDED)
+    remember(recent, step)
+    while is_due(recent, step):
+        onward = u[step.s_next]
+        s, _, g = take_oldest(learner, recent, onward)
+        before, alpha = u[s], step_size(learner, visits(learner, s))
+        u[s] += alpha * (g - u[s])
+        terms = Terms(before, onward, g, alpha, u[s], terms.others + 1, UNDECIDED)
+    return terms
+
+
+@helper
+def _update(learner: Learner, memory: Memory, step: Experience) -> Terms:
+    if memory.recent.n > 1:
+        return n_step_td(learner, memory, step)
+    memory.recent.size[0] = 0
+    return td_update(learner, memory, step)
+
+
 def td_arithmetic(told: Arithmetic) -> tuple[str, ...]:
     moved = told.move_toward_target(told.u_name)
     return told.target("U(s′)"), moved, *told.others("along the traces")
@@ -44,16 +77,19 @@ def td_arithmetic(told: Arithmetic) -> tuple[str, ...]:
 
 @kernel
 def _loop(environment: Environment, learner: Learner, memory: Memory, budget: Budget) -> None:
-    episode_loop(by_policy, td_update, environment, learner, memory, budget)
+    episode_loop(by_policy, _update, environment, learner, memory, budget)
 
 
 class PassiveTd(PassiveRun):
     loop = _loop
 
     def _new_memory(self) -> Memory:
-        return Memory(self._initial_u(), new_traces(self.settings), self._policy_table())
+        traces, recent = new_traces(self.settings), new_recent_steps(self.settings)
+        return Memory(self._initial_u(), traces, recent, self._policy_table())
 
     def _arithmetic(self, told: Arithmetic) -> tuple[str, ...]:
+        if self.memory.recent.n > 1:
+            return n_step_arithmetic(told, self.memory.recent, of_action=False)
         return td_arithmetic(told)
 
 
@@ -63,6 +99,6 @@ PASSIVE_TD = Method(
     "passive",
     "Follows a fixed policy, and after each step nudges a cell's utility to agree with the next.",
     "U(s) ← U(s) + α [r + γ U(s′) − U(s)]",
-    (POLICY, ALPHA, LAMBDA, TRACES, *PASSIVE),
+    (POLICY, ALPHA, N, LAMBDA, TRACES, *PASSIVE),
     PassiveTd,
 )

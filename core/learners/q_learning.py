@@ -1,16 +1,24 @@
-"""Q-learning (Watkins 1989; Sutton and Barto, section 6.5)."""
+"""Q-learning (Watkins 1989; Sutton and Barto, sections 6.5 and 12.10)."""
 
-from gridlab.core.learners.machinery.active import ActiveRun, QTable
+from typing import Any, NamedTuple
+
+from gridlab.core.learners.machinery.active import ActiveRun
+from gridlab.core.learners.machinery.credit.traces import Traces, mark, new_traces, traced_step_size
 from gridlab.core.learners.machinery.episodes.loop import Budget, Environment, episode_loop
 from gridlab.core.learners.machinery.experience import UNDECIDED, Experience, Terms
 from gridlab.core.learners.machinery.exploration.choice import max_value
 from gridlab.core.learners.machinery.exploration.strategies import by_q
 from gridlab.core.learners.machinery.learner import Learner, discount, step_size
-from gridlab.core.learners.machinery.options import ACTIVE, ALPHA, EXPLORING
+from gridlab.core.learners.machinery.options import ACTIVE, ALPHA, EXPLORING, LAMBDA, TRACES
 from gridlab.core.learners.machinery.update import Arithmetic
 from gridlab.core.mdp.method import Method
 from gridlab.core.support.arrays import Floats
 from gridlab.core.support.kernels import helper, kernel
+
+
+class Memory(NamedTuple):
+    q: Floats
+    traces: Traces
 
 
 @helper
@@ -25,9 +33,24 @@ def q_update(
 
 
 @helper
-def q_learning(learner: Learner, memory: QTable, step: Experience) -> Terms:
+def q_learning(learner: Learner, memory: Memory, step: Experience) -> Terms:
     alpha = step_size(learner, learner.tries[step.s, step.a])
     return q_update(learner, memory.q, step.s, step.a, step.r, step.s_next, alpha)
+
+
+@helper
+def watkins(learner: Learner, memory: Memory, step: Experience) -> Terms:
+    """Q(λ): the same error also moves earlier estimates, back to the last exploring action."""
+    (q, traces), s, a, r = memory, step.s, step.a, step.r
+    before, onward = q[s, a], max_value(q[step.s_next])
+    target = r + discount(learner, r) * onward
+    explored = q[s, a] < max_value(q[s])
+    alpha, traced = 0.0, mark(learner, traces, s, a, step.first or explored)
+    for i in range(traced):
+        earlier = traces.s[i], traces.a[i]
+        alpha = traced_step_size(learner, learner.tries[earlier], traces.e[i])
+        q[earlier] += alpha * (target - before)
+    return Terms(before, onward, target, alpha, q[s, a], traced - 1, UNDECIDED)
 
 
 def q_arithmetic(told: Arithmetic) -> tuple[str, ...]:
@@ -35,15 +58,27 @@ def q_arithmetic(told: Arithmetic) -> tuple[str, ...]:
 
 
 @kernel
-def _loop(environment: Environment, learner: Learner, memory: QTable, budget: Budget) -> None:
+def _loop(environment: Environment, learner: Learner, memory: Memory, budget: Budget) -> None:
     episode_loop(by_q, q_learning, environment, learner, memory, budget)
 
 
+@kernel
+def _traced_loop(
+    environment: Environment, learner: Learner, memory: Memory, budget: Budget
+) -> None:
+    episode_loop(by_q, watkins, environment, learner, memory, budget)
+
+
 class QLearning(ActiveRun):
-    loop = _loop
+    @property
+    def loop(self) -> Any:  # type: ignore[override]
+        return _traced_loop if self.settings["lam"] else _loop
+
+    def _new_memory(self) -> Memory:
+        return Memory(self._initial_q(), new_traces(self.settings))
 
     def _arithmetic(self, told: Arithmetic) -> tuple[str, ...]:
-        return q_arithmetic(told)
+        return *q_arithmetic(told), *told.others("along the traces")
 
 
 Q_LEARNING = Method(
@@ -52,6 +87,6 @@ Q_LEARNING = Method(
     "active",
     "Learns the value of the best action from each step, whatever it does next.",
     "Q(s,a) ← Q(s,a) + α [r + γ max Q(s′,·) − Q(s,a)]",
-    (ALPHA, *EXPLORING, *ACTIVE),
+    (ALPHA, *EXPLORING, LAMBDA, TRACES, *ACTIVE),
     QLearning,
 )

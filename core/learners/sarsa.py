@@ -1,8 +1,17 @@
-"""SARSA(λ) (Rummery and Niranjan 1994; Sutton and Barto, sections 6.4 and 12.7)."""
+"""SARSA(λ) (Rummery and Niranjan 1994; Sutton and Barto, sections 6.4, 7.2 and 12.7)."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from gridlab.core.learners.machinery.active import ActiveRun
+from gridlab.core.learners.machinery.credit.n_step import (
+    N,
+    RecentSteps,
+    is_due,
+    n_step_arithmetic,
+    new_recent_steps,
+    remember,
+    take_oldest,
+)
 from gridlab.core.learners.machinery.credit.traces import Traces, mark, new_traces, traced_step_size
 from gridlab.core.learners.machinery.episodes.loop import Budget, Environment, episode_loop
 from gridlab.core.learners.machinery.experience import EXIT, UNDECIDED, Experience, Terms
@@ -19,6 +28,7 @@ from gridlab.core.support.kernels import helper, kernel
 class Memory(NamedTuple):
     q: Floats
     traces: Traces
+    recent: RecentSteps
 
 
 @helper
@@ -43,6 +53,7 @@ def sarsa(learner: Learner, memory: Memory, step: Experience) -> Terms:
     target = r + discount(learner, r) * onward
     delta = target - q[s, a]
     alpha, traced = step_size(learner, tries[s, a]), 1
+    memory.recent.size[0] = 0
     if traces.lam == 0:
         q[s, a] += alpha * delta
     else:
@@ -54,18 +65,44 @@ def sarsa(learner: Learner, memory: Memory, step: Experience) -> Terms:
     return Terms(before, onward, target, alpha, q[s, a], traced - 1, a_next)
 
 
+@helper
+def n_step_sarsa(learner: Learner, memory: Memory, step: Experience) -> Terms:
+    """Move the value of the action n steps back toward the n rewards since, plus Q(s′, a′)."""
+    q, recent, a_next = memory.q, memory.recent, next_action(learner, memory.q, step)
+    terms = Terms(0.0, 0.0, 0.0, 0.0, 0.0, -1, a_next)
+    remember(recent, step)
+    while is_due(recent, step):
+        onward = q[step.s_next, a_next]
+        s, a, g = take_oldest(learner, recent, onward)
+        before, alpha = q[s, a], step_size(learner, learner.tries[s, a])
+        q[s, a] += alpha * (g - q[s, a])
+        terms = Terms(before, onward, g, alpha, q[s, a], terms.others + 1, a_next)
+    return terms
+
+
 @kernel
 def _loop(environment: Environment, learner: Learner, memory: Memory, budget: Budget) -> None:
     episode_loop(by_q, sarsa, environment, learner, memory, budget)
 
 
+@kernel
+def _n_step_loop(
+    environment: Environment, learner: Learner, memory: Memory, budget: Budget
+) -> None:
+    episode_loop(by_q, n_step_sarsa, environment, learner, memory, budget)
+
+
 class Sarsa(ActiveRun):
-    loop = _loop
+    @property
+    def loop(self) -> Any:  # type: ignore[override]
+        return _n_step_loop if self.settings["n"] > 1 else _loop
 
     def _new_memory(self) -> Memory:
-        return Memory(self._initial_q(), new_traces(self.settings))
+        return Memory(self._initial_q(), new_traces(self.settings), new_recent_steps(self.settings))
 
     def _arithmetic(self, told: Arithmetic) -> tuple[str, ...]:
+        if self.memory.recent.n > 1:
+            return n_step_arithmetic(told, self.memory.recent, of_action=True)
         a_next = "" if told.step.ended else told.action(told.step.s_next, told.terms.a_next)
         return (
             told.target(f"Q(s′, {a_next})"),
@@ -80,6 +117,6 @@ SARSA = Method(
     "active",
     "Learns the value of what it really does, exploration included, so it keeps clear of danger.",
     "Q(s,a) ← Q(s,a) + α [r + γ Q(s′,a′) − Q(s,a)]",
-    (ALPHA, *EXPLORING, LAMBDA, TRACES, *ACTIVE),
+    (ALPHA, *EXPLORING, N, LAMBDA, TRACES, *ACTIVE),
     Sarsa,
 )

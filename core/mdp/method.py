@@ -12,6 +12,7 @@ from gridlab.core.support.errors import GridlabError, unknown
 from gridlab.core.support.settings import Setting, Settings, option_name
 
 R_co = TypeVar("R_co", bound=Run, covariant=True)
+MORE_TABULAR, GENERALISING, POLICY_SEARCH = "More active learning", "Generalising", "Policy search"
 _GROUPS = {"planner": "Planning", "passive": "Passive learning", "active": "Active learning"}
 
 

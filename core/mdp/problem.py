@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from typing_extensions import TypeVar
 
 from gridlab.core.mdp.tables import Mdp
-from gridlab.core.support.arrays import Ints
+from gridlab.core.support.arrays import Floats, Ints
 from gridlab.core.support.errors import GridlabError, unknown
 from gridlab.core.support.numbers import checked_integer
 
@@ -36,6 +36,25 @@ class Landing(NamedTuple):
     lands: Any
     bumped: bool
     fell: bool
+
+
+FEATURE_KINDS = {
+    "automatic": "Automatic",
+    "coordinates": "Coordinates",
+    "tiles": "Coarse tiles",
+    "distances": "Distances",
+}
+
+
+class Features(NamedTuple):
+    """State `s` has `value[s, i]` of the feature `index[s, i]`, and 0 of the rest."""
+
+    names: tuple[str, ...]
+    index: NDArray[np.int32]
+    value: Floats
+    aims: Ints | None = None
+    """(states, actions): the state that each action heads for, if its features describe the action.
+    Otherwise each action needs weights of its own."""
 
 
 class Layout(ABC):
@@ -92,6 +111,11 @@ class Layout(ABC):
     def note(self, s: int) -> str:
         """Why there is no choice to make in `s`, if there is none."""
         return "" if self.action_names(s) else "The episode ends here: nothing is left to earn."
+
+    def features(self, kind: str) -> Features:
+        """Of one of `FEATURE_KINDS`. With no geometry to go by, each state is its own feature."""
+        index = np.arange(self.size, dtype=np.int32)[:, None]
+        return Features(tuple(map(self.show, range(self.size))), index, np.ones(index.shape))
 
     def places(self, nodes: Ints) -> Ints:
         """Where each node is drawn, as a flat index into `shape`; -1 if nowhere."""

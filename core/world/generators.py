@@ -7,10 +7,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gridlab.core.mdp.tables import MAX_STATES
-from gridlab.core.support.arrays import Floats, Ints, Mask
+from gridlab.core.support.arrays import Ints, Mask
 from gridlab.core.support.errors import GridlabError, unknown
 from gridlab.core.support.numbers import checked_integer, round_step
 from gridlab.core.world.cell import KEY_COLOURS, Cell
+from gridlab.core.world.lattice import neighbours, steps_from
 from gridlab.core.world.world import World, check_size
 
 Tiles = NDArray[np.int32]
@@ -97,19 +98,12 @@ def _cut_doors(
     tiles[rng.integers(tops[row], tops[row + 1] - 1), lefts[column + 1] - 1] = _FLOOR
 
 
-def _lattice(rows: int, columns: int) -> tuple[Ints, Ints]:
-    """Each pair of neighbours."""
-    nodes = np.arange(rows * columns, dtype=np.int32).reshape(rows, columns)
-    tails = np.concatenate([nodes[:, :-1].ravel(), nodes[:-1].ravel()])
-    return tails, np.concatenate([nodes[:, 1:].ravel(), nodes[1:].ravel()])
-
-
 def _spanning_tree(rows: int, columns: int, rng: np.random.Generator) -> tuple[Mask, Mask]:
     """Which nodes of a lattice a random tree joins to their east and south neighbours."""
     from scipy.sparse import coo_array
     from scipy.sparse.csgraph import minimum_spanning_tree
 
-    (tails, heads), size = _lattice(rows, columns), rows * columns
+    (tails, heads), size = neighbours(rows, columns), rows * columns
     lattice = coo_array((1 + rng.random(len(tails)), (tails, heads)), (size, size))
     ends = minimum_spanning_tree(lattice).nonzero()
     first, second = np.minimum(*ends), np.maximum(*ends)
@@ -145,7 +139,7 @@ def _dungeon(width: int, height: int, seed: int) -> World:
     free, start, goal = tiles == _FLOOR, (height - 1) * width, width - 1
     open_cells = int(free.sum())
     items = max((_QUICK_STATES // open_cells).bit_length() - 1, int(2 * open_cells <= MAX_STATES))
-    from_start, from_goal = _distances(free, [start, goal])
+    from_start, from_goal = steps_from(free, [start, goal])
     in_a_wall = np.zeros(tiles.shape, bool)
     in_a_wall[_room_edges(height)[1:-1] - 1] = in_a_wall[:, _room_edges(width)[1:-1] - 1] = True
     detour = from_start + from_goal - from_start[goal]
@@ -171,17 +165,6 @@ def _dungeon(width: int, height: int, seed: int) -> World:
     for s, cell in placed.items():
         world = world.paint(world.xy(s), cell)
     return world
-
-
-def _distances(free: Mask, sources: list[int]) -> Floats:
-    """The steps from each of `sources` to every flat cell."""
-    from scipy.sparse import coo_array
-    from scipy.sparse.csgraph import dijkstra
-
-    tails, heads = _lattice(*free.shape)
-    joined = free.flat[tails] & free.flat[heads]
-    graph = coo_array((np.ones(joined.sum()), (tails[joined], heads[joined])), (free.size,) * 2)
-    return np.asarray(dijkstra(graph, directed=False, indices=sources))
 
 
 def _finish(tiles: Tiles, steps: float) -> World:

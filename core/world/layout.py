@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
-from gridlab.core.mdp.problem import GIVEN, Landing, Layout, Step
+from gridlab.core.mdp.problem import GIVEN, Features, Landing, Layout, Step
 from gridlab.core.mdp.tables import CHOOSES, Mdp, roles
 from gridlab.core.support.arrays import Bytes, Ints, parts
 from gridlab.core.support.errors import GridlabError
@@ -27,6 +27,7 @@ from gridlab.core.world.cell import (
     checked_pair,
     show_cell,
 )
+from gridlab.core.world.features import grid_features
 from gridlab.core.world.move import Move, direction_between
 from gridlab.core.world.rules import retrace
 from gridlab.core.world.situations import Situation, Situations, State
@@ -48,6 +49,7 @@ class GridLayout(Layout):
     ) -> None:
         self._tiles, self._palette, self._dynamics = tiles, palette, dynamics
         self.shape = tiles.shape
+        self.directions = dynamics.directions
         self.actions = tuple(DIRECTION_NAMES[direction] for direction in dynamics.directions)
 
     def layer(self, value: Callable[[Cell], object], dtype: DTypeLike) -> NDArray[Any]:
@@ -175,6 +177,9 @@ class GridLayout(Layout):
             return f"Every action on this portal leads to {show_cell(cell.portal)}."
         return ""
 
+    def features(self, kind: str) -> Features:
+        return grid_features(self, kind, self._terrain.reward.take(self._tiles.ravel()))
+
     def places(self, nodes: Ints) -> Ints:
         n = self.situations.count * self.size
         on_a_board = (nodes != n) & (nodes <= n * (1 + len(self.situations.ghosts)))
@@ -197,7 +202,7 @@ class GridLayout(Layout):
 
     def move(self, step: Step) -> Move:
         situation, cell = divmod(int(step.s), self.size)
-        origin, directions = self.xy(cell), self._dynamics.directions
+        origin, directions = self.xy(cell), self.directions
         has_next = step.s_next < self.situations.count * self.size
         arrived = self.xy(step.s_next) if has_next else origin
         later = int(step.s_next) // self.size if has_next else situation
