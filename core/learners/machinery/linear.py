@@ -12,6 +12,7 @@ from gridlab.core.learners.machinery.run import LearnerRun
 from gridlab.core.learners.machinery.state_remapping import StateRemapping
 from gridlab.core.learners.machinery.update import Arithmetic, figure, term
 from gridlab.core.mdp.problem import FEATURE_KINDS, Features
+from gridlab.core.mdp.tables import EXITS, roles
 from gridlab.core.support.arrays import Floats, Ints
 from gridlab.core.support.kernels import helper
 from gridlab.core.support.settings import Choice, Settings
@@ -98,6 +99,8 @@ class LinearRun(LearnerRun):
     def _new_approximator(self, base: Floats, by_action: bool) -> tuple[Floats, Approximator]:
         layout, n = self.world.layout, self.mdp.n_actions
         features: Features = layout.features(self.settings["features"])
+        if by_action and features.aims is None:
+            features = self._with_exits_apart(features)
         names, stride = features.names, 0
         source = np.repeat(np.arange(len(base), dtype=np.int32)[:, None], base.shape[1], axis=1)
         if by_action and features.aims is not None:
@@ -113,6 +116,15 @@ class LinearRun(LearnerRun):
         schedule = _FIRST_SHARE / largest, _HALVED * len(names) / index.shape[1]
         f = Approximator(base, index, value, source, stride, *schedule, np.zeros(1, np.int64))
         return np.zeros(len(names)), f
+
+    def _with_exits_apart(self, features: Features) -> Features:
+        """An exit is no move, so it gets a weight of its own and leaves those of action 0 alone."""
+        exits, layout = np.flatnonzero(roles(self.mdp) == EXITS), self.world.layout
+        places, which = np.unique(layout.places(exits), return_inverse=True)
+        features.index[exits] = len(features.names) + which[:, None]
+        features.value[exits] = 1.0
+        names = (f"exit {layout.name(s)[:2]}" for s in places.tolist())
+        return features._replace(names=(*features.names, *names))
 
     def _carry_memory(self, old: Any, remapping: StateRemapping) -> None:
         """A weight keeps its meaning by its name."""

@@ -1,4 +1,4 @@
-"""Multi-step, planning, linear and policy-gradient learners: their equations, and what they are for."""
+"""Multi-step, planning, linear and policy-gradient learners: their equations and their uses."""
 
 import math
 
@@ -33,8 +33,9 @@ def three_values(run):
 def test_two_step_td():
     # U(A) = ½(2 − ½·2) = ½;  U(B) = ½(−2 + ½·4) = 0;  U(A) = ½ + ½(4 + ½·8 − ½);  U(G) = ½·8
     assert fed("passive-td", n=2, alpha=0.5).result().utilities.tolist() == [[4.25, 0, 4]]
-    waiting = fed("passive-td", "A right 2 B", n=2, alpha=0.5).last_update
-    assert "waits for 2 rewards" in waiting.lines[0]
+    run = LEARNERS["passive-td"].start(WORLD, {"n": 2})
+    run.step()
+    assert "waits for 2 rewards" in run.last_update.lines[0]
 
 
 def test_two_step_sarsa():
@@ -136,7 +137,7 @@ def test_features_learn_a_chase_in_far_fewer_episodes_than_a_table():
 
 @pytest.mark.parametrize("method", ["linear-td", "linear-q"])
 def test_weights_that_diverge_stop_the_run_with_the_reason(method):
-    with pytest.raises(GridlabError, match="grown without bound.*Lower α"):
+    with pytest.raises(GridlabError, match=r"grown without bound.*Lower α"):
         gridlab.learn(four_by_three(), method, 1000, features="coordinates", alpha=0.5)
 
 
