@@ -26,14 +26,13 @@ def max_value(values: Floats) -> float:
 @helper
 def greedy(values: Floats, rng: Rng) -> int:
     """The action with the highest value. Ties are broken at random."""
-    chosen, best = 0, values[0]
+    chosen, best, ties = 0, values[0], 1
     for a in range(1, len(values)):
-        # Arithmetic in place of a branch, which the processor could only guess at.
-        chosen += (a - chosen) * int(values[a] > best)
+        # Arithmetic in place of branches, which the processor could only guess at.
+        is_better = int(values[a] > best)
+        chosen += (a - chosen) * is_better
+        ties += (1 - ties) * is_better + int(values[a] == best)
         best = max(best, values[a])
-    ties = 0
-    for a in range(len(values)):
-        ties += int(values[a] == best)
     if ties > 1:
         to_pass = below(rng, ties)
         for a in range(len(values)):
