@@ -1,7 +1,5 @@
 """Passive adaptive dynamic programming (Russell and Norvig 3rd ed., section 21.2.2)."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from gridlab.core.learners.machinery.episodes.loop import Budget, Environment, episode_loop
@@ -67,6 +65,6 @@ PASSIVE_ADP = Method(
     "passive",
     "Follows a fixed policy, counts where its moves lead, and solves that estimated model.",
     "P(s′|s,a) = N(s,a,s′) / N(s,a);  U(s) = Σ P(s′|s,π(s)) [r + γ U(s′)]",
-    (POLICY, replace(BACKUPS, default=30), *PASSIVE),
+    (POLICY, BACKUPS, *PASSIVE),
     PassiveAdp,
 )

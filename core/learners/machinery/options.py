@@ -119,7 +119,7 @@ BACKUPS = Number(
     "Backups a step",
     "How much work each step may spend on spreading changes through the estimated model, "
     "the largest first. What is left over waits for later steps.",
-    100,
+    25,
     advanced=True,
     low=1,
     high=100_000,

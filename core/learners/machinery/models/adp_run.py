@@ -32,7 +32,7 @@ class AdpRun(ModellingRun):
 
     @property
     def step_cost(self) -> int:
-        return 1 + int(self.settings["backups"]) // 4  # most steps need far fewer than they may
+        return 1 + int(self.settings["backups"])
 
     def _adp_memory(self, q: Floats, policy: PolicyTable | None = None) -> AdpMemory:
         u, queue, overspent = self._initial_u(), new_queue(len(q)), np.zeros(1, np.int64)

@@ -1,3 +1,0 @@
-"""Has moved."""
-
-from gridlab.core.learners.machinery.models.model import *  # noqa: F403

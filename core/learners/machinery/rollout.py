@@ -1,3 +1,0 @@
-"""Has moved."""
-
-from gridlab.core.learners.machinery.episodes.rollout import *  # noqa: F403

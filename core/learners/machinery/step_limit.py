@@ -1,3 +1,0 @@
-"""Has moved."""
-
-from gridlab.core.learners.machinery.episodes.step_limit import *  # noqa: F403
