@@ -71,7 +71,7 @@ def _traced_loop(
 
 class QLearning(ActiveRun):
     @property
-    def loop(self) -> Any:  # type: ignore[override]
+    def loop(self) -> Any:
         return _traced_loop if self.settings["lam"] else _loop
 
     def _new_memory(self) -> Memory:

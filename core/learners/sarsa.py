@@ -94,7 +94,7 @@ def _n_step_loop(
 
 class Sarsa(ActiveRun):
     @property
-    def loop(self) -> Any:  # type: ignore[override]
+    def loop(self) -> Any:
         return _n_step_loop if self.settings["n"] > 1 else _loop
 
     def _new_memory(self) -> Memory:

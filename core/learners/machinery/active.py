@@ -54,10 +54,8 @@ class ActiveRun(LearnerRun):
     def _hyperparameters(self) -> Hyperparameters:
         """Whoever sets how to explore, or gives episodes, gets the book's arithmetic."""
         settings, usual = self.settings, super()._hyperparameters()
-        kind, epsilon = (
-            list(EXPLORATION.options).index(settings["exploration"]),
-            settings["epsilon"],
-        )
+        kind = list(EXPLORATION.options).index(settings["exploration"])
+        epsilon = settings["epsilon"]
         chosen = epsilon is not None or settings["initial"] is not None
         if kind == AUTOMATIC and (chosen or self.rollout.now["given_steps"]):
             kind = EPSILON_GREEDY
@@ -110,7 +108,8 @@ class ActiveRun(LearnerRun):
 
     def arrows_at(self, states: Ints) -> Arrows:
         q = self._action_values(states)
-        return pack_arrows(q == highest(q)[..., None]) * (roles(self.mdp, states) == CHOOSES)
+        best = np.where(roles(self.mdp, states) == CHOOSES, highest(q), np.nan)
+        return pack_arrows(q == best[..., None])
 
 
 def _has_free_steps(mdp: Mdp) -> bool:

@@ -26,7 +26,7 @@ class Crowd:
         self.world = world
         self._mdp = mdp = playable_mdp(checked_problem(world))
         self._policy = as_policy(world, policy)
-        self._tables = sampler_of(world), self._policy.table(mdp.n_actions)
+        self._sampler, self._table = sampler_of(world), self._policy.table(mdp.n_actions)
         self._limit = step_limit(mdp, None, may_stay=False)
         self._rng = new_rng(int(SEED.check(seed) or 0))
         self.steps = 0
@@ -57,9 +57,10 @@ class Crowd:
         walking = np.flatnonzero(~(self.ended | self.cut))
         if not len(walking):
             return
-        robots = self.states.copy(), self.ended.copy(), self.returns.copy()
-        _step(*self._tables, self._rng, self._mdp.gamma**self.steps, walking, *robots)
-        self.states, self.ended, self.returns = robots
+        states, ended, returns = self.states.copy(), self.ended.copy(), self.returns.copy()
+        weight = self._mdp.gamma**self.steps
+        _step(self._sampler, self._table, self._rng, weight, walking, states, ended, returns)
+        self.states, self.ended, self.returns = states, ended, returns
         self.steps += 1
         if self.steps == self._limit.soonest:
             self._can_end = nodes_that_can_end(self._mdp, self._policy)

@@ -120,10 +120,11 @@ class Readings(Run):
 
     def policy(self) -> Policy:
         """In every state: the one followed, or else the one that a result would stand for."""
+        if self.followed:
+            return self.followed
         states = np.arange(self.mdp.n_states)
-        chances = self.chances_at(states)
-        if self.followed or chances is not None:
-            return self.followed or Policy.from_chances(chances)
+        if (chances := self.chances_at(states)) is not None:
+            return Policy.from_chances(chances)
         return Policy(arrows_of(first_actions(self.arrows_at(states)), self.mdp.n_actions))
 
     def transitions(self, at: Any = None) -> tuple[Transition, ...] | None:
@@ -143,10 +144,8 @@ class Readings(Run):
         Needs `has_checkpoints`. An entry means nothing where there is no state, or no choice.
         """
         copies, n = self.rollout.environment.checkpoints.copies, self.mdp.n_states
-        utilities, actions = (
-            np.empty((len(copies) + 1, n)),
-            np.empty((len(copies) + 1, n), np.int32),
-        )
+        utilities = np.empty((len(copies) + 1, n))
+        actions = np.empty(utilities.shape, np.int32)
         _read_tables(copies, self.memory[0].reshape(n + 1, -1), utilities, actions)
         return utilities, actions
 
@@ -162,9 +161,8 @@ class Readings(Run):
         return np.where(roles(self.mdp, states) == ABSENT, np.nan, self._utilities(states))
 
     def visits_at(self, states: Ints) -> Ints:
-        seen: Ints = self._wound_back.take(states) + total_tries(
-            self.learner.tries.take(states, axis=0)
-        )
+        tries = self.learner.tries.take(states, axis=0)
+        seen: Ints = self._wound_back.take(states) + total_tries(tries)
         return seen
 
     def _role(self, s: int) -> int:

@@ -41,7 +41,7 @@ class LearnerRun(Readings):
     the estimates: a vector, or a table with a column for each action.
     """
 
-    loop: ClassVar[Any]
+    loop: Any
     """The method's kernel: `episode_loop` with its choice and its update rule."""
     alpha_halved: ClassVar[float] = 60.0
     """Russell and Norvig's schedule."""
@@ -213,10 +213,8 @@ class LearnerRun(Readings):
 
     def state(self) -> arrays.Arrays:
         """All that `restore` needs, in plain arrays of their own."""
-        episodes = self.rollout.finished().T
-        return {name: array.copy() for name, array in self._arrays().items()} | {
-            "log": episodes.copy()
-        }
+        found = self._arrays() | {"log": self.rollout.finished().T}
+        return {name: array.copy() for name, array in found.items()}
 
     def restore(self, state: Mapping[str, Any]) -> None:
         """Go on, bit for bit, from the `state` of a run with this world, method and settings."""
@@ -246,11 +244,8 @@ class LearnerRun(Readings):
         for seed in seeds:
             for array, at_first in blank:
                 array[...] = at_first
-            self.settings, self.memory, rng[:] = (
-                {**self.settings, "seed": seed},
-                memory,
-                new_rng(seed),
-            )
+            self.settings = {**self.settings, "seed": seed}
+            self.memory, rng[:] = memory, new_rng(seed)
             self.rollout.kept = []
             self.rollout.begin(rng)
             yield self
