@@ -23,8 +23,6 @@ class Endings(NamedTuple):
 
 
 def find_endings(problem: Problem, policy: PolicyLike, on_slice: OnSlice | None = None) -> Endings:
-    if isinstance(policy, np.ndarray) and policy.dtype.kind == "u":  # until callers pass policies
-        policy = Policy(policy)
     return complete(_count(problem, as_policy(problem, policy)), on_slice)
 
 
@@ -54,4 +52,6 @@ def _count(problem: Problem, policy: Policy) -> Work[Endings]:
     by_place = np.bincount(layout.places(nodes[ended]), chances[ended] / total)
     places = np.argsort(-by_place, kind="stable")[: np.count_nonzero(by_place)].tolist()
     steps = np.inf if never else float((counts * ~stops)[: end(mdp)].sum())
-    return Endings({layout.name(s): float(by_place[s]) for s in places}, never / total, steps)
+    return Endings(
+        {layout.name(s): float(by_place[s]) for s in places}, float(never / total), steps
+    )

@@ -10,5 +10,6 @@ from gridlab.core.support.work import complete
 def as_policy(problem: Problem, policy: PolicyLike) -> Policy:
     """`checked_policy`, which also knows "best"."""
     if isinstance(policy, str) and policy == "best":
-        policy = complete(Solver(Task(problem.mdp, None)).solve()).read(None).policy
+        task = Task(problem.mdp, None, board=problem.layout.size)
+        policy = complete(Solver(task).solve()).read(None).policy
     return checked_policy(problem, policy)

@@ -12,6 +12,7 @@ from gridlab.core.exact.general.far_goals import head_for_far_goals
 from gridlab.core.exact.general.finite import solve_finite
 from gridlab.core.exact.general.gains import Fates, all_finite, find_fates, find_traps
 from gridlab.core.exact.general.moves import MdpGraph, map_moves
+from gridlab.core.exact.general.policy_sweeps import PolicySweeps, mixes_quickly
 from gridlab.core.exact.grid.repair import repair
 from gridlab.core.exact.grid.sweeps import tile_sweeps
 from gridlab.core.exact.sweeps.base import STEP, Sweeps
@@ -22,6 +23,8 @@ from gridlab.core.exact.task import Answer, Task
 from gridlab.core.support.arrays import Floats, Mask
 from gridlab.core.support.work import Work
 
+_FEW = 500
+"""So few states are quickly swept as they are, even before anything is compiled."""
 _REPAIR = 300
 """Sweeps of everything after which an edit is not worth following any further."""
 _GUESS = 600
@@ -29,7 +32,11 @@ _GUESS = 600
 
 
 def sweeps_for(task: Task, rules: SweepRules) -> Sweeps:
-    return tile_sweeps(task, rules) or BlockSweeps(task, rules)
+    if task.mdp.n_states <= _FEW:
+        return BlockSweeps(task, rules)
+    return tile_sweeps(task, rules) or (PolicySweeps if mixes_quickly(task) else BlockSweeps)(
+        task, rules
+    )
 
 
 class Solver:
@@ -59,13 +66,12 @@ class Solver:
         """Sweeps prove their own answers, so the cheaper guesses at the limits are tried first."""
         if self._usual < 0 and (answer := (yield from self._sweep(guessing=True))):
             return answer
-        self.sweeps = None
         model = yield from map_moves(self.task.posed)
-        if self._horizon.cost and self.task.policy is None:
+        if self.sweeps and self._horizon.cost and self.task.policy is None:
             lost, trap = yield from find_traps(model)
-            if trap is not None and (answer := (yield from self._sweep(lost, trap))):
+            if lost is not None and (answer := (yield from self._go_on(self.sweeps, lost, trap))):
                 return answer
-            self.sweeps = None
+        self.sweeps = None
         fates = yield from find_fates(model, partial(sweeps_for, self.task))
         answer = yield from self._sweep_finite(model, fates)
         return answer or (yield from self._eliminate(model, fates))
@@ -79,19 +85,26 @@ class Solver:
         self.sweeps, self._horizon = sweeps, sweeps.horizon()
         return sweeps
 
-    def _sweep(
-        self, lost: Mask | None = None, trap: int | None = None, guessing: bool = False
-    ) -> Work[Answer | None]:
-        """The `lost` nodes are left out. If they are all worth −∞, `trap` is a cause."""
+    def _sweep(self, lost: Mask | None = None, guessing: bool = False) -> Work[Answer | None]:
+        """The `lost` nodes are left out."""
         sweeps = yield from self._lay_out(lost)
-        sweeps.trap, self.reusable = trap, lost is None or trap is not None or not lost.any()
+        self.reusable = lost is None or not lost.any()
         may_gain = guessing and sweeps.facts[STEP].max() > 0
         answer = yield from self._converge(sweeps, _GUESS if may_gain else patience(self.task))
         # Where the graph has shown a state to be finite, the floor was not deep enough.
-        if answer is None or (lost is not None and answer.troubles.get("loses") != trap):
+        if answer is None or (lost is not None and answer.troubles):
             self.reusable = False
             return None
         return answer
+
+    def _go_on(self, sweeps: Sweeps, lost: Mask, trap: int | None) -> Work[Answer | None]:
+        """Sweep on without the `lost` nodes, which are worth −∞ because they risk a `trap`."""
+        sweeps.trap = trap
+        sweeps.fix(lost, LOST)
+        sweeps.wake_all()
+        answer = yield from converge(sweeps, _GUESS)
+        self.reusable = answer is not None and answer.troubles.get("loses") == trap
+        return answer if self.reusable else None
 
     def _converge(self, sweeps: Sweeps, most: float) -> Work[Answer | None]:
         answer = yield from converge(sweeps, most)

@@ -22,6 +22,8 @@ class Task:
     policy: Policy | None
     """The one to evaluate, from `checked_policy`; None to find the best."""
     tolerance: float = DEFAULT_TOLERANCE
+    board: int = 0
+    """On a grid, the states in one situation; 0 if not known. Only speed depends on it."""
 
     @cached_property
     def posed(self) -> Mdp:

@@ -33,7 +33,7 @@ class ExactRun(PlannerRun):
     ) -> None:
         super().__init__(world, method, settings)
         checked = None if policy is None else as_policy(world, policy)
-        self._task = Task(world.mdp, checked, settings["tolerance"])
+        self._task = Task(world.mdp, checked, settings["tolerance"], world.layout.size)
         self._begin(previous._hand_over() if previous and policy is None else None)
 
     def _begin(self, earlier: Sweeps | None) -> None:

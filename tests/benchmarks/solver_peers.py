@@ -1,4 +1,4 @@
-"""QuantEcon's `DiscreteDP` and mdpsolver on a Gridlab world. Building their models is not timed."""
+"""QuantEcon, mdpsolver and Storm on a Gridlab problem. Building their models is not timed."""
 
 import multiprocessing
 from itertools import pairwise
@@ -6,12 +6,13 @@ from typing import NamedTuple
 
 import mdpsolver
 import numpy as np
+import stormpy
 from quantecon.markov import DiscreteDP
 from scipy import sparse
 from timing import fastest, timed
 
-from gridlab.core.world.cell import CLIFF
-from gridlab.core.world.legacy_mdp import build_mdp
+from gridlab.core.exact.sweeps.rules import usual_reward
+from gridlab.core.mdp.tables import action_counts, outcomes_of
 
 QUANTECON = (("mpi", 20), ("mpi", 100), ("mpi", 5), ("vi", 0), ("pi", 0))
 """The method, and the evaluation sweeps between improvements."""
@@ -19,16 +20,20 @@ MDPSOLVER = (("mpi", "standard"), ("mpi", "gs"), ("vi", "gs"), ("vi", "standard"
 
 
 class Problem(NamedTuple):
-    """A state for each cell that can be stood on, and a last one for the end."""
+    """The states that have actions, and a last one for the end."""
 
     cells: np.ndarray
     rewards: np.ndarray
-    """(states × 4,)"""
+    """(states × actions,)"""
     chances: sparse.csr_matrix
-    """(states × 4, states)"""
+    """(states × actions, states)"""
     discount: float
     start: np.ndarray
     """The utilities that Gridlab begins from. They suit the peers far better than their own."""
+
+    @property
+    def n_actions(self):
+        return len(self.rewards) // len(self.start)
 
 
 class Timing(NamedTuple):
@@ -39,40 +44,33 @@ class Timing(NamedTuple):
 
 
 def problem_of(world):
-    mdp = build_mdp(world)
-    cells = np.flatnonzero(mdp.kind < CLIFF)
-    n, all_cells = len(cells), len(mdp.kind)
-    left, right, back, stay = mdp.slip
-    noise = mdp.noise[cells, None, None]
-    slips = np.array([[*np.roll([0, right, back, left], a), stay] for a in range(4)])
-    chances = noise * slips + (1 - noise) * np.eye(4, 5)
-    rewards = np.append((chances * mdp.pays[cells, None]).sum(axis=2), np.zeros(4))
-    pairs, lands = np.arange(4 * n).repeat(5), mdp.lands[cells].repeat(4, axis=0).ravel()
-    moves = sparse.csr_matrix(
-        (
-            np.append(chances, np.ones(4)),
-            (np.append(pairs, 4 * n + np.arange(4)), np.append(lands, [all_cells + 1] * 4)),
-        ),
-        (4 * n + 4, all_cells + 2),
-    )
-    # Renumber the states, and spread a fall over the starts.
-    starts = np.searchsorted(cells, mdp.starts)
-    states = sparse.csr_matrix(
-        (
-            np.append(np.ones(n + 1), np.full(len(starts), 1 / len(starts))),
-            (
-                np.concatenate([cells, [all_cells + 1], np.full(len(starts), all_cells)]),
-                np.append(np.arange(n + 1), starts),
-            ),
-        ),
-        (all_cells + 2, n + 1),
-    )
-    start = np.append(np.full(n, world.living_reward / (1 - world.discount)), 0.0)
-    return Problem(cells, rewards, (moves @ states).sorted_indices(), world.discount, start)
+    """A state with fewer actions than others repeats its last. Chance nodes are multiplied out."""
+    mdp, nodes = world.mdp, np.arange(len(world.mdp.pattern))
+    counts = action_counts(mdp, nodes)
+    cells = np.flatnonzero(counts[: mdp.n_states])
+    n, draws = len(cells), np.flatnonzero(counts * (nodes > mdp.n_states))
+    actions = np.minimum(np.arange(mdp.n_actions), counts[cells, None] - 1).ravel()
+    pair, k, to = outcomes_of(mdp, cells.repeat(mdp.n_actions), actions)
+    rewards = np.bincount(pair, mdp.chance[k] * mdp.mean_reward[k], (n + 1) * mdp.n_actions)
+    last = np.arange(len(actions), len(rewards))
+    entries = np.append(pair, last), np.append(to, [mdp.n_states] * len(last))
+    chances = np.append(mdp.chance[k], np.ones(len(last)))
+    chances = sparse.csr_matrix((chances, entries), (len(rewards), len(nodes)))
+    draw, k, to = outcomes_of(mdp, draws)
+    onward = sparse.csr_matrix((mdp.chance[k], (draws[draw], to)), (len(nodes), len(nodes)))
+    onward += sparse.diags(1.0 * (nodes <= mdp.n_states))
+    while chances.indices.max() > mdp.n_states:
+        chances = chances @ onward
+    numbers = np.full(len(nodes), n)
+    numbers[cells] = np.arange(n)
+    chances = chances @ sparse.csr_matrix((np.ones(len(nodes)), (nodes, numbers)))
+    usual = usual_reward(mdp) / (1 - world.discount) if world.discount < 1 else 0.0
+    start = np.append(np.full(n, usual), 0.0)
+    return Problem(cells, rewards, chances.sorted_indices(), world.discount, start)
 
 
 def quantecon_model(problem):
-    states, actions = np.divmod(np.arange(len(problem.rewards)), 4)
+    states, actions = np.divmod(np.arange(len(problem.rewards)), problem.n_actions)
     return DiscreteDP(problem.rewards, problem.chances, problem.discount, states, actions)
 
 
@@ -88,16 +86,16 @@ def quantecon_solver(problem, error):
 
 
 def mdpsolver_solver(problem, error):
-    edges = problem.chances.indptr.tolist()
+    edges, n = problem.chances.indptr.tolist(), problem.n_actions
 
     def nested(flat):
         rows = [flat[begin:end] for begin, end in pairwise(edges)]
-        return [rows[i : i + 4] for i in range(0, len(rows), 4)]
+        return [rows[i : i + n] for i in range(0, len(rows), n)]
 
     model = mdpsolver.model()
     model.mdp(
         discount=problem.discount,
-        rewards=problem.rewards.reshape(-1, 4).tolist(),
+        rewards=problem.rewards.reshape(-1, n).tolist(),
         tranMatProbs=nested(problem.chances.data.tolist()),
         tranMatColumns=nested(problem.chances.indices.tolist()),
     )
@@ -106,6 +104,36 @@ def mdpsolver_solver(problem, error):
         options = {"initValueVector": problem.start.tolist(), "makeFinalCheck": False}
         seconds, _ = timed(lambda: model.solve(algorithm, 2 * error, update, **options))
         return seconds, np.array(model.getValueVector())
+
+    return solve
+
+
+def storm_solver(problem):
+    """For discount 1. Storm needs costs, so each ending costs what it pays less than the best."""
+    models, entries, n = stormpy.models, problem.chances.tocoo(), len(problem.start)
+    ends = problem.chances[:, -1].toarray().ravel()
+    most = (problem.rewards[ends > 0] / ends[ends > 0]).max()
+    builder = stormpy.datastructures.SparseMatrixBuilder[float](
+        *entries.shape, entries.nnz, has_custom_row_grouping=True, row_groups=n
+    )
+    groups = range(0, len(ends), problem.n_actions)
+    builder.add_next_values(
+        entries.row.tolist(), entries.col.tolist(), entries.data.tolist(), groups
+    )
+    labels = models.StateLabeling(n)
+    for label, s in (("init", 0), ("end", n - 1)):
+        labels.add_label(label)
+        labels.add_label_to_state(label, s)
+    costs = models.SparseRewardModel[float](None, (most * ends - problem.rewards).clip(0).tolist())
+    model = models.SparseMdp[float](
+        models.SparseModelComponents[float](builder.build(), labels, {"cost": costs})
+    )
+    formula = stormpy.parse_property('Rmin=? [F "end"]')
+
+    def solve():
+        # Its default is a method that proves its answer, as ours does.
+        seconds, found = timed(lambda: stormpy.model_checking(model, formula))
+        return seconds, most - np.array([found.get_value(s) for s in range(n)])
 
     return solve
 

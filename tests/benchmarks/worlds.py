@@ -5,7 +5,9 @@ import numpy as np
 import gridlab
 from gridlab import Cell, World
 from gridlab.core.api import finish
+from gridlab.core.mdp.table import Table
 from gridlab.core.planners.auto import start_exact
+from gridlab.core.support.kernels import always_compile
 
 GOAL, PIT, WALL = Cell(terminal=True, reward=10), Cell(terminal=True, reward=-10), Cell(wall=True)
 
@@ -113,12 +115,80 @@ KINDS = {
 }
 
 
+def _with_items(side, rng, *cells):
+    world = _rubble(side, rng, 0.12)
+    places = rng.choice(np.flatnonzero(world.kinds == 0), len(cells), replace=False)
+    for s, cell in zip(places, cells, strict=True):
+        world = world.paint(world.xy(s), cell)
+    return world
+
+
+def lake(side, rng):
+    """FrozenLake, with a hole in one cell of ten."""
+    world = World.blank(side, side, noise=2 / 3, living_reward=0, reward_timing="entry")
+    world = strew(world, rng, 0.1, Cell(terminal=True, reward=0))
+    return world.paint((side, 1), Cell(terminal=True, reward=1)).paint((1, side), Cell(start=True))
+
+
+def _table(s_next, p, r):
+    """From arrays that broadcast to (states, actions, outcomes)."""
+    s, a, _ = np.indices(s_next.shape)
+    columns = (np.broadcast_to(column, s.shape).ravel() for column in (s, a, s_next, p, r))
+    return Table.from_outcomes(range(len(s)), range(s.shape[1]), *columns)
+
+
+def random_table(side, rng):
+    """Four actions, each of which leads to five states drawn from all."""
+    shape = side * side, 4, 5
+    chances = rng.dirichlet(np.ones(5), shape[:2])
+    return _table(rng.integers(shape[0], size=shape), chances, rng.random((*shape[:2], 1)))
+
+
+def queues(side, rng):
+    """Which of two queues to serve, when waiting in each has its cost."""
+    x, y = np.indices((side, side)).reshape(2, -1, 1, 1)
+    next_x = (x + np.array([[1, 0, -1], [1, 0, 0]])).clip(0, side - 1)
+    next_y = (y + np.array([[0, 1, 0], [0, 1, -1]])).clip(0, side - 1)
+    return _table(next_x * side + next_y, [0.2, 0.2, 0.6], -(x + (1 + rng.random()) * y) / side)
+
+
+def inventory(side, rng):
+    """Order up to seven crates a day, for a demand of up to five."""
+    stock = np.arange(side * side)[:, None, None]
+    order, demand = np.arange(8)[:, None], np.arange(6)
+    held = np.minimum(stock + order, side * side - 1)
+    profit = 3 * np.minimum(held, demand) - order - 2 * (order > 0) - 0.1 * np.sqrt(stock)
+    return _table(np.maximum(held - demand, 0), rng.dirichlet(np.full(6, 5)), profit)
+
+
+COIN, GHOST = Cell(coin=1), Cell(ghost=-10)
+NEW_KINDS = {
+    "four coins": lambda side, rng: _with_items(side, rng, *[COIN] * 4),
+    "dungeon": lambda side, rng: _with_items(
+        side, rng, *[COIN] * 6, Cell(key="red"), Cell(door="red")
+    ),
+    "ghost": lambda side, rng: _with_items(side, rng, GHOST),
+    "moving goal": lambda side, rng: _with_items(side, rng, Cell(ghost=10)),
+    "king": lambda side, rng: _rubble(side, rng).replace(actions="king"),
+    "king, pits": lambda side, rng: pits(side, rng).replace(actions="king"),
+    "lake": lake,
+    "random table": random_table,
+    "queues": queues,
+    "inventory": inventory,
+}
+
+
 def generated(kind, side, seed=0):
-    return KINDS[kind](side, np.random.default_rng([seed, side])).replace(name=kind)
+    return (KINDS | NEW_KINDS)[kind](side, np.random.default_rng([seed, side])).replace(name=kind)
 
 
 def compile_kernels():
     """Take every route through the solver once, so that no clock includes compiling."""
+    always_compile()
+    for kind, side in (("ghost", 6), ("lake", 30), ("four coins", 10)):
+        gridlab.solve(generated(kind, side).replace(discount=1))
+    for kind in ("king", "random table"):
+        gridlab.solve(generated(kind, 60))
     for kind in ("wind, portals", "coins", "mud"):
         world = generated(kind, 128)
         gridlab.solve(world.replace(discount=1))

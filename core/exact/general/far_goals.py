@@ -8,9 +8,9 @@ best policy heads along them for where utilities rise, and a search finds that w
 import numpy as np
 
 from gridlab.core.exact.general.graph import SLICE, Numbers
-from gridlab.core.exact.general.moves import map_moves
+from gridlab.core.exact.general.moves import map_moves, row_rewards
 from gridlab.core.exact.rounding import TIE
-from gridlab.core.exact.sweeps.rules import SLACK, SweepRules, expected_reward, resolution
+from gridlab.core.exact.sweeps.rules import SLACK, SweepRules, resolution
 from gridlab.core.mdp.tables import CHOOSES, Mdp, action_count, outcomes, row_of, successor
 from gridlab.core.support.arrays import Floats, Mask, parts
 from gridlab.core.support.kernels import helper, kernel
@@ -25,14 +25,13 @@ def head_for_far_goals(
     `u` came from sweeps with these `rules` and `threshold`, which is 0 if only rounding is left.
     """
     level, rising = np.zeros((2, len(u)), bool)
-    # Room for every move, of which only those of level nodes are ever written.
-    moves, count = (
-        np.empty(len(mdp.first_outcome) + np.diff(mdp.first_row)[mdp.pattern].sum(), bool),
-        0,
+    rewards, count = row_rewards(mdp)[0], 0
+    moves = np.empty(
+        (np.diff(mdp.first_row) @ np.bincount(mdp.pattern, minlength=len(mdp.role))), bool
     )
     for part in parts(len(u), SLICE // 8):
         marks = level, rising, moves, count, part.start, part.stop
-        count = _find_level(mdp, u, rules, threshold, tolerance, *marks)
+        count = _find_level(mdp, rewards, u, rules, threshold, tolerance, *marks)
         yield "finding the way to far goals"
     if not rising.any():
         return None
@@ -45,6 +44,7 @@ def head_for_far_goals(
 @kernel
 def _find_level(
     mdp: Mdp,
+    rewards: Floats,
     u: Floats,
     rules: SweepRules,
     threshold: float,
@@ -65,7 +65,7 @@ def _find_level(
         actions, chooses = action_count(mdp, s), mdp.role[mdp.pattern[s]] == CHOOSES
         for a in range(actions):
             is_level = s > mdp.n_states
-            reward = expected_reward(mdp, s, a)
+            reward = rewards[row_of(mdp, s, a)]
             if chooses and abs(reward - leak * u[s]) <= slack:
                 is_level = _stays_level(mdp, u, s, a, (reward - slack) / leak)
                 for k in outcomes(mdp, row_of(mdp, s, a)):

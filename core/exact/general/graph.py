@@ -58,7 +58,7 @@ def spans(begin: Ints, end: Ints) -> Ints:
 
 
 @helper
-def span(first: Numbers, i: int) -> range:
+def span(first: Ints, i: int) -> range:
     # Unsigned indices spare a test for negatives.
     return range(np.uint64(first[np.uint64(i)]), np.uint64(first[np.uint64(i) + np.uint64(1)]))
 

@@ -14,7 +14,7 @@ import numpy as np
 from gridlab.core.exact.general.components import Loops
 from gridlab.core.exact.general.graph import SLICE, Graph, Numbers, span
 from gridlab.core.exact.general.moves import MdpGraph
-from gridlab.core.exact.sweeps.base import EVERY_BLOCK, SIZE, Sweeps
+from gridlab.core.exact.sweeps.base import SIZE, Sweeps
 from gridlab.core.exact.sweeps.converge import patience
 from gridlab.core.exact.sweeps.rules import LOST, SweepRules
 from gridlab.core.mdp.backup import action_value, update_chance_nodes
@@ -46,7 +46,7 @@ def judge_by_sweeps(
     bonus, ceiling, stage = -_MARGIN * size, 8 * size, 30.0 * sweeps.count
     while sweeps.spent < patience(sweeps.task) * sweeps.count:
         sweeps.rules = sweeps.rules._replace(bonus=bonus, ceiling=ceiling)
-        sweeps.wake(EVERY_BLOCK)
+        sweeps.wake_all()
         settled = yield from sweeps.settle(abs(bonus) / 8, sweeps.spent + stage)
         u, open_, stage = sweeps.by_node().copy(), mixed & ~gains, 1.5 * stage
         update_chance_nodes(model.mdp, u)

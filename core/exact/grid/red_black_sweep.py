@@ -69,7 +69,7 @@ class Swept(NamedTuple):
 def relax(tiles: Tiles, rules: SweepRules, queue: Queue, threshold: float, budget: int) -> int:
     """Visit tiles until none has news, or for about `budget` sweeps of a tile. Return how many."""
     spent = 0
-    while spent < budget and has_next(queue):
+    while spent < budget and has_next(queue, True):
         tile, news = take_next(queue)
         least = resolution(rules, threshold, news, 2 * EPSILON)
         swept = _sweep_tile(tiles, rules, tile, peek(queue), least)

@@ -59,10 +59,11 @@ def measure(
             rise = maximum(rise, choose(live, high, nothing))
             fall = maximum(fall, choose(live & standing, TIE * abs(here) - low, nothing))
             least = maximum(least, choose(live, 0.0 - abs(here), nothing))
-            if rules.gamma < 1:
-                level |= live & _level(tiles, rules, threshold, strip, here, gains)
-                continue
             ways, blown = look_around(tiles, strip, at)
+            if rules.gamma < 1:
+                below_others = live & above(maximum(best(ways), blown), 0.0)
+                level |= below_others & _level(tiles, rules, threshold, strip, here)
+                continue
             for way in (*ways, blown):
                 torn |= live & (standing ^ above(abs(way - (rules.floor - here)), 0.0))
             if live & ~standing:
@@ -76,20 +77,16 @@ def measure(
 
 
 @helper
-def _level(
-    tiles: Tiles, rules: SweepRules, threshold: float, strip: int, here: Lanes, gains: FourLanes
-) -> int:
-    """The lanes where actions tie, and the utility is that of some action's reward for ever."""
+def _level(tiles: Tiles, rules: SweepRules, threshold: float, strip: int, here: Lanes) -> int:
+    """The lanes whose utility is that of some action's reward for ever."""
     slack = SLACK * resolution(rules, threshold, here, TIE)
-    a, b = above(slack, abs(gains[0])), above(slack, abs(gains[1]))
-    c, d = above(slack, abs(gains[2])), above(slack, abs(gains[3]))
     pay = load(tiles.cells, 2 * LANES * strip)
     rewards, level = (pay, pay, pay, pay), 0
     if mask(tiles, strip, UNEVEN):
         rewards = by_action(tiles, strip, load_four(tiles.pays, 4 * LANES * strip), pay)
     for reward in rewards:
         level |= above(slack, abs(reward - (1.0 - rules.gamma) * here))
-    return level & (a & b | c & d | (a | b) & (c | d))
+    return level
 
 
 @helper

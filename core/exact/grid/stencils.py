@@ -119,11 +119,14 @@ def next_door(d: int, width: int) -> int:
 def _fill_unused(to: Ints, pays: Floats, width: int) -> None:
     """A way that has no chance can be anything. It is cheapest if staying is like a bump."""
     if to[STAY] == _UNSET:
-        to[STAY], pays[STAY] = 0, pays[0]
-        for d in range(4):
-            for other in range(4):
-                if other != d and to[other] - to[d] in (0, next_door(other, width)):
-                    to[STAY] = to[d] if abs(to[d]) < ABSOLUTE // 2 else to[STAY]
+        to[STAY], pays[STAY], most = 0, pays[0], 2
+        for bump in (0, to[0], to[1], to[2], to[3]):
+            # The ways that end where a bump does, or one cell on from there.
+            agree = 0
+            for d in range(4):
+                agree += to[d] - bump in (0, next_door(d, width))
+            if agree > most and abs(bump) < ABSOLUTE // 2:
+                to[STAY], most = bump, agree
     for d in range(4):
         if to[d] == _UNSET:
             to[d], pays[d] = to[STAY], pays[STAY]

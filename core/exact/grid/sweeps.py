@@ -21,15 +21,13 @@ from gridlab.core.exact.grid.tiles import (
     slots_of,
     tiles_of,
 )
-from gridlab.core.exact.sweeps.base import EVERY_BLOCK, Residuals, Sweeps
+from gridlab.core.exact.sweeps.base import Residuals, Sweeps
 from gridlab.core.exact.sweeps.rules import SweepRules
 from gridlab.core.exact.task import Task
 from gridlab.core.mdp.results import StateValues
 from gridlab.core.support.arrays import Floats, Ints, Mask, parts
 from gridlab.core.support.work import Work
 
-_FEW = 500
-"""So few states are quickly swept as they are, even before anything is compiled."""
 _PACKING = 20
 """What laying out a tile costs, in sweeps of one."""
 _RESTARTING = 500
@@ -39,9 +37,8 @@ _RESTARTING = 500
 def tile_sweeps(task: Task, rules: SweepRules) -> "TileSweeps | None":
     """None unless tiles can stand for the task exactly."""
     mdp, policy = task.mdp, task.policy
-    if mdp.n_states <= _FEW or (policy and policy.chances is not None):
+    if policy and policy.chances is not None:
         return None
-    simd.install()
     stencils = find_stencils(mdp)
     if stencils is None or not fits_tiles(mdp.n_states // mdp.width, mdp.width):
         return None
@@ -52,6 +49,7 @@ class TileSweeps(Sweeps):
     between_pauses = 40_000
 
     def __init__(self, task: Task, rules: SweepRules, stencils: Stencils) -> None:
+        simd.install()
         shape = task.mdp.n_states // task.mdp.width, task.mdp.width
         self.stencils = stencils
         self.tiles = empty_tiles(*shape, stencils.slip, given=task.policy is not None)
@@ -64,7 +62,7 @@ class TileSweeps(Sweeps):
             pack(self.task, self.stencils, self.tiles, self.rules, numbers, True)
             yield "laying out the world"
         self.falls.hold(self.falls.found())
-        self.wake(EVERY_BLOCK, self.rules.start)
+        yield from self._begin(self.task.mdp, ROWS * self.tiles.width, self.tiles.across)
 
     def fix(self, nodes: Mask, utility: float) -> None:
         self.fix_cells(np.flatnonzero(nodes[: self.task.mdp.n_states]), utility)

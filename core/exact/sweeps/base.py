@@ -7,14 +7,14 @@ from typing import NamedTuple
 import numpy as np
 
 from gridlab.core.exact.sweeps.horizon import Horizon
-from gridlab.core.exact.sweeps.queue import empty_queue, is_empty, wake
+from gridlab.core.exact.sweeps.queue import empty_queue, is_empty, wake, wake_all
 from gridlab.core.exact.sweeps.rules import SweepRules
+from gridlab.core.exact.sweeps.stages import find_stages
 from gridlab.core.exact.task import Task
 from gridlab.core.mdp.results import StateValues
+from gridlab.core.mdp.tables import Mdp
 from gridlab.core.support.arrays import Floats, Ints, Mask, parts
 from gridlab.core.support.work import Work
-
-EVERY_BLOCK = slice(None)
 
 STEP, LAST_STEP, EXIT, SIZE, FACTS = range(5)
 """The most paid by a step that goes on, by a step onto a terminal and by an exit; and the largest
@@ -85,9 +85,9 @@ class Sweeps(ABC):
     @abstractmethod
     def read(self, states: Ints | None) -> StateValues: ...
 
-    @abstractmethod
     def _relax(self, budget: int) -> int:
         """Visit blocks until none has news, or for about `budget` sweeps. Return how many."""
+        raise NotImplementedError
 
     @abstractmethod
     def _measure(self, blocks: Ints, findings: Floats) -> None:
@@ -97,7 +97,23 @@ class Sweeps(ABC):
         """Update whatever is held still while the blocks settle. Say if that woke any."""
         return False
 
-    def wake(self, blocks: Ints | slice, news: float = 0.0) -> None:
+    def _begin(self, mdp: Mdp, band: int, across: int) -> Work[None]:
+        """Wake all the blocks, of which each `across` hold a `band` of nodes, stage by stage."""
+        group = (self.task.board or mdp.n_states) if mdp.width else band
+        stage = yield from find_stages(mdp, group)
+        if stage is not None:
+            order = np.argsort(stage, kind="stable")
+            first, last = order * group // band, -((order + 1) * -group // band)
+            schedule = np.column_stack(
+                [stage[order], first * across, (last * across).clip(max=self.count)]
+            )
+            self.queue = self.queue._replace(schedule=schedule)
+        self.wake_all(self.rules.start)
+
+    def wake_all(self, news: float = 0.0) -> None:
+        wake_all(self.queue, news)
+
+    def wake(self, blocks: Ints, news: float = 0.0) -> None:
         wake(self.queue, blocks, news)
 
     def wake_laggards(self, threshold: float) -> bool:

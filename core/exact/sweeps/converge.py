@@ -8,7 +8,7 @@ import math
 
 import numpy as np
 
-from gridlab.core.exact.sweeps.base import EVERY_BLOCK, LAST_STEP, STEP, Sweeps
+from gridlab.core.exact.sweeps.base import LAST_STEP, STEP, Sweeps
 from gridlab.core.exact.task import Answer, Task, Trouble
 from gridlab.core.support.work import Work
 
@@ -86,7 +86,7 @@ def _bracket(sweeps: Sweeps, residual: float, fall: float) -> Work[float]:
     rules, u, bonus = sweeps.rules, sweeps.u, 3 * residual + 1e-100
     before, sweeps.rules = u.copy(), rules._replace(bonus=bonus)
     try:
-        sweeps.wake(EVERY_BLOCK)
+        sweeps.wake_all()
         limit = 2 * sweeps.spent + 100 * (sweeps.count + 10)
         for _ in range(_REMINDERS):
             settled = yield from sweeps.settle(bonus / 6 / sweeps.draws, limit)

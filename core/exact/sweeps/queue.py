@@ -7,6 +7,8 @@ Low utilities mostly follow from high ones, so high news should go first. But to
 before any lower one would be as wasteful where moves are very noisy. So rounds take turns: one
 serves the blocks whose news is above the mean, the next those above the mean of these, and so on.
 The news of a small change is marked down, so it waits for the larger ones that would undo its work.
+
+Where there are stages, a block hears no news until those before its own have settled.
 """
 
 from typing import NamedTuple
@@ -23,7 +25,7 @@ _DEPTH = 6
 """The most means of means. Like the numbers beside it, it was found by timing many worlds."""
 _STEPS_A_BIT = 1.2
 """News counts as so many steps further from the goal for each halving of the change."""
-_LISTED, _HEAD, _TAIL, _ROUND, _VISITS_LEFT = range(5)
+_LISTED, _HEAD, _TAIL, _ROUND, _VISITS_LEFT, _OPENED = range(6)
 
 
 class Queue(NamedTuple):
@@ -38,7 +40,10 @@ class Queue(NamedTuple):
     """The blocks that this round serves. Its length is a power of two."""
     counts: Ints
     bar: Floats
-    """One number: the least news that this round serves."""
+    """The least news that this round serves, and the news with which a stage begins."""
+    is_open: Mask
+    schedule: Ints
+    """A stage, a first block and one past a last, for each group in order of stage."""
 
 
 def empty_queue(count: int) -> Queue:
@@ -48,13 +53,43 @@ def empty_queue(count: int) -> Queue:
         np.zeros(count, bool),
         np.empty(count, np.int64),
         np.empty(1 << count.bit_length(), np.int64),
-        np.zeros(5, np.int64),
-        np.zeros(1),
+        np.zeros(6, np.int64),
+        np.zeros(2),
+        np.ones(count, bool),
+        np.empty((0, 3), np.int64),
     )
 
 
 def is_empty(queue: Queue) -> bool:
-    return not queue.counts[_LISTED]
+    return not queue.counts[_LISTED] and queue.counts[_OPENED] == len(queue.schedule)
+
+
+def wake_all(queue: Queue, news: float) -> None:
+    """Stage by stage, if there are stages."""
+    if len(queue.schedule):
+        queue.news[:], queue.is_listed[:], queue.is_open[:], queue.stale[:] = (
+            LOST,
+            False,
+            False,
+            True,
+        )
+        queue.counts[[_LISTED, _VISITS_LEFT, _OPENED]], queue.bar[1] = 0, news
+    else:
+        wake(queue, slice(None), news)
+
+
+@helper
+def _open_stage(queue: Queue) -> None:
+    stage = queue.schedule[queue.counts[_OPENED], 0]
+    for its_stage, first, last in queue.schedule[queue.counts[_OPENED] :]:
+        if its_stage != stage:
+            break
+        queue.counts[_OPENED] += 1
+        for block in range(first, last):
+            queue.is_open[block], queue.is_listed[block] = True, True
+            if queue.news[block] == LOST:
+                queue.listed[queue.counts[_LISTED]], queue.news[block] = block, queue.bar[1]
+                queue.counts[_LISTED] += 1
 
 
 def wake(queue: Queue, blocks: Ints | slice, news: float) -> None:
@@ -65,10 +100,13 @@ def wake(queue: Queue, blocks: Ints | slice, news: float) -> None:
 
 
 @helper
-def has_next(queue: Queue) -> bool:
-    """Whether any block has news."""
+def has_next(queue: Queue, by_news: bool) -> bool:
+    """Whether any block has news. Unless they go `by_news`, every round serves them all."""
     if queue.counts[_HEAD] == queue.counts[_TAIL] or not queue.counts[_VISITS_LEFT]:
-        _begin_round(queue, 1 + queue.counts[_ROUND] % _DEPTH)
+        _begin_round(queue, (1 + queue.counts[_ROUND] % _DEPTH) * by_news)
+    if not queue.counts[_LISTED] and queue.counts[_OPENED] < len(queue.schedule):
+        _open_stage(queue)
+        _begin_round(queue, 0)
     return bool(queue.counts[_LISTED])
 
 
@@ -91,7 +129,7 @@ def peek(queue: Queue) -> int:
 @helper
 def tell(queue: Queue, block: int, news: float) -> None:
     counts, at = queue.counts, np.uint64(block)
-    before = queue.news[at]
+    before, news = queue.news[at], news if queue.is_open[at] else LOST
     queue.stale[at], queue.news[at] = True, max(before, news)
     if before < queue.bar[0] <= news:
         queue.ring[np.uint64(counts[_TAIL] & len(queue.ring) - 1)] = block

@@ -61,12 +61,12 @@ def _sample_rewards(mdp: Mdp, rewards: Floats) -> int:
         if mdp.role[mdp.pattern[s]] == CHOOSES:
             rewards[count], count = -np.inf, count + 1
             for a in range(action_count(mdp, s)):
-                rewards[count - 1] = max(rewards[count - 1], expected_reward(mdp, s, a))
+                rewards[count - 1] = max(rewards[count - 1], _expected_reward(mdp, s, a))
     return count
 
 
 @helper
-def expected_reward(mdp: Mdp, s: int, a: int) -> float:
+def _expected_reward(mdp: Mdp, s: int, a: int) -> float:
     """With no rounding if every outcome pays the same."""
     row = row_of(mdp, s, a)
     reward = first = float(mdp.mean_reward[mdp.first_outcome[row]])

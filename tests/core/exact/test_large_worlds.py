@@ -12,32 +12,28 @@ from scipy.optimize import linprog
 import gridlab
 from gridlab import Cell, Slip, World
 from gridlab.core.api import finish
+from gridlab.core.mdp.backup import node_values, q_of
 from gridlab.core.mdp.snapshot import View
+from gridlab.core.mdp.tables import ABSENT, action_counts, outcomes_of, roles
 from gridlab.core.planners.auto import start_exact
 from gridlab.core.world.cell import MAX_SIDE
-from gridlab.core.world.legacy_backup import q_of, state_values
-from gridlab.core.world.legacy_mdp import build_mdp, chance
 
 GOAL, WALL = Cell(terminal=True, reward=10), Cell(wall=True)
 
 
 def by_linear_program(world):
     """The least utilities that no action improves on."""
-    mdp, n = build_mdp(world), world.tiles.size
-    p = np.array(
-        [[[chance.__wrapped__(mdp, s, a, d) for d in range(5)] for a in range(4)] for s in range(n)]
-    )
-    pairs, shape = np.arange(4 * n), (4 * n, n + 2)
-    moves = sparse.csr_array((p.ravel(), (pairs.repeat(5), mdp.lands.repeat(4, 0).ravel())), shape)
-    own = sparse.csr_array((np.ones(4 * n), (pairs, pairs // 4)), shape)
-    restart_and_end = np.eye(2, n + 2, n)
-    restart_and_end[0, mdp.starts] = -1 / len(mdp.starts)
-    rewards = (p * mdp.pays[:, None]).sum(axis=2).ravel()
-    constraints = world.discount * moves - own, -rewards, restart_and_end, [0, 0]
-    u = linprog(np.ones(n + 2), *constraints, bounds=(None, None), method="highs-ipm").x
-    return np.where(
-        world.layer(lambda c: c.wall or c.cliff, bool), np.nan, u[:n].reshape(world.shape)
-    )
+    mdp, n = world.mdp, len(world.mdp.pattern)
+    counts = action_counts(mdp, np.arange(n))
+    nodes, actions = np.nonzero(np.arange(mdp.n_actions) < counts[:, None])
+    pair, k, to = outcomes_of(mdp, nodes, actions)
+    onward = mdp.chance[k] * np.where(nodes[pair] < mdp.n_states, mdp.gamma, 1)
+    moves = sparse.csr_array((onward, (pair, to)), (len(nodes), n))
+    moves -= sparse.eye_array(n, format="csr")[nodes]
+    rewards = np.bincount(pair, mdp.chance[k] * mdp.mean_reward[k])
+    bounds = [(None, None) if count else (0, 0) for count in counts]
+    u = linprog(np.ones(n), moves, -rewards, bounds=bounds, method="highs-ipm").x
+    return world.layout.arrange(np.where(roles(mdp) == ABSENT, np.nan, u[: mdp.n_states]))
 
 
 @pytest.mark.parametrize("seed", range(12))
@@ -65,8 +61,7 @@ def test_the_policy_earns_its_utilities_and_no_action_improves_on_them(seed):
     best = gridlab.solve(world)
     assert best.verdict.status != "imprecise"
     assert_close(gridlab.evaluate(world, best.policy).utilities, best.utilities, 2e-6)
-    mdp = build_mdp(world)
-    q = q_of(mdp, state_values(mdp, best.utilities), View().cells(world))
+    q = q_of(world.mdp, node_values(world.mdp, best.by_state.utilities), View().states(world))
     finite = np.isfinite(best.utilities) & (best.policy >= 0)
     assert_close(np.nanmax(q[finite], axis=1), best.utilities[finite])
     assert_close(best.q[np.isfinite(q)], q[np.isfinite(q)])

@@ -1,0 +1,150 @@
+"""The three kinds of sweeps, each held to the oracle or to the others."""
+
+import random
+from dataclasses import replace
+from unittest.mock import patch
+
+import numpy as np
+import oracle
+import pytest
+from hypothesis import assume, given, settings
+from landscapes import landscape
+from strategies import rich_worlds, tables
+
+import gridlab
+from gridlab import Cell, Policy, Table, World
+from gridlab.core.exact import solver
+from gridlab.core.exact.general.blocks import BlockSweeps
+from gridlab.core.exact.general.policy_sweeps import PolicySweeps
+from gridlab.core.exact.grid.sweeps import TileSweeps, tile_sweeps
+from gridlab.core.exact.sweeps.rules import rules_for
+from gridlab.core.exact.task import Task
+from gridlab.core.support.work import complete
+
+GOAL = Cell(terminal=True, reward=10)
+
+
+def tiles_if_possible(task, rules):
+    return tile_sweeps(task, rules) or BlockSweeps(task, rules)
+
+
+def using(sweeps):
+    return patch.object(solver, "sweeps_for", sweeps)
+
+
+def chosen_for(problem):
+    task = Task(problem.mdp, None, board=problem.layout.size)
+    return type(solver.sweeps_for(task, rules_for(task.mdp, 0.0)))
+
+
+def check_against_the_oracle(problem, rows=None):
+    best = gridlab.solve(problem)
+    assume("cancel" not in best.verdict.text)
+    exact = oracle.best_by_state(problem, rows)
+    # The oracle reads 0.999999 as a decimal, and Gridlab as the nearest float.
+    rounding = 1e-13 / (1 - problem.discount or 1)
+    oracle.assert_states_close(best, exact, best.verdict.error + rounding)
+    oracle.assert_states_close(gridlab.evaluate(problem, Policy(best.by_state.arrows)), exact, 2e-6)
+
+
+@pytest.mark.parametrize("sweeps", [tiles_if_possible, PolicySweeps])
+@settings(max_examples=60)
+@given(world=rich_worlds())
+def test_sweeps_meant_for_large_worlds_are_right_on_small_ones(sweeps, world):
+    with using(sweeps):
+        check_against_the_oracle(world)
+
+
+@settings(max_examples=100)
+@given(tables())
+def test_policy_sweeps_are_right_on_tables(case):
+    with using(PolicySweeps):
+        check_against_the_oracle(*case)
+
+
+def with_new_rules(world, draw):
+    floor = [world.xy(s) for s in np.flatnonzero(world.kinds == 0)]
+    for at in draw.sample(floor, len(floor) // 10):
+        world = world.paint(at, replace(world[at], barred=[draw.choice(world.actions)]))
+    items = draw.sample([Cell(coin=2), Cell(coin=-1), Cell(key="red")], draw.randrange(3))
+    for at, item in zip(draw.sample(floor, len(items)), items, strict=True):
+        world = world.paint(at, item)
+    return world
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_the_accelerator_agrees_with_the_general_sweeps(seed):
+    world = with_new_rules(landscape(seed, (9, 36)), random.Random(seed))
+    arrows = Policy(np.random.default_rng(seed).integers(1, 16, world.shape, np.uint8))
+    results = []
+    for sweeps in (tiles_if_possible, BlockSweeps):
+        with using(sweeps):
+            results.append([gridlab.solve(world), gridlab.evaluate(world, arrows)])
+    for fast, general in zip(*results, strict=True):
+        assert fast.verdict.status == general.verdict.status
+        oracle.assert_close(fast.by_state.utilities, general.by_state.utilities, 2e-6)
+        oracle.assert_close(fast.by_state.q, general.by_state.q, 1e-4)
+
+
+FIELD = World.blank(30, 30, discount=0.99).paint((30, 30), GOAL)
+
+
+@pytest.mark.parametrize(
+    ("world", "sweeps"),
+    [
+        (FIELD.paint((5, 5), Cell(barred=["up"])).paint((9, 9), Cell(coin=1)), TileSweeps),
+        (FIELD.paint((5, 5), Cell(wind=(1, 2))).paint((9, 9), Cell(cliff=True)), TileSweeps),
+        (FIELD.paint((5, 5), Cell(wind=[(0, 0), (0, 1)])), BlockSweeps),
+        (FIELD.replace(actions="king"), BlockSweeps),
+        (FIELD.replace(actions=["left", "right", "up", "down"]), BlockSweeps),
+        (World.blank(6, 6).paint((3, 3), Cell(ghost=1)), PolicySweeps),
+    ],
+)
+def test_the_sweeps_are_chosen_by_what_the_tables_are(world, sweeps):
+    assert chosen_for(world) is sweeps
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_no_change_to_the_tables_passes_the_accelerator_unnoticed(seed):
+    """As if a rule had been added that it knows nothing of."""
+    mdp, draw = FIELD.mdp, random.Random(seed)
+    row = mdp.first_row[mdp.pattern[draw.choice([1, 58, 435])]]
+    k = mdp.first_outcome[row] + draw.randrange(11)
+    like = np.arange(*mdp.first_outcome[[row, row + 4]])
+    changed = like[mdp.label[like] == mdp.label[k]] if seed % 2 else [k]
+    name = ("chance", "mean_reward", "offset")[seed % 3]
+    table = getattr(mdp, name).copy()
+    if name == "chance":
+        k = mdp.first_outcome[row + draw.randrange(4)]
+        table[k : k + 2] += [-0.05, 0.05]
+    else:
+        table[changed] = 0 if name == "offset" else -0.5
+    task, results = Task(mdp._replace(**{name: table}), None), []
+    for sweeps in (solver.sweeps_for, BlockSweeps):
+        with using(sweeps):
+            results.append(complete(solver.Solver(task).solve()).read(None).q)
+    oracle.assert_close(*results, 2e-6)
+
+
+@pytest.mark.parametrize(("discount", "ending"), [(0.999, 0), (1, 0.001)])
+def test_a_large_table_with_scattered_outcomes_satisfies_bellmans_equation(discount, ending):
+    rng, shape = np.random.default_rng(0), (5000, 3, 4)
+    s, a, _ = np.indices(shape)
+    s_next, r = rng.integers(shape[0], size=shape), -rng.random(shape)
+    s_next[..., -1], p = shape[0], np.broadcast_to([*[(1 - ending) / 3] * 3, ending], shape)
+    columns = (column.ravel() for column in (s, a, s_next, p, r))
+    table = Table.from_outcomes(range(shape[0] + 1), range(3), *columns, discount=discount)
+    u = gridlab.solve(table).utilities
+    assert chosen_for(table) is PolicySweeps
+    # An error of e in the utilities would leave a residual of about e / 1000.
+    oracle.assert_close((p * (r + discount * u[s_next])).sum(axis=2).max(axis=1), u[:-1], 1e-9)
+
+
+def test_a_policy_with_any_chances_is_evaluated_as_the_mixture_that_it_is():
+    """The walk goes right twice as often as left: a gambler's ruin."""
+    n, ends = 600, [Cell(terminal=True, reward=r) for r in (0, 1)]
+    world = World.blank(n + 1, 1, discount=1, noise=0, living_reward=0)
+    world = world.paint((1, 1), ends[0]).paint((n + 1, 1), ends[1])
+    found = gridlab.evaluate(world, np.tile([0.1, 0.4, 0.3, 0.2], (1, n + 1, 1)))
+    oracle.assert_close(found.utilities[0], (1 - 0.5 ** np.arange(n + 1)) / (1 - 0.5**n))
+    assert found.chances[0, 5].tolist() == pytest.approx([0.1, 0.4, 0.3, 0.2])
