@@ -1,4 +1,4 @@
-"""What sweeps of any MDP's own tables need, whatever their order: backups, residuals and reading."""
+"""What sweeps of an MDP's own tables need in any order: backups, residuals and reading."""
 
 from typing import NamedTuple
 
@@ -57,7 +57,7 @@ class Nodes(NamedTuple):
 
 class NodeSweeps(Sweeps):
     def __init__(self, task: Task, rules: SweepRules, blocks: Ints) -> None:
-        """`blocks` has a row of numbers from `stages.without_end` for each block, and -1 for no node."""
+        """Each row of `blocks` has numbers from `stages.without_end`, or -1 for no node."""
         self.mdp = mdp = task.posed
         n, rows, count = len(mdp.pattern), len(mdp.first_outcome) - 1, len(blocks)
         blocks, length = np.array(blocks, np.int32, order="C"), np.zeros(count, np.int32)
