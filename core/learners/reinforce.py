@@ -18,7 +18,7 @@ from gridlab.core.learners.machinery.credit.trajectory import (
 )
 from gridlab.core.learners.machinery.episodes.loop import Budget, Environment, episode_loop
 from gridlab.core.learners.machinery.experience import Experience, Terms, no_update
-from gridlab.core.learners.machinery.learner import DECAYS, Learner, step_size
+from gridlab.core.learners.machinery.learner import Learner, step_size
 from gridlab.core.learners.machinery.options import INITIAL
 from gridlab.core.learners.machinery.policy_gradient import (
     BETA,
@@ -40,7 +40,7 @@ class Memory(NamedTuple):
     actor: Actor
     episode: Trajectory
     repeats: Ints
-    """By state: its visits in the episode. The automatic rates share one step among them, since
+    """By state: its visits in the episode. The automatic β shares one step among them, since
     their returns all tell of the same luck."""
 
 
@@ -54,13 +54,12 @@ def reinforce(learner: Learner, memory: Memory, step: Experience) -> Terms:
     onward = u[step.s_next]
     visits = episode.visits[: add_up_returns(learner, episode, onward)]
     for visit in visits:
-        episode.samples[visit["s"], 0] += repeats[visit["s"]] == 0
         repeats[visit["s"]] += 1
     for t, visit in enumerate(visits):
         s, share = visit["s"], 1.0 / repeats[visit["s"]]
         before, delta = u[s], visit["g"] - u[s]
+        episode.samples[s, 0] += 1
         alpha = step_size(learner, episode.samples[s, 0])
-        alpha *= share if learner.settings.alpha == DECAYS else 1.0
         u[s] += alpha * delta
         ascend(learner, actor, s, visit["a"], delta, share)
         note(episode, t, before, alpha, u[s])

@@ -117,6 +117,9 @@ class Layout(ABC):
         index = np.arange(self.size, dtype=np.int32)[:, None]
         return Features(tuple(map(self.show, range(self.size))), index, np.ones(index.shape))
 
+    def place_name(self, place: int) -> Any:
+        return self.name(place)
+
     def places(self, nodes: Ints) -> Ints:
         """Where each node is drawn, as a flat index into `shape`; -1 if nowhere."""
         return np.where(nodes < self.size, nodes, -1)

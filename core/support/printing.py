@@ -4,6 +4,7 @@ import sys
 import unicodedata
 
 _STAND_INS = dict(zip("↑→↓←↗↘↙↖−–×′·", "^>v</\\/\\--x'.", strict=True)) | {
+    "±": "+/-",
     "≤": "<=",
     "≥": ">=",
     "∞": "inf",

@@ -180,6 +180,9 @@ class GridLayout(Layout):
     def features(self, kind: str) -> Features:
         return grid_features(self, kind, self._terrain.reward.take(self._tiles.ravel()))
 
+    def place_name(self, place: int) -> XY:
+        return self.xy(place)
+
     def places(self, nodes: Ints) -> Ints:
         n = self.situations.count * self.size
         on_a_board = (nodes != n) & (nodes <= n * (1 + len(self.situations.ghosts)))

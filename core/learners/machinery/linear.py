@@ -123,7 +123,7 @@ class LinearRun(LearnerRun):
         places, which = np.unique(layout.places(exits), return_inverse=True)
         features.index[exits] = len(features.names) + which[:, None]
         features.value[exits] = 1.0
-        names = (f"exit {layout.name(s)[:2]}" for s in places.tolist())
+        names = (f"exit {layout.place_name(s)}" for s in places.tolist())
         return features._replace(names=(*features.names, *names))
 
     def _carry_memory(self, old: Any, remapping: StateRemapping) -> None:

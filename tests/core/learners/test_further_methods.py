@@ -138,7 +138,7 @@ def test_features_learn_a_chase_in_far_fewer_episodes_than_a_table():
 @pytest.mark.parametrize("method", ["linear-td", "linear-q"])
 def test_weights_that_diverge_stop_the_run_with_the_reason(method):
     with pytest.raises(GridlabError, match=r"grown without bound.*Lower α"):
-        gridlab.learn(four_by_three(), method, 1000, features="coordinates", alpha=0.5)
+        gridlab.learn(four_by_three(), method, 1000, features="coordinates", alpha=1)
 
 
 def softmax(*preferences):
