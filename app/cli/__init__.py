@@ -19,6 +19,7 @@ COMMANDS = (
     "explain",
     "learn",
     "compare",
+    "figure",
     "breakpoints",
     "worlds",
     "methods",

@@ -1,38 +1,60 @@
-"""Choose what to compare, watch the runs come in, and take the results out."""
+"""Choose what to compare, or a figure of the course; watch the runs come in; take them out."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
+from dataclasses import replace
 from functools import partial
-from typing import Any, TypeVar
+from typing import Any
 
 from PySide6.QtCore import QSize, Qt, QTimer
-from PySide6.QtGui import QGuiApplication
-from PySide6.QtWidgets import QDialog, QMenu, QPlainTextEdit, QProgressBar, QScrollArea, QWidget
+from PySide6.QtWidgets import (
+    QDialog,
+    QPlainTextEdit,
+    QProgressBar,
+    QScrollArea,
+    QStackedWidget,
+    QWidget,
+)
 
-from gridlab.app.compare.results import Results
-from gridlab.app.compare.setup import Setup
-from gridlab.app.figures.dialog import export_figure
-from gridlab.app.figures.figure import Figure, chart_figure
-from gridlab.app.figures.policies import policies_figure
+from gridlab.app.compare.export_menu import Compared, ExportMenu
+from gridlab.app.compare.form import AGENTS, ComparisonForm, Entries
+from gridlab.app.compare.gallery import FigureGallery
+from gridlab.app.compare.results import Plotted, Results
+from gridlab.app.compare.sweeps_page import SweepsForm, SweepsView
+from gridlab.app.compare.world_picker import Sourced, WorldPicker
 from gridlab.app.support.jobs import Check, JobQueue
 from gridlab.app.theme.colours import Theme
-from gridlab.app.widgets.basic import Picker, button, column, label, row, styled
-from gridlab.app.widgets.dialogs import ask_to_save
+from gridlab.app.widgets.basic import button, column, label, row, styled
+from gridlab.core.experiment.agents import load_agents
 from gridlab.core.experiment.compare import carry_out
 from gridlab.core.experiment.comparison import Comparison
-from gridlab.core.experiment.files import COMPARISON_FORMATS, ComparisonRecipe, export_comparison
-from gridlab.core.formats.notation import one_line
-from gridlab.core.formats.worlds.builtin import builtin_world
+from gridlab.core.experiment.design import Design, design
+from gridlab.core.experiment.figure_files import CourseFigure, figure_names, load_figure
+from gridlab.core.experiment.files import ComparisonRecipe
+from gridlab.core.experiment.measures import MEASURES
+from gridlab.core.experiment.packing import pack_comparison, unpack_comparison
+from gridlab.core.experiment.variants import Entrant
+from gridlab.core.formats.workspace_parts import Arrays
 from gridlab.core.mdp.method import Method
-from gridlab.core.series import Chart
 from gridlab.core.support.errors import GridlabError
-from gridlab.core.support.files import PathLike
+from gridlab.core.support.files import PathLike, located
 from gridlab.core.support.kernels import compiling
+from gridlab.core.support.numbers import parse_whole
 from gridlab.core.world.world import World
 
-T = TypeVar("T")
-
 POLL_MS = 100
-CLIFF = "cliff"
+_IDLE = "Tick some methods and press Run, or choose a figure."
+
+
+class _Progress:
+    """What a job has to show so far. Each writes to one of its own."""
+
+    comparison: Comparison | None = None
+    activity = "Solving the world exactly…"
+    recipe: Callable[..., ComparisonRecipe] = ComparisonRecipe
+    as_filed = False
+    """Whether it is a figure with none of its settings changed."""
+    packed: tuple[Comparison, dict[str, Any], Arrays] | None = None
 
 
 class CompareDialog(QDialog):
@@ -48,23 +70,17 @@ class CompareDialog(QDialog):
     ) -> None:
         super().__init__(parent)
         self.setWindowTitle("Compare")
-        self._worlds = {"open": (world, source), CLIFF: (builtin_world(CLIFF), CLIFF)}
-        self._source = source
-        self._latest: list[Comparison] = []
-        """Holds the newest state of the comparison. Each job writes to a list of its own."""
-        self._running, self._writing = JobQueue(self), JobQueue(self)
-        self._running.busy_changed.connect(self._poll)
+        self._open = Sourced((world,), source)
+        self._progress, self._running = _Progress(), JobQueue(self)
+        self._course: CourseFigure | None = None
         self._timer = QTimer(self, interval=POLL_MS)
-        self._timer.timeout.connect(self._poll)
-        self.setup, self.results = Setup(extra_methods), Results(theme)
-        for queue in (self._running, self._writing, self.results.queue):
-            queue.failed.connect(self._fail)
-        self.world = Picker("World", {"open": one_line(world.name)})
-        self.example = button(
-            "Try Sutton and Barto's cliff",
-            self._try_cliff,
-            tip="Q-learning against SARSA on the cliff, at α = 0.5 and ε = 0.1, with 100 seeds",
-        )
+        self.world, self.form = WorldPicker("World"), ComparisonForm(extra_methods)
+        self.world.choose(self._open)
+        self.form.change_to.choose(self._open)
+        self.gallery, self.results = FigureGallery(theme), Results(theme)
+        self.sweeps_form, self.sweeps = SweepsForm(), SweepsView(theme)
+        self.title, self.see = label(role="title", wrap=True), label(wrap=True)
+        self.figures = button("Figures of the course", self._show_gallery)
         self.run = button("Run", self._run_or_stop, "primary")
         self.run.setDefault(True)
         self.status = label(role="muted", wrap=True)
@@ -73,53 +89,62 @@ class CompareDialog(QDialog):
         self.problem = QPlainTextEdit(readOnly=True)
         self.problem.setAccessibleName("What went wrong")
         self.problem.setStyleSheet(f"background: {theme.panel}; border-color: {theme.danger}")
-        self.problem.hide()
-        self.export = button("Export ▾", lambda: None)
-        self.export.setMenu(self._export_menu())
+        self.export, self._menu = button("Export ▾", lambda: None), ExportMenu(self)
+        self.export.setMenu(self._menu)
         self._lay_out()
+        self._connect()
+        self._show_page(self.gallery)
         self.run.setFocus()
-        self._poll()
 
     def _lay_out(self) -> None:
+        self._own_form = QWidget()
+        world = row(label("WORLD", "heading"), 4, self.world)
+        world.setStretch(2, 1)
+        self._own_form.setLayout(column(world, self.form))
         scroll = QScrollArea(widgetResizable=True)
         scroll.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         scroll.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        scroll.setWidget(self.setup)
-        self.setup.setContentsMargins(0, 0, 4, 0)
+        scroll.setWidget(forms := QWidget())
+        forms.setLayout(column(self._own_form, self.sweeps_form, None, margins=(0, 0, 4, 0)))
         side = QWidget()
         side.setFixedWidth(18 * self.fontMetrics().height())
-        world = row(label("WORLD", "heading"), 4, self.world)
-        world.setStretch(2, 1)
-        side.setLayout(column(world, scroll, self.example, self.run, spacing=8))
+        side.setLayout(column(scroll, self.figures, self.run, spacing=8))
         footer = row(self.progress, self.status, self.export, button("Close", self.reject))
         footer.setSpacing(8)
         footer.setStretch(1, 1)
-        main = styled(QWidget(), "inset")
-        main.setLayout(column(self.problem, self.results, spacing=8, margins=(8, 8, 8, 8)))
-        right = column(main, footer, spacing=8)
+        self._banner, self._pages = styled(QWidget(), "card"), QStackedWidget()
+        self._banner.setLayout(column(self.title, self.see, spacing=2, margins=(12, 7, 12, 8)))
+        for page in (self.gallery, self.results, self.sweeps):
+            self._pages.addWidget(page)
+        main = column(self._banner, self.problem, self._pages, spacing=8, margins=(8, 8, 8, 8))
+        main.setStretch(2, 1)
+        (inset := styled(QWidget(), "inset")).setLayout(main)
+        right = column(inset, footer, spacing=8)
         right.setStretch(0, 1)
         self.setLayout(row(side, right, spacing=12, margins=(14, 12, 12, 12)))
         self.resize(QSize(1320, 780).boundedTo(self.screen().availableSize() - QSize(30, 70)))
 
-    def _export_menu(self) -> QMenu:
-        menu = QMenu(self)
-        menu.addAction("Left plot…", partial(self._export_plot, 0))
-        menu.addAction("Right plot…", partial(self._export_plot, 1))
-        menu.addAction("Final policies…", self._export_policies)
-        menu.addAction("Table, or every run…", self._export_numbers)
-        menu.addSeparator()
-        menu.addAction("Copy the table", self._copy_table)
-        menu.addAction("Copy as command", self._copy_command)
-        return menu
+    def _connect(self) -> None:
+        for changed in (self._running.busy_changed, self._timer.timeout, self.sweeps.drawn):
+            changed.connect(self._poll)
+        pickers = self.world.failed, self.form.change_to.failed
+        for failed in (*pickers, *(queue.failed for queue in self._queues)):
+            failed.connect(self._fail)
+        self.results.table.error_chosen.connect(self._fail)
+        self.gallery.chosen.connect(self.open_figure)
+        self._menu.aboutToShow.connect(self._offer_exports)
+        self._menu.told.connect(self.status.setText)
+
+    @property
+    def _queues(self) -> tuple[JobQueue, ...]:
+        return self._running, self.results.queue, self.sweeps.queue, self._menu.queue
 
     def done(self, result: int) -> None:
         """Stop any runs. The results stay, for when the dialog is opened again."""
-        self._running.close()
-        while self.results.queue.busy:
-            self.results.queue.finish()
-        self.results.queue.close()
-        self._writing.finish()
-        self._writing.close()
+        for queue in self._queues:
+            while queue.busy and queue in (self.results.queue, self._menu.queue):
+                queue.finish()
+            queue.close()
         super().done(result)
 
     def reject(self) -> None:
@@ -127,15 +152,51 @@ class CompareDialog(QDialog):
             child.reject()
         super().reject()
 
-    # Running.
+    # Figures.
 
-    def _try_cliff(self) -> None:
-        if self.world.findData(CLIFF) < 0 and self._worlds["open"][0] != self._worlds[CLIFF][0]:
-            self.world.addItem("Sutton and Barto's cliff", CLIFF)
-        self.world.setCurrentIndex(self.world.count() - 1)
-        self.setup.choose(("q-learning", "sarsa"), {"alpha": 0.5, "epsilon": 0.1}, 100, 500)
-        self.results.pickers[0].show_value("undiscounted")
+    def _show_page(self, page: QWidget) -> None:
+        self._pages.setCurrentWidget(page)
+        self._own_form.setHidden(page is self.sweeps)
+        self.sweeps_form.setHidden(page is not self.sweeps)
+        self._banner.setHidden(page is self.gallery or self._course is None)
+        if self._course:
+            self.title.setText(self._course.heading)
+            self.see.setText(self._course.see)
+        self.figures.setEnabled(page is not self.gallery or bool(self._progress.comparison))
+        self.figures.setText("Back to the results" if self._returns else "Figures of the course")
+        self._fail("")
+        self._poll()
+
+    @property
+    def _returns(self) -> bool:
+        return self._pages.currentWidget() is self.gallery and bool(self._progress.comparison)
+
+    def _show_gallery(self) -> None:
+        self._show_page(self.results if self._returns else self.gallery)
+
+    def open_figure(self, source: PathLike) -> None:
+        try:
+            course = load_figure(source)
+        except GridlabError as error:
+            self._fail(str(error))
+            return
+        self._running.cancel()
+        self._course, self._progress = course, _Progress()
+        if course.planner:
+            self.sweeps_form.show_figure(course)
+            self._show_page(self.sweeps)
+        else:
+            self.world.choose(Sourced(course.variations or (course.world,), course.world_source))
+            if course.change:
+                self.form.change_to.choose(Sourced((course.change[1],)))
+            self.form.show_entries(Entries.of(course))
+            view = course.against or "", course.early, course.y_range
+            self.results.plot(Plotted(course.measure, "score", *view))
+            self._show_page(self.results)
         self._start()
+        self._progress.as_filed = True
+
+    # Running.
 
     def _run_or_stop(self) -> None:
         if self._running.busy:
@@ -144,42 +205,82 @@ class CompareDialog(QDialog):
             self._start()
 
     def _start(self) -> None:
-        world, source = self._worlds[self.world.currentData()]
         try:
-            plan = self.setup.design(world)
+            if self._course and self._pages.currentWidget() is self.sweeps:
+                self._fail("")
+                self._progress.as_filed = not self.sweeps_form.changes()
+                self.sweeps.show_figure(self._course.edited(self.sweeps_form.changes()))
+            else:
+                self._compare()
         except GridlabError as error:
             self._fail(str(error))
-            return
-        self.problem.hide()
+
+    def _compare(self) -> None:
+        entries, folder, limit = self.form.entered(), self.form.marked_folder, self.form.time_limit
+        first, later = self.world.chosen or self._open, self.form.change_to.chosen or self._open
+        entrants, seconds, change = self.form.entrants(entries), limit.value(), None
+        if entries.change_at:
+            with located("Change at step"):
+                change = int(parse_whole(entries.change_at)), later.worlds[0]
+        episodes, steps = (
+            entries.length if entries.unit == u else None for u in ("episode", "step")
+        )
+
+        def planned(agents: Iterable[Method[Any]]) -> Design:
+            everyone: list[Entrant] = [*entrants, *agents]
+            return design(
+                first.worlds, everyone, entries.seeds, episodes, entries.settings, steps, change
+            )
+
+        plan = None if folder else planned([])  # a slip in typing should leave the results up
+        course = self._course
+        if course and (course.planner or first.worlds != (course.variations or (course.world,))):
+            self._course = None  # its sentence is about another world
+            self.results.plot(self.results.plotted._replace(early=None, y_range=None))
         self.results.show_comparison(None)
-        self._source, self._latest = source, []
-        latest = self._latest
+        progress = self._progress = _Progress()
+        agents = (folder,) if folder and not any(m.group == AGENTS for m, _ in entrants) else ()
+        progress.recipe = partial(
+            ComparisonRecipe, source=first.source, change_source=later.source, agents=agents
+        )
 
         def work(check: Check) -> None:
+            def loading(done: int, total: int) -> None:
+                check()
+                progress.activity = f"Loading the agents: {done:,} of {total:,}…"
+
             def report(comparison: Comparison) -> None:
                 check()
-                if not latest or len(comparison.trials) > len(latest[0].trials):
-                    latest[:] = [comparison]
+                if not progress.comparison or comparison.finished > progress.comparison.finished:
+                    progress.comparison = comparison
 
-            carry_out(plan, on_progress=report, on_slice=check)
+            whole = plan or planned(load_agents(folder or (), seconds, loading))
+            carry_out(whole, on_progress=report, on_slice=check)
 
-        self._running.start(work)
+        self._running.start(work, lambda _: self._explain_failure(not folder))
+        self._show_page(self.results)
+
+    def _explain_failure(self, unasked: bool) -> None:
+        comparison = self._progress.comparison
+        if unasked and comparison and comparison.failures:
+            variant, seed, message = min(comparison.failures)
+            self._fail(f"{comparison.design.variants[variant].label}, seed {seed}: {message}")
 
     def _poll(self) -> None:
-        busy, comparison = self._running.busy, next(iter(self._latest), None)
+        busy, comparison = self._running.busy, self._progress.comparison
         if not busy:
             self._timer.stop()
         elif not self._timer.isActive():
             self._timer.start()
         self.run.setText("Stop" if busy else "Run")
         self.progress.setVisible(busy)
-        runs = len(comparison.trials) if comparison else 0
-        self.export.setEnabled(runs > 0)
+        runs, page = comparison.finished if comparison else 0, self._pages.currentWidget()
+        self.export.setEnabled(bool(self.sweeps.shown) if page is self.sweeps else runs > 0)
         self.progress.setMaximum(comparison.design.runs if comparison and runs else 0)
         self.progress.setValue(runs)
         if comparison is None:
-            idle = "Choose methods, or several values of a setting, and press Run."
-            self.status.setText("Solving the world exactly…" if busy else idle)
+            idle = "Change a setting, and press Run." if page is self.sweeps else _IDLE
+            self.status.setText(self._progress.activity if busy else idle)
             return
         self.results.show_comparison(comparison)
         ending = "" if busy or comparison.complete else " Stopped."
@@ -189,51 +290,49 @@ class CompareDialog(QDialog):
 
     def _fail(self, message: str) -> None:
         self.problem.setPlainText(message)
-        lines = min(message.count("\n") + 1 + len(message) // 300, 9)
+        lines = min(message.count("\n") + 1 + len(message) // 150, 9)
         self.problem.setFixedHeight(lines * self.fontMetrics().lineSpacing() + 24)
-        self.problem.show()
+        self.problem.setVisible(bool(message))
 
-    # Taking results out.
+    # Taking results out, and keeping them.
 
-    @property
-    def _recipe(self) -> ComparisonRecipe:
-        return ComparisonRecipe(
-            self.results.shown or self._latest[0], self._source, self.results.measures[0]
-        )
+    def _offer_exports(self) -> None:
+        comparison, plotted = self.results.shown or self._progress.comparison, self.results.plotted
+        if self._pages.currentWidget() is self.sweeps and self.sweeps.shown:
+            self._menu.offer(self.sweeps.shown, self._course, self._progress.as_filed)
+        elif comparison:
+            view = {"measure": plotted.left, "against": plotted.against or None}
+            recipe = replace(self._progress.recipe(comparison, **view), early=plotted.early)
+            charts = [card.chart for card in self.results.cards]
+            self._menu.offer(Compared(recipe, charts), self._course, self._progress.as_filed)
 
-    def _name(self, what: str) -> str:
-        return f"{self._recipe.comparison.design.world.name} {what}"
+    def saved(self) -> tuple[dict[str, Any], Arrays] | None:
+        """The comparison in hand, as plain data and arrays."""
+        comparison, course = self._progress.comparison, self._course
+        if not (comparison and comparison.finished):
+            return None
+        if not self._progress.packed or self._progress.packed[0] is not comparison:
+            self._progress.packed = comparison, *pack_comparison(comparison)
+        _, document, arrays = self._progress.packed
+        view = {"entries": self.form.entered(), "plotted": self.results.plotted}
+        figure = course.source if course and course.source in figure_names() else None
+        return {"comparison": document, "figure": figure, **view}, arrays
 
-    def _export_plot(self, which: int) -> None:
-        measure = self.results.measures[which]
-        chart = self._recipe.comparison.chart(measure)
-        self._export_figure(chart_figure(chart), chart, measure)
-
-    def _export_policies(self) -> None:
-        self._export_figure(policies_figure(self._recipe.comparison), None, "policies")
-
-    def _export_figure(self, figure: Figure, chart: Chart | None, what: str) -> None:
-        dialog = export_figure(self, figure, chart, self._recipe, self._name(what))
-        dialog.exported.connect(self.status.setText)
-
-    def _export_numbers(self) -> None:
-        recipe, name = self._recipe, self._name("comparison")
-        if path := ask_to_save(self, "Export the comparison", name, COMPARISON_FORMATS):
-            self._write(
-                lambda: export_comparison(recipe.comparison, path, recipe.source),
-                lambda _: self.status.setText(f"Saved {path.name}."),
-            )
-
-    def _copy_table(self) -> None:
-        self._copy("table", self._recipe.comparison.text(self.results.measures[0]))
-
-    def _copy_command(self) -> None:
-        self._write(self._recipe.command, partial(self._copy, "command"))
-
-    def _copy(self, what: str, text: str) -> None:
-        QGuiApplication.clipboard().setText(text)
-        self.status.setText(f"Copied the {what}.")
-
-    def _write(self, work: Callable[[], T], then: Callable[[T], object]) -> None:
-        self._writing.finish()
-        self._writing.start(lambda _: work(), then)
+    def restore(self, document: Mapping[str, Any], arrays: Arrays) -> None:
+        """Show what `saved` gave. No agent is run. Raises `GridlabError` if it is damaged."""
+        comparison = unpack_comparison(document.get("comparison", {}), arrays)
+        plan, self._progress = comparison.design, _Progress()
+        self.world.choose(Sourced(plan.worlds[:1] if plan.change_at else plan.worlds))
+        self.form.change_to.choose(Sourced(plan.worlds[-1:]))
+        # The results matter, and how the dialog stood does not.
+        with suppress(LookupError, TypeError, ValueError, AttributeError, OverflowError):
+            left, right, against, early, y_range = document["plotted"]
+            if {left, right} <= MEASURES.keys():
+                ends = y_range and (float(y_range[0]), float(y_range[1]))
+                self.results.plot(Plotted(left, right, str(against), early and int(early), ends))
+            self.form.show_entries(Entries(*document["entries"]))
+            if document["figure"] in figure_names():
+                self._course = load_figure(document["figure"])
+        self._progress.comparison = comparison
+        self._progress.recipe = partial(ComparisonRecipe, source=self.world.chosen.source)  # type: ignore[union-attr]
+        self._show_page(self.results)

@@ -15,8 +15,8 @@ from gridlab.app.figures.worksheet import worksheet_figure
 from gridlab.core.experiment.comparison import Comparison
 from gridlab.core.experiment.files import ComparisonRecipe
 from gridlab.core.formats.charts import Repeatable, save_chart_data
+from gridlab.core.formats.description import describe_world
 from gridlab.core.formats.recipe import Recipe
-from gridlab.core.formats.text import describe_world
 from gridlab.core.mdp.problem import Problem
 from gridlab.core.mdp.results import Learned, Result
 from gridlab.core.series.picks import Pick

@@ -20,10 +20,12 @@ def policies_figure(comparison: Comparison) -> Figure:
     check_drawable(world)
     note = f"start utility {show_number(best.start_utility)}"
     panels = [Panel(Scene(world, best.snapshot(), route=route_of(world, best)), "Exact", note)]
+    panels *= not any(variant.world for variant in comparison.design.variants)  # or of which?
     shown = [(n, summary) for n, summary in enumerate(comparison.summaries) if not summary.failure]
     if len(shown) > MOST_PANELS:
         shown.sort(key=lambda entry: -np.nan_to_num(entry[1].final("score").mean))
     for colour, summary in shown[:MOST_PANELS]:
+        world = comparison.solutions[comparison.design.last_world(summary.variant)].world
         panel = Panel(Scene(world), summary.label, "no run yet", colour)
         if (trial := summary.typical) and trial.final:
             result, score = trial.final.result(world), trial.last("score")
@@ -32,4 +34,4 @@ def policies_figure(comparison: Comparison) -> Figure:
                 note=f"seed {trial.seed}, score {score:.2f}",
             )
         panels.append(panel)
-    return boards_figure("Final policies", panels)
+    return boards_figure("Final policies", panels or [Panel(Scene(world))])

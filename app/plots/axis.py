@@ -61,6 +61,9 @@ class Axis(NamedTuple):
 def chart_axes(chart: Chart) -> tuple[Axis, Axis]:
     """Axes that show all of x, and the part of y where the run spends its time."""
     x = _x_axis(chart)
+    if chart.y_range:
+        low, high = _extent([_positions(np.array(chart.y_range), chart.log_y)]) or (0.0, 1.0)
+        return x, Axis(low, high if high > low else low + 1, chart.log_y)
     everything, settled = [np.empty(0)], [np.empty(0)]
     for curve in chart.curves:
         y = _positions(curve.y, chart.log_y)

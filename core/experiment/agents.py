@@ -12,6 +12,7 @@ from typing import NoReturn
 from gridlab.core.experiment.executors import POLL_SECONDS, threads
 from gridlab.core.experiment.variants import MAX_VARIANTS
 from gridlab.core.learners.agents.agent import AgentError, load_agent
+from gridlab.core.learners.machinery.options import EPISODES
 from gridlab.core.learners.machinery.run import LearnerRun
 from gridlab.core.mdp.method import Method
 from gridlab.core.registry import LEARNERS
@@ -35,7 +36,8 @@ class Unloaded:
 
 def stand_in(name: str, file: str, message: str) -> Method[LearnerRun]:
     """A method whose every run fails with `message`."""
-    return Method(name, name, "active", message, "", (), Unloaded(file, message), "Your agents")
+    build = Unloaded(file, message)
+    return Method(name, name, "active", message, "", EPISODES, build, "Your agents")
 
 
 def load_agents(

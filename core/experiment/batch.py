@@ -96,13 +96,13 @@ class _Batch:
         return trials
 
     def _runs(self, seeds: range) -> Iterator[LearnerRun]:
-        design, (_, method, given) = self._design, self._design.variants[self._variant]
+        design, (_, method, given, world) = self._design, self._design.variants[self._variant]
         for seed in seeds:
-            run = method.start(design.world, {**given, "seed": seed})
+            run = method.start(design.worlds[world], {**given, "seed": seed})
             if not self.meters:
-                self.meters.append(Meter(self._job.optima[0], run, self._job.check))
+                self.meters.append(Meter(self._job.optima[world], run, self._job.check))
                 self._first_rms = self.meters[0].rms_error(run)
-            if run.has_checkpoints and not design.change:
+            if run.has_checkpoints and not design.change_at:
                 yield from run.for_each_seed(seeds)
                 return
             yield run
@@ -118,7 +118,7 @@ class _Batch:
         `unfinished` is what the episode under way has earned.
         """
         design, world, self._seconds = self._design, 0, 0.0
-        checkpoints, change, states = design.checkpoints, design.change, run.mdp.n_states
+        checkpoints, change, states = design.checkpoints, design.change_at, run.mdp.n_states
         by_episode = design.unit == "episode"
         # Stopping costs more than a short run's learning, so the loop notes what it can in passing.
         in_passing = run.has_checkpoints and by_episode and not change
@@ -129,8 +129,8 @@ class _Batch:
             episodes, steps = (due, MAX_STEPS) if by_episode else (MAX_STEPS, due)
             if in_passing:
                 run.take_checkpoints(checkpoints[first:last])
-            if change and not world and change.step < steps:
-                self._advance(run, episodes, change.step, ends, sums)
+            if change and not world and change < steps:
+                self._advance(run, episodes, change, ends, sums)
                 if run.episodes < episodes:
                     world = self._change_world(run, ends, sums)
             self._advance(run, episodes, steps, ends, sums)
@@ -139,7 +139,7 @@ class _Batch:
                 in_world[last], unfinished[last] = world, run.rollout.now["undiscounted"]
                 ends[last] = due if by_episode else run.episodes
         keeps = self.seed == design.seeds[0] or design.runs * states <= KEPT_STATES
-        keeps = keeps and world == len(design.worlds) - 1  # it may have ended before the change
+        keeps = keeps and world == bool(change)  # it may have ended before the change
         # Finding a notice can take as long as a short run, and a variant's runs have much the same.
         notice = run.notice if self.seed == design.seeds[0] or run.cuts else ""
         return Trial(

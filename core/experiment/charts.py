@@ -1,6 +1,7 @@
 """A comparison's plots: a measure as learning goes on, or against a setting."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -37,13 +38,20 @@ def learning_chart(
         if (infinite := np.isinf(values).any(axis=0)).any():
             name, signs = f"{summary.label}: some runs", np.where(infinite, np.inf, np.nan)
             curves.append(Curve(name, x, signs, colour, key=""))
-    marks = (design.change.step,) if design.change and design.unit == "step" else ()
+    marks = (design.change_at,) if design.change_at and design.unit == "step" else ()
     anywhere = any(v.given.get("starts") == "anywhere" for v in design.variants)
-    is_utility = measure == "return" or (measure == "undiscounted" and design.world.discount == 1)
-    edges = np.array([design.checkpoints[0], *marks, design.length], float)
-    if curves and is_utility and not anywhere and len(best) == len(edges) - 1:
-        levels = np.repeat(np.where(np.isfinite(best), best, np.nan), 2)
-        curves.append(Curve(BEST_ON_AVERAGE, edges.repeat(2)[1:-1], levels, style="dashed"))
+    undiscounted = all(world.discount == 1 for world in design.worlds)
+    is_utility = measure == "return" or (measure == "undiscounted" and undiscounted)
+    if curves and is_utility and not anywhere and (marks or not design.change_at):
+        edges = np.array([design.checkpoints[0], *marks, design.length], float)
+        for n, level in enumerate(best):
+            span = edges[n : n + 2] if marks else edges
+            if np.isfinite(level):
+                line = Curve(BEST_ON_AVERAGE, span, np.full(2, level), style="dashed")
+                if len(best) > 1 and not marks:  # in the colour of its world's first curve
+                    first = [variant.world for variant in design.variants].index(n)
+                    line = replace(line, colour=first, key=BEST_ON_AVERAGE)
+                curves.append(line)
     return Chart(
         f"{quantity.title}, with 95% bands" if len(design.seeds) > 1 else quantity.title,
         design.unit,
@@ -85,7 +93,7 @@ def setting_chart(
 ) -> Chart:
     """The mean over the whole runs, and dashed over their `early` part, for each value."""
     quantity, setting = find_measure(measure), checked_axis(design, against)
-    names = labels([(v.method, v.given) for v in design.variants], without=setting.name)
+    names = labels(design.variants, design.worlds, without=setting.name)
     groups: dict[str, list[tuple[float, Summary]]] = {}
     for name, summary in zip(names, summaries, strict=True):
         if isinstance(value := summary.variant.given.get(setting.name), int | float):
@@ -118,6 +126,13 @@ def setting_chart(
         infinity=_INFINITY,
         x_ticks=tuple((v, setting.show(v)) for v in values if len(values) <= _MOST_TICKS),
     )
+
+
+def framed(chart: Chart, y_range: tuple[float, float] | None) -> Chart:
+    """With a figure's own `y_range`, unless other settings have taken most of it out of sight."""
+    y = np.concatenate([[], *(curve.y for curve in chart.curves)])
+    in_sight = y_range and 2 * np.count_nonzero((y_range[0] <= y) & (y <= y_range[1])) >= len(y)
+    return replace(chart, y_range=y_range) if in_sight else chart
 
 
 def _banded(

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import FIRST_EXCEPTION, CancelledError, Executor, Future, wait
 from contextlib import suppress
 from itertools import islice
@@ -29,7 +29,7 @@ BATCH_WORK = 3_000_000
 
 
 def compare(
-    world: Problem,
+    world: Problem | Sequence[Problem],
     methods: Entrant | Iterable[Entrant] = METHODS,
     seeds: int = SEEDS,
     episodes: int | None = None,
@@ -45,6 +45,7 @@ def compare(
 
     A method is a learner's name, an agent, or a pair of one and its own settings. A setting that
     is a list is swept. `change` is a step, and the world that the runs find themselves in after it.
+    Given a list of worlds, each method runs on each.
 
     The runs use a thread for each core, or `executor`, or the Dask cluster at `scheduler`; the
     numbers are the same. `on_progress` gets the comparison so far many times a second. If it raises

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -37,8 +38,8 @@ class Comparison:
 
     @property
     def best(self) -> Solution:
-        """Of the world that the runs end in."""
-        return self.solutions[-1]
+        """Of the world that the first variant's runs end in."""
+        return self.solutions[self.design.last_world(self.design.variants[0])]
 
     @property
     def finished(self) -> int:
@@ -98,26 +99,34 @@ class Comparison:
 
     def table(self, measure: str = "return") -> list[list[str]]:
         """A header, and a row of text for each variant. One that failed has just its error."""
+        # A passive learner's policy is given, so its score would say nothing of its learning.
+        scored = any(variant.method.kind != "passive" for variant in self.design.variants)
         measure = "return" if measure == "score" else measure
-        any_cuts = any(trial.cuts for trial in self.trials)
-        header = ["Method", "Runs", f"Final {find_measure(measure).brief}", "Final score"]
-        rows = [[*header, "Near-optimal after", *["Episodes cut"] * any_cuts, "Time a run"]]
+        columns: dict[str, Callable[[Summary], str]] = {
+            f"Final {find_measure(measure).brief}": lambda s: s.final(measure).text()
+        }
+        if scored:
+            columns |= {"Final score": lambda s: s.final("score").text()}
+            columns |= {"Near-optimal after": _settling}
+        if any(trial.cuts for trial in self.trials):
+            columns["Episodes cut"] = lambda s: f"{s.cuts:,} of {s.episodes[:, -1].sum():,.0f}"
+        columns["Time a run"] = lambda s: _duration(s.seconds)
+        rows = [["Method", "Runs", *columns]]
         for s in self.summaries:
             if s.failure:
                 rows.append([s.label, f"Failed: {one_line(s.failure.brief):.{_LONGEST_ERROR}}"])
-                continue
-            cells = [s.final(measure).text(), s.final("score").text(), _settling(s)]
-            cells += [f"{s.cuts:,} of {s.episodes[:, -1].sum():,.0f}"] * any_cuts
-            cells += [f"{s.seconds:.2f} s" if s.seconds >= 1 else f"{1000 * s.seconds:.1f} ms"]
-            rows.append([s.label, f"{len(s.trials):,}", *(c if s.trials else "–" for c in cells)])
+            else:
+                cells = [cell(s) if s.trials else "–" for cell in columns.values()]
+                rows.append([s.label, f"{len(s.trials):,}", *cells])
         return rows
 
     @property
     def heading(self) -> str:
         design = self.design
-        text = f"{one_line(design.world.name)}: {counted(len(design.seeds), 'seed')}"
+        names = dict.fromkeys(design.worlds[variant.world].name for variant in design.variants)
+        text = f"{one_line('; '.join(names))}: {counted(len(design.seeds), 'seed')}"
         text += f" of {counted(design.length, design.unit)}"
-        text += f", changing after step {design.change.step:,}" if design.change else ""
+        text += f", changing after step {design.change_at:,}" if design.change_at else ""
         progress = f", {self.finished:,} of {design.runs:,} runs finished"
         return text if self.complete else text + progress
 
@@ -130,6 +139,10 @@ class Comparison:
         widths = [max(len(r[n]) for r in rows if n < len(r) - 1) for n in range(len(rows[0]) - 1)]
         lines = [typable("  ".join(map(str.ljust, row, [*widths, 0]))).rstrip() for row in rows]
         return "\n".join([self.heading, *lines, self.notice]).rstrip()
+
+
+def _duration(seconds: float) -> str:
+    return f"{seconds:.2f} s" if seconds >= 1 else f"{1000 * seconds:.2f} ms"
 
 
 def _settling(summary: Summary) -> str:

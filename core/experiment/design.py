@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal
 
 import numpy as np
 
@@ -26,24 +26,24 @@ MAX_SEEDS, MAX_RUNS = 10_000, 1_000_000
 CHECKPOINTS = 50
 
 
-class WorldChange(NamedTuple):
-    step: int
-    """The last that is taken in the first world."""
-    world: Problem
-
-
 @dataclass(frozen=True, eq=False)
 class Design:
-    world: Problem
+    worlds: tuple[Problem, ...]
+    """One; or several, with variants in each; or two, of which the first changes to the second."""
     variants: tuple[Variant, ...]
     seeds: range
     length: int
     unit: Literal["episode", "step"] = "episode"
-    change: WorldChange | None = None
+    change_at: int | None = None
+    """The last step that is taken in the first world."""
 
     @property
-    def worlds(self) -> tuple[Problem, ...]:
-        return (self.world, self.change.world) if self.change else (self.world,)
+    def world(self) -> Problem:
+        return self.worlds[0]
+
+    def last_world(self, variant: Variant) -> int:
+        """Which of the `worlds` its runs end in."""
+        return 1 if self.change_at else variant.world
 
     @property
     def runs(self) -> int:
@@ -67,14 +67,14 @@ class Design:
         else:
             spots = np.linspace(0, self.length, CHECKPOINTS + 1)
         marks = [self.last_tenth, self.length]
-        marks += [self.change.step] if self.change and self.unit == "step" else []
+        marks += [self.change_at] if self.change_at and self.unit == "step" else []
         # The 1e-6 keeps a whole number that was rounded down from losing 1.
         whole = np.append((spots[:-1] + 1e-6).astype(np.int64), marks)
         return np.unique(whole[whole > 0])
 
 
 def design(
-    world: Problem,
+    world: Problem | Sequence[Problem],
     entrants: Entrant | Iterable[Entrant],
     seeds: int = SEEDS,
     episodes: int | None = None,
@@ -83,7 +83,9 @@ def design(
     change: tuple[int, Problem] | None = None,
 ) -> Design:
     """Check everything. Among the `settings`, `seed` is the first of the seeds."""
-    playable_mdp(checked_problem(world))
+    worlds = tuple(world) if isinstance(world, list | tuple) and world else (world,)
+    for each in worlds:
+        playable_mdp(checked_problem(each))
     shared = dict(settings or {})
     count = checked_integer("seeds", seeds, 1, MAX_SEEDS)
     first = checked_integer("seed", SEED.check(shared.pop("seed", 0)), 0, 2**63 - count)
@@ -94,28 +96,25 @@ def design(
         length = checked_integer("steps", steps, 1, MAX_STEPS)
     else:
         raise GridlabError("A comparison lasts for some episodes or for some steps. Give one.")
-    plan = Design(
-        world,
-        variants_of(world, entrants, shared),
-        range(first, first + count),
-        length,
-        "episode" if steps is None else "step",
-        None if change is None else _checked_change(world, change, steps and length),
-    )
+    variants, unit = variants_of(worlds, entrants, shared), "step" if steps else "episode"
+    plan = Design(worlds, variants, range(first, first + count), length, unit)  # type: ignore[arg-type]
     if plan.runs > MAX_RUNS:
         raise GridlabError(f"That is {plan.runs:,} runs, and {MAX_RUNS:,} is the most. Use fewer.")
-    return plan
+    return plan if change is None else _with_change(plan, change)
 
 
-def _checked_change(world: Problem, change: Any, steps: int | None) -> WorldChange:
+def _with_change(plan: Design, change: Any) -> Design:
     if not isinstance(change, tuple | list) or len(change) != 2:
         raise GridlabError(f"change is a step and a world, like (1000, other), not {change!r:.40}.")
-    step = checked_integer("The step of the change", change[0], 1, (steps or MAX_STEPS) - 1)
-    later = checked_problem(change[1])
+    if len(plan.worlds) > 1:
+        raise GridlabError("Compare on several worlds, or on one that changes, but not both.")
+    last = plan.length if plan.unit == "step" else MAX_STEPS
+    step = checked_integer("The step of the change", change[0], 1, last - 1)
+    world, later = plan.world, checked_problem(change[1])
     playable_mdp(later)
     if type(later) is not type(world) or later.layout.actions != world.layout.actions:
         raise GridlabError(
             f"{world.name!r:.40} cannot change into {later.name!r:.40}, since nothing learned "
             "would apply there. Both must be grids, or both tables, and have the same actions."
         )
-    return WorldChange(step, later)
+    return replace(plan, worlds=(world, later), change_at=step)

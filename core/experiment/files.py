@@ -45,9 +45,9 @@ class ComparisonRecipe:
         with suppress(GridlabError):
             command = self.command()
         shared = Recipe(design.world, self.source).as_dict()
-        change = design.change and {
-            "step": design.change.step,
-            "world": Recipe(design.change.world, self.change_source).as_dict()["world"],
+        change = design.change_at and {
+            "step": design.change_at,
+            "world": Recipe(design.worlds[1], self.change_source).as_dict()["world"],
         }
         return {
             "version": shared["version"],
@@ -64,6 +64,8 @@ class ComparisonRecipe:
     def command(self) -> str:
         """A shell command that runs the whole comparison. Raises `GridlabError` if none can."""
         design = self.comparison.design
+        if any(variant.world for variant in design.variants):
+            raise GridlabError("No command compares on several worlds. A figure file can.")
         recipe = Recipe(design.world, self.source, signs=self.signs)
         words = ["gridlab", "compare", *recipe.world_words]
         agents = [variant for variant in design.variants if variant.file]
@@ -82,8 +84,8 @@ class ComparisonRecipe:
         options = {
             "--seeds": len(design.seeds),
             f"--{design.unit}s": design.length,
-            "--change-at": design.change and design.change.step,
-            "--change-to": design.change and self._later_world(design.change.world),
+            "--change-at": design.change_at,
+            "--change-to": design.change_at and self._later_world(design.worlds[1]),
             "--time-limit": next(filter(None, limits), None),
             "--measure": self.measure != "return" and self.measure,
             "--against": self.against,
@@ -104,7 +106,7 @@ class ComparisonRecipe:
 
 def _described(design: Design, variant: Variant) -> dict[str, Any]:
     settings = {k: v for k, v in variant.method.checked(variant.given).items() if k != "seed"}
-    plain = Recipe(design.world, settings=settings).plain_settings()
+    plain = Recipe(design.worlds[variant.world], settings=settings).plain_settings()
     return {"label": variant.label, "method": variant.method.name, "settings": plain}
 
 

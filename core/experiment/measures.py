@@ -30,7 +30,7 @@ MEASURES = {
         "cumulative_rewards", "total", "Cumulative reward", "reward so far", "reward"
     ),
     "episodes": Quantity("episodes", "total", "Episodes finished", "episodes so far", "episodes"),
-    "score": Quantity("scores", "now", "How well it has learned", "score", "score"),
+    "score": Quantity("scores", "now", "Score of the policy", "score", "score"),
     "loss": Quantity("losses", "now", "Policy loss", "utility lost at the start", "loss"),
     "error": Quantity("errors", "now", "Error of the estimate", "error at the start", "error"),
     "rms": Quantity("rms_errors", "now", "RMS error over all states", "RMS error", "RMS error"),

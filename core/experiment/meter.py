@@ -1,8 +1,10 @@
 """Measures the estimates and policies of runs against the exact answer."""
 
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from gridlab.core.api import finish
 from gridlab.core.experiment.policy_scoring import Optimum, Policies
@@ -37,7 +39,7 @@ class Meter:
         self._states = np.flatnonzero(np.isfinite(utilities) & (roles(self._mdp) < ENDED))
         self._exact = utilities[self._states]
         self._utilities: list[Floats] = []
-        self._choices: list[Ints | Floats] = []
+        self._choices: list[NDArray[Any]] = []
         self._waiting = 0
         self._measured = [np.empty((4, 0))]
 

@@ -45,11 +45,12 @@ def pack_comparison(comparison: Comparison) -> tuple[dict[str, Any], Arrays]:
 
     variants = []
     for n, summary in enumerate(comparison.summaries):
-        (label, method, given), typical = summary.variant, summary.typical
+        (label, method, given, world), typical = summary.variant, summary.typical
         packed(f"final{n}", {}, typical.final._asdict() if typical and typical.final else {})
         variants.append(
             {
                 "label": label,
+                "world": world,
                 "method": method.name,
                 "title": method.title,
                 "agent": summary.variant.file or summary.variant.is_class * " ",
@@ -60,7 +61,7 @@ def pack_comparison(comparison: Comparison) -> tuple[dict[str, Any], Arrays]:
         )
     document = {
         "worlds": [packed(f"world{n}", *pack_problem(w)) for n, w in enumerate(plan.worlds)],
-        "change": plan.change and plan.change.step,
+        "change": plan.change_at,
         "seed": plan.seeds[0],
         "seeds": len(plan.seeds),
         f"{plan.unit}s": plan.length,
@@ -87,9 +88,12 @@ def _unpack(document: Mapping[str, Any], arrays: Arrays) -> Comparison:
     worlds = [unpack_problem(w, under(f"world{n}")) for n, w in enumerate(document["worlds"])]
     saved, change = document["variants"], document["change"] and (document["change"], worlds[1])
     lengths = document.get("episodes"), {"seed": document["seed"]}, document.get("steps")
-    plan = design(worlds[0], "sarsa", document["seeds"], *lengths, change)
+    plan = design(worlds[0] if change else worlds, "sarsa", document["seeds"], *lengths, change)
     plan = replace(
-        plan, variants=tuple(_variant(v, under(f"given{n}")) for n, v in enumerate(saved))
+        plan,
+        variants=tuple(
+            _variant(v, under(f"given{n}"), len(plan.worlds) - 1) for n, v in enumerate(saved)
+        ),
     )
     values = arrays["values"].astype(float).reshape(-1, len(MEASURES), len(plan.checkpoints))
     columns = [
@@ -99,13 +103,15 @@ def _unpack(document: Mapping[str, Any], arrays: Arrays) -> Comparison:
     for its_values, n, seed, *facts in zip(values, *columns, strict=True):
         of, final = saved[checked_integer("A variant", n, 0, len(saved) - 1)], None
         if seed == of["typical"]:
-            final = _checked(Reading(**under(f"final{n}")), plan.worlds[-1])
-        trials.append(Trial(n, seed, its_values, *facts, str(of["notice"]), final))  # type: ignore[call-arg, arg-type]
+            final = _checked(
+                Reading(**under(f"final{n}")), plan.worlds[plan.last_world(plan.variants[n])]
+            )
+        trials.append(Trial(n, seed, its_values, *facts, str(of["notice"]), final))  # type: ignore[call-arg]
     failures = [Failure(int(n), int(seed), str(text)) for n, seed, text in document["failures"]]
     return Comparison(plan, tuple(map(solve, plan.worlds)), tuple(trials), tuple(failures))
 
 
-def _variant(saved: Mapping[str, Any], arrays: Arrays) -> Variant:
+def _variant(saved: Mapping[str, Any], arrays: Arrays, last: int) -> Variant:
     given = unpack_settings(saved["given"], arrays)
     if saved["agent"]:
         method = stand_in(str(saved["title"]), str(saved["agent"]).strip(), "Load the agent again.")
@@ -115,8 +121,8 @@ def _variant(saved: Mapping[str, Any], arrays: Arrays) -> Variant:
         method = replace(method, settings=tuple(described))
     else:
         method = LEARNERS[saved["method"]]
-    checked = method.checked(given)
-    return Variant(str(saved["label"]), method, {name: checked[name] for name in given})
+    checked, world = method.checked(given), checked_integer("A world", saved["world"], 0, last)
+    return Variant(str(saved["label"]), method, {name: checked[name] for name in given}, world)
 
 
 def _checked(reading: Reading, world: Problem) -> Reading:

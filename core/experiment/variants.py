@@ -36,6 +36,8 @@ class Variant(NamedTuple):
     method: Method[LearnerRun]
     given: Settings
     """The settings that were asked for, checked."""
+    world: int = 0
+    """Which of the design's `worlds` its runs begin in."""
 
     @property
     def file(self) -> str:
@@ -49,7 +51,7 @@ class Variant(NamedTuple):
 
 
 def variants_of(
-    world: Problem, entrants: Entrant | Iterable[Entrant], shared: Settings
+    worlds: Sequence[Problem], entrants: Entrant | Iterable[Entrant], shared: Settings
 ) -> tuple[Variant, ...]:
     """A `shared` setting applies to the methods that have it, and one that is a list is swept."""
     pairs = [_pair(entrant) for entrant in _listed(entrants)]
@@ -57,15 +59,14 @@ def variants_of(
         raise GridlabError("There is nothing to compare. Choose at least one method.")
     known = dict.fromkeys(setting.name for method, _ in pairs for setting in method.settings)
     for name in shared.keys() - known.keys():
-        raise unknown_setting("these methods", name, known, world.rules)
-    chosen: list[tuple[Method[LearnerRun], Settings]] = []
-    for method, own in pairs:
-        applicable = {s.name: shared[s.name] for s in method.settings if s.name in shared}
-        chosen += [(method, g) for g in _combinations(world, method, {**applicable, **own})]
+        raise unknown_setting("these methods", name, known, worlds[0].rules)
+    chosen: list[Variant] = []
+    for (method, own), (n, world) in itertools.product(pairs, enumerate(worlds)):
+        given = {s.name: shared[s.name] for s in method.settings if s.name in shared} | {**own}
+        chosen += [Variant("", method, each, n) for each in _combinations(world, method, given)]
         _check_count(len(chosen))
-    return tuple(
-        Variant(label, *pair) for label, pair in zip(_distinct(labels(chosen)), chosen, strict=True)
-    )
+    named = zip(chosen, _distinct(labels(chosen, worlds)), strict=True)
+    return tuple(variant._replace(label=label) for variant, label in named)
 
 
 def parse_settings(assignments: Iterable[str]) -> dict[str, str]:
@@ -112,7 +113,8 @@ def _combinations(world: Problem, method: Method[LearnerRun], given: Settings) -
     # Someone who gives a temperature means softmax, and with an ε as well, one of each.
     for other in {name for name, _ in needs.values()} & settings.keys() - given.keys():
         meant = list(dict.fromkeys(value for name, value in needs.values() if name == other))
-        given |= {} if meant == [settings[other].default] else {other: meant}
+        usual = {other: settings[other].default}
+        given |= {} if all(settings[name].matters(usual) for name in needs) else {other: meant}
     sweeps = [_values(world, name, settings.get(name), value) for name, value in given.items()]
     _check_count(math.prod(map(len, sweeps)))
     found: dict[tuple[object, ...], Settings] = {}
@@ -160,28 +162,29 @@ def _is_table(world: Problem, setting: Setting, value: Any) -> bool:
     return entry[: len(world.layout.shape)] != world.layout.shape
 
 
-def labels(chosen: Sequence[tuple[Method[LearnerRun], Settings]], without: str = "") -> list[str]:
-    """A label names the method, and the settings asked for that differ between variants."""
-    asked = {name for _, given in chosen for name in given} - {without}
+def labels(variants: Sequence[Variant], worlds: Sequence[Problem], without: str = "") -> list[str]:
+    """A label names the method, and the settings asked for and the world if they differ."""
+    asked = {name for variant in variants for name in variant.given} - {without}
     spelt = []
-    for method, given in chosen:
-        values = method.checked(given)
+    for variant in variants:
+        values = variant.method.checked(variant.given)
         spelt.append(
             {
                 s.name: s.show(values[s.name]) if is_plain(values[s.name]) else "given"
-                for s in method.settings
+                for s in variant.method.settings
                 if s.name in asked and s.matters(values)
             }
         )
     differing = {n for n in asked if len({mine[n] for mine in spelt if n in mine}) > 1}
-    found = []
-    for (method, _), mine in zip(chosen, spelt, strict=True):
-        words = [
-            mine[s.name] if s.name == "exploration" else f"{_symbol(s)}={mine[s.name]}"
-            for s in method.settings
-            if s.name in differing and s.name in mine
-        ]
-        found.append(one_line(" ".join([method.title, *words])))
+    elsewhere, found = any(variant.world for variant in variants), []
+    for variant, mine in zip(variants, spelt, strict=True):
+        words = [variant.method.title]
+        for s in variant.method.settings:
+            if s.name == "exploration" and s.name in differing & mine.keys():
+                words += ["greedy" if mine.get("epsilon") == "0" else mine[s.name]]
+            elif s.name in differing & mine.keys():
+                words += [f"{symbol(s)}={mine[s.name]}"]
+        found.append(one_line(" ".join(words) + f", {worlds[variant.world].name}" * elsewhere))
     return found
 
 
@@ -193,7 +196,7 @@ def _distinct(names: list[str]) -> list[str]:
     return list(taken)
 
 
-def _symbol(setting: Setting) -> str:
+def symbol(setting: Setting) -> str:
     """α for "Learning rate α"."""
     last = setting.label.split()[-1]
     return setting.name if last.isascii() else last

@@ -59,6 +59,8 @@ class Chart:
     """The moment that the user has dragged back to."""
     x_ticks: tuple[tuple[float, str], ...] = ()
     """Places on the x axis and their labels, such as a setting's values, if not round numbers."""
+    y_range: tuple[float, float] | None = None
+    """What the y axis shows, if that is not for the data to decide."""
 
     @property
     def empty(self) -> bool:

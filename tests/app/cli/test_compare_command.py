@@ -86,7 +86,7 @@ def test_ctrl_c_prints_the_finished_runs(capsys, monkeypatch):
         ("value-iteration", "is not a method of compare"),
         ("alpha=0.1 --alpha 0.2", "given twice"),
         ("alpha=", "is empty"),
-        ("q-learning:lam=0.5", "Unknown setting of q-learning"),
+        ("q-learning:kappa=0.5", "Unknown setting of q-learning"),
         ("--plot los=a.png", "Did you mean 'loss'"),
         ("--export a.xlsx", "End its name with one of: .csv, .json"),
     ],

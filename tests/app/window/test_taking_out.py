@@ -139,13 +139,15 @@ def test_a_reloaded_agent_has_the_defaults_and_the_mending_of_its_file(pilot, tm
 
 def test_a_comparison_is_still_there_when_its_dialog_is_opened_again(pilot):
     def run(dialog):
-        dialog.setup.choose(("sarsa",), {}, 2, 10)
-        pilot.pick(dialog.results.pickers[0], "length")
+        dialog.form.seeds.setValue(2)
+        dialog.form.length.setValue(10)
         pilot.click(dialog.run)
+        pilot.pick(dialog.results.pickers[0], "length")
         until(lambda: dialog.results.shown and dialog.results.shown.complete)
         dialog.reject()
 
     def copy(dialog):
+        dialog.export.menu().aboutToShow.emit()
         dialog.export.menu().actions()[-1].trigger()
         until(lambda: "compare" in QApplication.clipboard().text())
         dialog.reject()

@@ -123,8 +123,8 @@ def test_a_list_may_begin_with_zero():
 
 
 def test_a_setting_goes_only_where_it_matters():
-    assert labels(["q-learning", "sarsa"], lam=[0, 0.9]) == [
-        "Q-learning",
+    assert labels(["expected-sarsa", "sarsa"], lam=[0, 0.9]) == [
+        "Expected SARSA",
         "SARSA λ=0",
         "SARSA λ=0.9",
     ]

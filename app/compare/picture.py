@@ -1,0 +1,54 @@
+"""A card that shows boards, which are drawn to fit it off the window's thread."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+from PySide6.QtCore import QPointF, Qt, Signal
+from PySide6.QtGui import QImage, QPainter, QPaintEvent, QResizeEvent
+from PySide6.QtWidgets import QWidget
+
+from gridlab.app.figures.figure import TYPE_PIXELS, Figure
+from gridlab.app.figures.saving import figure_image
+from gridlab.app.figures.sizes import LEAST_SIDE, LONGEST_SIDE
+from gridlab.app.theme.colours import Theme
+
+_MARGIN = 5
+
+
+class PictureCard(QWidget):
+    resized = Signal()
+
+    def __init__(self, name: str, theme: Theme) -> None:
+        super().__init__()
+        self.image, self._theme = QImage(), theme
+        self.setAccessibleName(name)
+        self.setProperty("role", "card")
+        self.setAttribute(Qt.WidgetAttribute.WA_StyledBackground)
+        self.setMinimumHeight(LEAST_SIDE + 2 * _MARGIN)
+
+    def renderer(self) -> Callable[[Figure], QImage]:
+        """Any thread can call it, and gets an image for the card as it is now."""
+        ratio, theme, room = self.devicePixelRatioF(), self._theme, (self.width(), self.height())
+        width, height = (
+            min(max(round((n - 2 * _MARGIN) * ratio), LEAST_SIDE), LONGEST_SIDE) for n in room
+        )
+        unit = ratio * self.fontInfo().pixelSize() / TYPE_PIXELS
+
+        def render(figure: Figure) -> QImage:
+            fitted = replace(figure, page=(width / unit, height / unit))
+            image = figure_image(fitted, (width, height), theme)
+            image.setDevicePixelRatio(ratio)
+            return image
+
+        return render
+
+    def show_image(self, image: QImage) -> None:
+        self.image = image
+        self.update()
+
+    def resizeEvent(self, _event: QResizeEvent) -> None:
+        self.resized.emit()
+
+    def paintEvent(self, _event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            painter.drawImage(QPointF(_MARGIN, _MARGIN), self.image)
