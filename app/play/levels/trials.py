@@ -31,7 +31,7 @@ Check: TypeAlias = Callable[..., None]
 Measures: TypeAlias = Mapping[str, Callable[[tuple[XY, ...]], float]]
 """Each takes a star's cells, and works its figure out only when asked."""
 
-DRIVE_SEED = 31
+DRIVE_SEED = 3
 """Any would be fair. With this one, the built-in drives meet some slips and a ghost in the way."""
 PICTURES = 40
 """How many moments of a learner's first run are kept, to be shown one after another."""

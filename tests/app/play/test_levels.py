@@ -180,3 +180,10 @@ def test_a_robot_that_is_paid_to_stay_never_goes_home():
 def test_the_same_attempt_has_the_same_figures():
     level, attempt = LEVELS["curiosity"], Attempt({"epsilon": 0.3})
     assert score_attempt(level, attempt).figures == score_attempt(level, attempt).figures
+
+
+def test_the_drives_seed_shows_a_good_driver_some_slips_but_no_fall():
+    level = LEVELS["butterfingers"]
+    driven = score_attempt(level, best_driving(level)).trial.moves
+    assert any(move.slipped for move in driven)
+    assert driven[-1].arrived == (9, 2)
