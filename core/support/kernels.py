@@ -2,7 +2,7 @@
 
 Importing Numba takes longer than solving a small world in plain Python, and compiling takes
 seconds. So a kernel first runs as the Python that it is, where a debugger can step through it too.
-Once that has taken too long, all kernels are compiled. Both ways give the same bits.
+Once that has taken too long, it is compiled. Both ways give the same bits.
 """
 
 import math
@@ -23,6 +23,8 @@ F = TypeVar("F", bound=Callable[..., Any])
 
 _SECONDS_TO_LOAD, _SECONDS_TO_COMPILE = 0.15, 1.5
 """Python gets about a third of the time that it saves: that of loading, or else of compiling."""
+_SECONDS_EACH = 0.1
+"""After that, a kernel that only helps out briefly is still not worth compiling."""
 _MOST_BYTES = 1 << 19
 """With larger arrays than this, a call is real work."""
 
@@ -35,7 +37,8 @@ class _Interpreter(threading.local):
 _interpreter = _Interpreter()
 _decorating = threading.Lock()
 _compiling = 0
-_spent = {"compiled": math.inf, "python": -math.inf}.get(os.environ.get("GRIDLAB_KERNELS", ""), 0.0)
+_is_always_compiled = os.environ.get("GRIDLAB_KERNELS") == "compiled"
+_spent = -math.inf if os.environ.get("GRIDLAB_KERNELS") == "python" else 0.0
 """Seconds that kernels have run as Python."""
 _is_on_its_way: Callable[[], bool] = bool
 
@@ -66,8 +69,8 @@ def template(function: F) -> F:
 
 def always_compile() -> None:
     """For work that is known to be long, or whose last bits would differ in Python."""
-    global _spent, _is_on_its_way
-    _spent, _is_on_its_way = math.inf, bool
+    global _is_always_compiled
+    _is_always_compiled = True
 
 
 def compiled_elsewhere(is_at_work: Callable[[], bool]) -> None:
@@ -137,6 +140,8 @@ class _Helper:
 
 
 class _Kernel(_Helper):
+    _own_seconds = 0.0
+
     def __call__(self, *args: object) -> object:
         if _interpreter.deadline:
             return super().__call__(*args)
@@ -151,9 +156,13 @@ class _Kernel(_Helper):
         return folder_of(self.__wrapped__)
 
     def _seconds_in_python(self) -> float:
+        if _is_always_compiled:
+            return 0.0
         if holds_code(self._folder):
             return _SECONDS_TO_LOAD - _spent
-        return _SECONDS_TO_COMPILE - (0.0 if _is_on_its_way() else _spent)
+        if _is_on_its_way():
+            return _SECONDS_TO_COMPILE
+        return max(_SECONDS_TO_COMPILE - _spent, _SECONDS_EACH - self._own_seconds)
 
     def _interpret(
         self, args: tuple[object, ...], arrays: list[NDArray[Any]], seconds: float
@@ -172,7 +181,8 @@ class _Kernel(_Helper):
             for array, copy in before:
                 array[...] = copy
         finally:
-            _interpreter.deadline, _spent = None, _spent + time.perf_counter() - began
+            _interpreter.deadline, took = None, time.perf_counter() - began
+            _spent, self._own_seconds = _spent + took, self._own_seconds + took
         return self._run_compiled(args)
 
     def _run_compiled(self, args: tuple[object, ...], retries: int = 2) -> object:

@@ -20,7 +20,6 @@ from gridlab.core.support.numbers import checked_integer, checked_number
 from gridlab.core.support.printing import printable
 from gridlab.core.world.cell import (
     ACTIONS,
-    CLIFF,
     DIRECTION_NAMES,
     KING_ACTIONS,
     MAX_REWARD,
@@ -164,11 +163,6 @@ class World(Problem):
     def mdp(self) -> Mdp:
         """Raises if the world has too many states."""
         return self.layout.tables()._replace(gamma=self.discount)
-
-    @cached_property
-    def step_limit(self) -> int:
-        """The default length at which an episode is cut short."""
-        return max(1000, 10 * int(np.count_nonzero(self.kinds < CLIFF)))
 
     def replace(self, **changes: Any) -> World:
         """This world with other rules, or another name or description."""

@@ -56,7 +56,6 @@ def test_a_portal_becomes_floor_when_its_target_goes():
 def test_episodes_begin_on_start_cells_or_else_wherever_the_robot_acts():
     assert sketch("S.S+").starts.tolist() == [0, 2]
     assert sketch(".#C+.", {"C": Cell(cliff=True)}).starts.tolist() == [0, 4]
-    assert (four_by_three().step_limit, World.blank(20, 20).step_limit) == (1000, 4000)
 
 
 def test_a_world_does_not_share_the_array_that_it_was_made_from():
