@@ -77,7 +77,7 @@ class AutoPace:
         """How many may be taken at once: none past the scout, the end, or the next slowing."""
         stops = [first for first, _ in self._walks() if first > step]
         if self._scout.ahead:
-            stops.append(max(self._scout.step - self._before, step))
+            stops.append(max(self._scout.step - self._before * self._story.awaits_arrival, step))
         elif self._story.end is not None:
             stops.append(max(self._story.end, step))
         return min(stops, default=math.inf) - step

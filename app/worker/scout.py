@@ -13,6 +13,7 @@ from gridlab.core.planners.machinery.run import PlannerRun
 SPACING, MEASURING_SECONDS = 0.08, 0.01
 """Measurements are this share of the steps apart, and further if one takes longer than this."""
 WIDEST_SPACING = 0.4
+STATES_A_STEP = 8
 AMPLE_STEPS_A_STATE = 20_000
 """A learner that has not learned by then has levelled off."""
 PATIENCE = 12.0
@@ -32,7 +33,9 @@ class Scout:
         self.story = Story(first, isinstance(run, PlannerRun), changed)
         self.step = first.step
         """How far the story is known."""
-        self._due = first.step + 1
+        # A sweep changes every state and a learner's step only one, so fewer of those are measured.
+        self._least_gap = 1 + isinstance(run, LearnerRun) * state_count(run.world) // STATES_A_STEP
+        self._due = first.step + self._least_gap
         self._ample = first.step + AMPLE_STEPS_A_STATE * state_count(run.world)
 
     @property
@@ -61,9 +64,8 @@ class Scout:
         began = time.thread_time()
         story.add(self._measurer.measure(run))
         slowness = max(1.0, (time.thread_time() - began) / MEASURING_SECONDS)
-        self._due = step + math.ceil(
-            min(SPACING * slowness, WIDEST_SPACING) * (step - story.begins)
-        )
+        gap = min(SPACING * slowness, WIDEST_SPACING) * (step - story.begins)
+        self._due = step + max(math.ceil(gap), self._least_gap)
         if over:
             story.end_with_verdict()
         elif story.end is None and step >= self._ample and not story.still_improving:

@@ -65,8 +65,9 @@ class Story:
     @property
     def still_improving(self) -> bool:
         """Whether the second half of the run so far has raised its score."""
-        now = self.measurements[-1].step
-        return self._level_at(now) > self._level_at((self.begins + now) // 2) + LEVEL
+        now = self.measurements[-1]
+        level = max(now.score, self._level_at(now.step))
+        return level > self._level_at((self.begins + now.step) // 2) + LEVEL
 
     def _level_at(self, step: int) -> float:
         """The median of five scores, since exploring makes any one of them noisy."""
