@@ -10,7 +10,7 @@ from gridlab.app.state.simulation import Simulation
 from gridlab.app.support.jobs import JobQueue
 from gridlab.app.theme.appearance import Appearance
 from gridlab.core.formats.worlds.files import load
-from gridlab.core.learners.agents.process import stop_agents
+from gridlab.core.learners.agents.process import end_agents, stop_agents
 
 FIRST_WORLD = "4x3"
 
@@ -69,6 +69,7 @@ class AppState(QObject):
         self.simulation.worker.close()
         for queue in self._queues:
             queue.close()
+        end_agents()
 
     def _suggest_picks(self) -> None:
         frame = self.simulation.frame

@@ -1,6 +1,5 @@
 """Slow work off the window's thread."""
 
-import ctypes
 import logging
 import threading
 from collections.abc import Callable
@@ -24,17 +23,6 @@ def explain_failure(error: Exception) -> str:
         return str(error)
     logging.getLogger("gridlab").error("Unexpected error", exc_info=error)
     return f"Something went wrong inside Gridlab ({type(error).__name__}: {error})."
-
-
-class Interrupted(GridlabError):
-    def __str__(self) -> str:
-        return "You stopped the agent here."
-
-
-def interrupt(thread: threading.Thread) -> None:
-    """Raise an error in whatever Python `thread` is running, such as an agent's endless loop."""
-    number, error = ctypes.c_ulong(thread.ident or 0), ctypes.py_object(Interrupted)
-    ctypes.pythonapi.PyThreadState_SetAsyncExc(number, error)
 
 
 class JobQueue(QObject):

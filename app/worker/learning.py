@@ -172,7 +172,7 @@ class Learning(Activity):
         return run.steps < len(rows)
 
     def _follow(self) -> None:
-        self._narrator.follow(self.walker.run, self.walker.run.steps, self.episodes)
+        self._narrator.follow(self.walker.run, self.episodes)
 
     def _sample(self, insist: bool = False) -> None:
         run, exact, history = self.walker.run, self._references.exact, self.episodes
@@ -204,7 +204,7 @@ class Learning(Activity):
             closing=closing is not None and closing.under_way,
             cursor=run.moment if self._past else None,
         )
-        frame = self._narrator.fill(frame, run, run.steps)
+        frame = self._narrator.fill(frame, run)
         if frame.timeline and self._saved is None:
             frame = replace(frame, timeline=replace(frame.timeline, first=frame.timeline.last))
         return frame

@@ -11,7 +11,7 @@ from gridlab.core.learners.machinery.run import LearnerRun
 from gridlab.core.mdp.policy import Policy
 from gridlab.core.planners.machinery.run import PlannerRun
 from gridlab.core.support.arrays import Floats, Ints
-from gridlab.core.support.work import complete
+from gridlab.core.support.work import Work
 from gridlab.core.world.cell import TERMINAL
 from gridlab.core.world.world import World
 
@@ -22,6 +22,10 @@ WANDERING = 0.1
 def percent(score: float) -> str:
     """Rounded down, so that only the best policy shows 100%."""
     return f"{math.floor(100 * score + 1e-6)}%"
+
+
+def steps_of(run: LearnerRun | PlannerRun) -> int:
+    return run.steps if isinstance(run, LearnerRun) else run.sweeps
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,11 +50,12 @@ class Measurer:
         self._references = references
         self._last: tuple[Policy, float, Route | None] | None = None
 
-    def measure(self, run: LearnerRun | PlannerRun) -> Measurement:
+    def measure(self, run: LearnerRun | PlannerRun) -> Work[Measurement]:
         references = self._references
         exact, overview = references.exact, references.overview
         assert exact and overview
-        step, moment = (run.steps, run.moment) if isinstance(run, LearnerRun) else (run.sweeps,) * 2
+        step = steps_of(run)
+        moment = run.moment if isinstance(run, LearnerRun) else step
         states = np.arange(len(exact.by_state.utilities))
         if references.follows_policy:
             visits = run.visits_at(states)
@@ -58,7 +63,7 @@ class Measurer:
             return Measurement(step, moment, True, accuracy, accuracy, overview.route, None)
         accuracy = _accuracy(run.utilities_at(states), exact.by_state.utilities, None)
         policy = run.policy() if isinstance(run, LearnerRun) else Policy(run.arrows_at(states))
-        score, way = self._assess(run.world, policy)
+        score, way = yield from self._assess(run.world, policy)
         arrives = way and overview.arrivals(way) > overview.arrivals(overview.route) / 2
         length = float(way.traversals.sum()) if way and arrives else None
         return Measurement(
@@ -72,12 +77,12 @@ class Measurer:
             return False
         return move.reward > 0 if move.met else run.world.index(move.arrived) in overview.goals
 
-    def _assess(self, world: World, policy: Policy) -> tuple[float, Route | None]:
+    def _assess(self, world: World, policy: Policy) -> Work[tuple[float, Route | None]]:
         last, scorer = self._last, self._references.scorer
         assert scorer
         if not last or policy.chances is not None or (policy.arrows != last[0].arrows).any():
-            score = complete(scorer.score(policy))
-            way = complete(route(world, policy)) if score > WANDERING else None
+            score = yield from scorer.score(policy)
+            way = (yield from route(world, policy)) if score > WANDERING else None
             last = self._last = policy, score, way
         return last[1:]
 

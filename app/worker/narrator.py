@@ -6,13 +6,14 @@ from dataclasses import replace
 
 from gridlab.app.worker.auto_pace import AutoPace
 from gridlab.app.worker.clock import Clock
-from gridlab.app.worker.measuring import Measurement, Measurer
+from gridlab.app.worker.measuring import Measurement, Measurer, steps_of
 from gridlab.app.worker.messages import RunFrame, Timeline
 from gridlab.app.worker.reference import References
 from gridlab.app.worker.scout import Scout
 from gridlab.core.learners.machinery.run import LearnerRun
 from gridlab.core.planners.machinery.run import PlannerRun
 from gridlab.core.series import RunHistory
+from gridlab.core.support.work import complete
 
 GROWTH = 0.6
 """With no story to go by, the automatic rate is this share of the steps so far."""
@@ -46,7 +47,7 @@ class Narrator:
     @property
     def pending(self) -> bool:
         """The scout must be well ahead to set the pace, and otherwise only not behind."""
-        scout = self._scout
+        scout = self._scout if self._references.can_score else None
         return bool(scout and scout.ahead and (self._pacing or scout.step < self._furthest))
 
     def work(self) -> None:
@@ -78,45 +79,40 @@ class Narrator:
         steps = math.ceil(steps * min(1.0, clock.automatic_rate / before))
         return min(steps, self._pace.steps_allowed(step))
 
-    def follow(self, run: LearnerRun | PlannerRun, step: int, history: RunHistory) -> None:
+    def follow(self, run: LearnerRun | PlannerRun, history: RunHistory) -> None:
         """Take note of how far the real run has got, and mark its events on the plots."""
-        self._furthest = max(self._furthest, step)
+        self._furthest = max(self._furthest, steps_of(run))
         if scout := self._scout:
-            if not scout.ahead:
+            if self._references.can_score and not scout.ahead:
                 scout.observe(run)
             events = scout.story.events_until(self._furthest)
             for event in events[max(self._plotted, 1) :]:
                 history.add_milestone(event.moment, event.label, event.sentence)
             self._plotted = len(events)
 
-    def read(self, run: LearnerRun | PlannerRun, step: int, rest: float = 0) -> Measurement | None:
-        """A new reading of the gauge, unless the last is for this step or still rests."""
-        began, known = time.perf_counter(), self._reading and self._reading.step == step
-        if (
-            self._references.can_score
-            and not known
-            and began >= self._read_at + rest * self._read_in
-        ):
-            self._reading = self._measurer.measure(run)
-            self._read_at = time.perf_counter()
-            self._read_in = self._read_at - began
-        return self._reading
-
-    def fill(self, frame: RunFrame, run: LearnerRun | PlannerRun, step: int) -> RunFrame:
-        rest = REST_AT_FULL_SPEED if frame.progress.rate == math.inf else REST
+    def fill(self, frame: RunFrame, run: LearnerRun | PlannerRun) -> RunFrame:
+        step, progress = steps_of(run), frame.progress
         ends = self._scout is not None and step == self._scout.story.end
-        reading = self.read(run, step, rest if frame.playing and not ends else 0)
+        rest = REST_AT_FULL_SPEED if progress.rate == math.inf else REST
+        if reading := self._read(run, rest if frame.playing and not ends else 0):
+            progress = replace(progress, score=reading.score, seen=reading.seen)
         events = self._scout.story.events_until(self._furthest) if self._scout else ()
-        timeline = Timeline(
-            self.first_step, step, self._furthest, isinstance(run, LearnerRun), events[1:]
-        )
+        learns = isinstance(run, LearnerRun)
         return replace(
             frame,
-            progress=replace(frame.progress, score=reading.score, seen=reading.seen)
-            if reading
-            else frame.progress,
+            progress=progress,
             route=reading.route if reading else None,
-            timeline=timeline,
+            timeline=Timeline(self.first_step, step, self._furthest, learns, events[1:]),
             finished=self.is_over(step),
             event=next((event for event in reversed(events) if event.step <= step), None),
         )
+
+    def _read(self, run: LearnerRun | PlannerRun, rest: float) -> Measurement | None:
+        """A new reading of the gauge, unless the last is for this step or still rests."""
+        began, known = time.perf_counter(), self._reading and self._reading.step == steps_of(run)
+        rested = began >= self._read_at + rest * self._read_in
+        if self._references.can_score and rested and not known:
+            self._reading = complete(self._measurer.measure(run))
+            self._read_at = time.perf_counter()
+            self._read_in = self._read_at - began
+        return self._reading

@@ -218,7 +218,7 @@ class Sweeping(Planning):
             self._pace.slice(self._advance)
         else:
             self._advance(int(due))
-        self._narrator.follow(self._run, self._run.sweeps, self._history)
+        self._narrator.follow(self._run, self._history)
 
     def _advance(self, budget: int) -> None:
         run, history = self._run, self._history
@@ -242,9 +242,7 @@ class Sweeping(Planning):
             activity=run.activity,
         )
         cursor = run.sweeps if run.sweeps < self._furthest else None
-        frame = self._narrator.fill(
-            replace(frame, progress=progress, cursor=cursor), run, run.sweeps
-        )
+        frame = self._narrator.fill(replace(frame, progress=progress, cursor=cursor), run)
         return super().fill(frame)
 
     def utility_chart(self, watch: Watch) -> Chart:

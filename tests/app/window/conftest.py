@@ -2,7 +2,7 @@ import gc
 import threading
 
 import pytest
-from pilot import Pilot, until
+from pilot import Pilot
 
 
 @pytest.fixture
@@ -26,7 +26,7 @@ def launch(qtbot, home):
         each.close()
     gc.collect(0)
     gc.enable()
-    until(lambda: not set(threading.enumerate()) - before, 5)  # an agent's end within a second
+    assert not set(threading.enumerate()) - before
 
 
 @pytest.fixture
