@@ -28,7 +28,8 @@ class Signs(NamedTuple):
     """Whether there is a number at the foot of the cell, or one in each of its sectors."""
     sectors: tuple[int, ...] = ()
     """The directions among which Q-values share the cell, if they do."""
-    stale: bool = False
+    pale: bool = False
+    """Whether the arrows say little: they are out of date, or every action ties."""
     likelihood: int = 0
     """From 0 to `_LIKELIHOODS`: how likely the robot is to be here."""
     rank: int = 0
@@ -76,7 +77,7 @@ class Signs(NamedTuple):
             fill_round(painter, square(centre, reach * 3), reach * 0.3, "#c41e55")
         elif marks & CHANGED and not tagged:
             fill_round(painter, square(centre, reach * 3), side, AMBER)
-        ink = QColor("#ffffff") if plated else faint(INK, 0.4 if self.stale else 0.9)
+        ink = QColor("#ffffff") if plated else faint(INK, 0.4 if self.pale else 0.9)
         if marks & ENDLESS and not on.labelled and len(arrows) not in (1, 2, 3):
             on.draw("endless", 0.5, 0.5, 0.62)
         elif tagged:
@@ -110,15 +111,17 @@ class Signs(NamedTuple):
         on.painter.drawPath(tag | point)
 
     def _place_in_queue(self, on: CellPainter) -> None:
-        """A frame around every cell that waits, and a number on the first few."""
+        """A dashed frame around every cell that waits, and a number on the first few."""
         width = max(on.side * 0.03, 2) * (1 if self.rank else 0.6)
-        for line in (pen(INK, width * 1.7), pen(AMBER, width)):
+        for line in (pen(INK, width * 1.7), pen("#ffffff", width, dashed=True)):
             outline(on.painter, inset(on.rect, max(on.side * 0.04, 2)), on.side * 0.08, line)
         if self.rank and on.side >= BADGED:
-            size = max(on.small_type * 1.4, 13)
+            size = max(on.small_type * 1.6, 13)
             disc = square(on.rect.topRight() + QPointF(-size, size) * 0.56, size)
             fill_round(on.painter, disc, size, INK)
-            on.style.write(on.painter, disc.center(), str(self.rank), size * 0.75, AMBER, bold=True)
+            on.style.write(
+                on.painter, disc.center(), str(self.rank), size * 0.75, "#ffffff", bold=True
+            )
 
 
 def signs_in(readings: Readings, cell: float, numbered: Mask, stale: bool) -> Stamps[Signs]:
@@ -126,7 +129,9 @@ def signs_in(readings: Readings, cell: float, numbered: Mask, stale: bool) -> St
 
     def signs(arrow: int, marks: int, room: int, shared: int, likelihood: int, rank: int) -> Signs:
         directions = readings.directions * shared
-        return Signs(arrow_sets[arrow], marks, bool(room), directions, stale, likelihood, rank)
+        undecided = sum(length for _, length in arrow_sets[arrow]) == len(readings.directions) > 2
+        pale = stale or undecided
+        return Signs(arrow_sets[arrow], marks, bool(room), directions, pale, likelihood, rank)
 
     # Where all actions do the same, or there are none, there is nothing to point or to mark.
     chooses = readings.kinds < PORTAL
@@ -147,7 +152,8 @@ def _arrow_sets(readings: Readings, cell: float) -> tuple[list[CellArrows], Ints
     if readings.chances is not None:
         # Small cells are many, and each set of lengths has to be drawn once.
         steps = 20 if cell >= 2 * LABELLED else 8 if cell >= LABELLED else 3
-        lengths *= (np.nan_to_num(readings.chances) * steps).round().astype(int)
+        chances = np.nan_to_num(readings.chances) * (arrows != 0)[..., None]
+        lengths = (chances * steps).round().astype(np.int64)
     digits = (steps + 1) ** np.arange(len(directions))
     codes, which = distinct(lengths @ digits)
     sets = (codes[:, None] // digits % (steps + 1) / steps).tolist()

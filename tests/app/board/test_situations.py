@@ -144,7 +144,7 @@ def test_an_arrow_is_as_long_as_its_chance(easel):
         World.blank(3, 1),
         np.array([[[p, 0.95 - p, 0.05, 0] for p in (0.2, 0.5, 0.8)]]),
     )
-    arrows = np.full((1, 3), 7, np.uint8)
+    arrows = (1 << chances.argmax(axis=-1)).astype(np.uint8)
     easel.open(world, Snapshot(world, WHOLE, np.zeros((1, 3)), arrows, chances=chances))
     easel.change(show_numbers=False)
     inked = [as_pixels(easel.picture((x, 1)))[9:-9, 9:-9] >> 8 & 0xFF < 60 for x in (1, 2, 3)]

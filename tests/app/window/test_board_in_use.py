@@ -85,3 +85,15 @@ def test_a_click_reveals_a_hidden_answer(pilot):
     assert pilot.board.cell_texts((2, 1)) == []
     pilot.click((2, 1))
     assert [pilot.board.cell_texts((x, 1)) for x in (2, 3)] == [["0.655"], []]
+
+
+def test_the_inspector_has_a_learners_weights_and_chances(pilot):
+    inspector = pilot.window.side.inspector
+    pilot.method("linear-td")
+    assert inspector.isVisible()
+    assert inspector.weights.rows == [("1", "0.000"), ("x", "0.000"), ("y", "0.000")]
+    pilot.method("actor-critic")
+    assert inspector.isHidden()
+    pilot.click((3, 1))
+    pilot.settle()
+    assert [row[1] for row in inspector.values.rows[:4]] == ["25%"] * 4
