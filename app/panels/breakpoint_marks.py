@@ -7,6 +7,7 @@ from PySide6.QtCore import QObject, QTimer
 from gridlab.app.panels.rules import RulesPanel
 from gridlab.app.state.app_state import AppState
 from gridlab.app.support.jobs import Check
+from gridlab.app.widgets.basic import tooltip
 from gridlab.app.widgets.number import NumberField
 from gridlab.core.analysis.breakpoints import RANGES, breakpoints
 from gridlab.core.support.errors import GridlabError
@@ -58,7 +59,9 @@ class Marks(QObject):
     def _show(self, world: World, rule: str, found: tuple[dict[float, str], str]) -> None:
         self._found_for[rule] = world
         self._fields[rule].set_marks(found[0])
-        self._note.setText(found[1])
+        self._note.setText(LEGEND if any(f.slider.marks for f in self._fields.values()) else "")
+        # Why there are none is only for those who look for them.
+        self._fields[rule].slider.setToolTip(tooltip(found[1]) if found[1] else "")
         self._find_next()
 
 
@@ -69,4 +72,4 @@ def _search(
         points = breakpoints(world, rule, *track, check)
     except GridlabError as refusal:
         return {}, str(refusal)
-    return {point.value: str(point) for point in points}, LEGEND
+    return {point.value: str(point) for point in points}, ""

@@ -17,7 +17,7 @@ MOST_EPISODES = 10**9
 class TimelinePanel(QWidget):
     def __init__(self, app_state: AppState) -> None:
         super().__init__()
-        self._simulation = app_state.simulation
+        self._simulation, self._appearance = app_state.simulation, app_state.appearance
         self._timeline: Timeline | None = None
         self.counts, self.place = label(role="muted"), label(role="muted")
         self.place.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
@@ -38,8 +38,11 @@ class TimelinePanel(QWidget):
         for widget, share in ((self.slider, 6), (self.counts, 9), (self.place, 2)):
             widget.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
             layout.setStretchFactor(widget, share)
+        layout.addStrut(self.stop_after.sizeHint().height() + 4)  # so that the board never jumps
         self.setLayout(layout)
         self.slider.hide()
+        self.limit.hide()
+        self._appearance.changed.connect(self._refresh)
         app_state.document.settled.connect(self.place.clear)
         self._simulation.changed.connect(self._refresh)
 
@@ -50,6 +53,10 @@ class TimelinePanel(QWidget):
         if (frame := self._simulation.frame) is None:
             return
         self.counts.setText("  ·  ".join(_counts(frame)))
+        counting = frame.setup.method.kind != "planner" or bool(frame.progress.steps)
+        self.limit.setVisible(
+            not self._appearance.presenting and (counting or bool(self.stop_after.value()))
+        )
         timeline = frame.timeline
         self.slider.setVisible(timeline is not None)
         self.slider.setEnabled(timeline is not None and timeline.last > timeline.first)

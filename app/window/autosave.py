@@ -42,8 +42,11 @@ class Autosave(QObject):
         self._timer = QTimer(self, singleShot=True)
         self._timer.timeout.connect(self._write)
         for signal in (self._document.settled, app_state.choices.changed, app_state.arrows.changed):
-            signal.connect(lambda: self._schedule(AFTER_EDIT_MS))
+            signal.connect(self.save_soon)
         app_state.simulation.changed.connect(self._follow_run)
+
+    def save_soon(self) -> None:
+        self._schedule(AFTER_EDIT_MS)
 
     def pick_up(self, otherwise: Callable[[], object] | None = None) -> None:
         """Restore the last workspace or, if the launch has asked for something, do `otherwise`.
@@ -161,7 +164,7 @@ class Autosave(QObject):
         def written(seconds: float | None) -> None:
             self._kept = True
             if seconds is None:
-                self._schedule(AFTER_EDIT_MS)
+                self.save_soon()
             else:
                 self._rest_ms = round(1000 * REST * seconds)
                 self._forget_taken_over()

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from PySide6.QtCore import QObject
 from PySide6.QtGui import QGuiApplication
-from PySide6.QtWidgets import QDialog, QWidget
+from PySide6.QtWidgets import QWidget
 
 from gridlab.app.state.app_state import AppState
 from gridlab.app.widgets.dialogs import ask_to_save
@@ -46,9 +46,6 @@ class Exporting(QObject):
             app_state.queue("Gathering the result"),
             app_state.queue("Exporting"),
         )
-        self._comparison: QDialog | None = None
-        self._compared: object = None
-        """What the comparison's dialog was made for. It is kept until that changes."""
 
     def policy(self) -> None:
         def ask(gathered: _Gathered) -> None:
@@ -121,23 +118,6 @@ class Exporting(QObject):
             self._app_state.failed.emit(
                 "Pick a planner that sweeps, such as value iteration, first."
             )
-
-    def compare(self) -> None:
-        from gridlab.app.compare.dialog import CompareDialog
-
-        app_state, document = self._app_state, self._app_state.document
-        app_state.simulation.pause()
-        subject = (
-            document.world,
-            document.source,
-            app_state.appearance.theme,
-            app_state.choices.own_methods,
-        )
-        if self._comparison is None or subject != self._compared:
-            if self._comparison:
-                self._comparison.deleteLater()
-            self._comparison, self._compared = CompareDialog(*subject, self._window), subject
-        self._comparison.open()
 
     def finish(self) -> None:
         """Wait for a file that is being written."""

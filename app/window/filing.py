@@ -1,8 +1,9 @@
 """New, open, save and their kin. Nothing here replaces unsaved work without asking."""
 
+import re
 from collections.abc import Callable
 from pathlib import Path
-from typing import TypeAlias, cast
+from typing import Literal, TypeAlias, cast
 
 from PySide6.QtCore import QBuffer, QMimeData, QObject, Signal
 from PySide6.QtGui import QGuiApplication, QImage, QImageWriter
@@ -36,8 +37,7 @@ RECENT_FILES = 8
 FIRST_SIZE = 10, 7
 FORMATS = {".toml": "The world", SUFFIX: "The workspace: world, method, learning and view"}
 
-_Found: TypeAlias = Problem | UnclearMap | Loaded | None
-"""None is a level."""
+_Found: TypeAlias = Problem | UnclearMap | Loaded | Literal["level", "figure"]
 
 
 def _read(source: str, path: Path | None) -> _Found:
@@ -45,9 +45,13 @@ def _read(source: str, path: Path | None) -> _Found:
         workspace = read_workspace(path)
         with located(path):
             return prepared(workspace, path)
-    with located(source):
-        if path and path.suffix.lower() == ".toml" and is_level(read_text(path, MAX_FILE_BYTES)):
-            return None
+    if path and path.suffix.lower() == ".toml":
+        with located(source):
+            text = read_text(path, MAX_FILE_BYTES)
+        if re.search(r"^methods *=", text, re.MULTILINE):  # first, as it has a level's [world] too
+            return "figure"
+        if is_level(text):
+            return "level"
     return try_load(str(path or source))
 
 
@@ -62,6 +66,7 @@ def _picture_in(data: QMimeData) -> bytes | str:
 class Filing(QObject):
     opened = Signal()
     level_opened = Signal(Path)
+    figure_opened = Signal(Path)
     begun = Signal()
     """The world just opened is a new one, to be painted."""
 
@@ -111,8 +116,8 @@ class Filing(QObject):
         ours = path if own else None
 
         def opened(digest: bytes, found: _Found) -> None:
-            if found is None:
-                self.level_opened.emit(path)
+            if isinstance(found, str):
+                (self.level_opened if found == "level" else self.figure_opened).emit(path)
                 return
             if isinstance(found, Loaded):
                 shown = self.show_workspace(found, ours)

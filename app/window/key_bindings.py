@@ -10,6 +10,7 @@ from gridlab.app.state.app_state import AppState
 from gridlab.app.theme.appearance import MODES
 from gridlab.app.window.centre import OVERLAYS
 from gridlab.app.window.commands import Commands
+from gridlab.app.window.comparing import Comparing
 from gridlab.app.window.exporting import Exporting
 from gridlab.app.window.filing import Filing
 from gridlab.app.window.importing import Importing
@@ -91,9 +92,11 @@ def bind_view(commands: Commands, app_state: AppState, workbench: Workbench) -> 
         action.setChecked(mode == appearance.mode)
 
 
-def bind_results(commands: Commands, out: Exporting, importing: Importing) -> None:
+def bind_results(
+    commands: Commands, out: Exporting, comparing: Comparing, importing: Importing
+) -> None:
     add = partial(commands.add, "Export and compare")
-    add("compare", "Compare methods…", out.compare, "Ctrl+K")
+    add("compare", "Compare methods…", comparing.open, "Ctrl+K")
     add("export-policy", "Policy, utilities and Q-values…", out.policy, "Ctrl+E")
     add("export-board", "The board…", out.board, "Ctrl+B")
     add("export-utility", "The plot of utilities…", partial(out.plot, "utility"))

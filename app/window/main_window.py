@@ -28,6 +28,7 @@ from gridlab.app.support.storage import preferences
 from gridlab.app.window import key_bindings
 from gridlab.app.window.autosave import Autosave
 from gridlab.app.window.commands import Commands
+from gridlab.app.window.comparing import Comparing
 from gridlab.app.window.exporting import Exporting
 from gridlab.app.window.filing import Filing
 from gridlab.app.window.importing import Importing
@@ -53,7 +54,8 @@ class Window(QMainWindow):
         self.centre, self.side, self.labs = workbench.centre, workbench.side, workbench.labs
         self.plots, self.speed, self.notice = workbench.plots, workbench.speed, workbench.notice
         self.commands = Commands(workbench)
-        self.workspaces = Workspaces(app_state, workbench, self.commands)
+        self.comparing = Comparing(app_state, self)
+        self.workspaces = Workspaces(app_state, workbench, self.commands, self.comparing)
         self.filing = Filing(app_state, self.workspaces, self)
         self.autosave = Autosave(app_state, self.workspaces, self.filing, self)
         self.importing = Importing(app_state, self)
@@ -79,7 +81,7 @@ class Window(QMainWindow):
         key_bindings.bind_running(commands, app_state, self.workbench)
         key_bindings.bind_world(commands, app_state, self.filing)
         key_bindings.bind_view(commands, app_state, self.workbench)
-        key_bindings.bind_results(commands, self.exporting, self.importing)
+        key_bindings.bind_results(commands, self.exporting, self.comparing, self.importing)
         add = partial(commands.add, "View")
         add("challenges", "Challenges, with stars to win", lambda: self.challenges().show_map())
         add("welcome", "The first screen", lambda: self.turn_to(self.welcome))
@@ -106,6 +108,8 @@ class Window(QMainWindow):
         self.filing.opened.connect(lambda: self.turn_to(self.workbench))
         self.filing.level_opened.connect(lambda path: self.challenges().open_file(path))
         self.app_state.failed.connect(self._show_failure)
+        self.filing.figure_opened.connect(self.comparing.open)
+        self.comparing.closed.connect(self.autosave.save_soon)
         self.filing.begun.connect(self._hand_over_the_brush)
 
     def start(self) -> None:

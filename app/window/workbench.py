@@ -40,8 +40,7 @@ class Workbench(QWidget):
     def place_bar(self, bar: QWidget, presenting: bool) -> None:
         """At the top or, when `presenting`, under the board in place of all that can be spared."""
         (self._controls if presenting else self._column).insertWidget(0, bar)
-        for widget in (self.centre.header, self.timeline.limit):
-            widget.setHidden(presenting)
+        self.centre.header.setHidden(presenting)
 
     def hide_answers(self, hidden: bool) -> None:
         """The plots would give the answers away, so they fold."""

@@ -13,8 +13,9 @@ import numpy as np
 from gridlab.app.state.app_state import AppState
 from gridlab.app.state.choices import is_plain
 from gridlab.app.window.commands import Commands
+from gridlab.app.window.comparing import Comparing
 from gridlab.app.window.workbench import Workbench
-from gridlab.app.worker.saving import ResumedLearner, resumed_learner
+from gridlab.app.worker.saving import ResumedLearner, arrays_named, resumed_learner
 from gridlab.app.worker.session import Session
 from gridlab.core.formats.workspace import Workspace
 from gridlab.core.formats.worlds.files import grid_only
@@ -24,6 +25,8 @@ from gridlab.core.registry import METHODS
 from gridlab.core.support.errors import GridlabError
 from gridlab.core.world.world import World
 
+COMPARISON = "comparison-"
+"""Begins the names of its arrays."""
 SWITCHES = ("mistakes", "error-plot", "hide-answers", "tools", "side", "present")
 """Presentation mode comes last, as it folds the panels."""
 
@@ -55,7 +58,10 @@ class Capture(NamedTuple):
 
 
 class Workspaces:
-    def __init__(self, app_state: AppState, workbench: Workbench, commands: Commands) -> None:
+    def __init__(
+        self, app_state: AppState, workbench: Workbench, commands: Commands, comparing: Comparing
+    ) -> None:
+        self._comparing = comparing
         self._app_state, self._workbench, self._commands = app_state, workbench, commands
 
     def capture(self) -> Capture:
@@ -65,10 +71,12 @@ class Workspaces:
             method, settings = AUTO.name, {}
         painted = app_state.arrows.painted.arrows
         arrays = {"painted": painted} if painted.any() else {}
+        view = self._view()
+        if comparison := self._comparing.saved():
+            view["comparison"] = comparison[0]
+            arrays |= {COMPARISON + name: array for name, array in comparison[1].items()}
         return Capture(
-            Workspace(
-                document.world, method, settings, None, document.source, self._view(), arrays
-            ),
+            Workspace(document.world, method, settings, None, document.source, view, arrays),
             app_state.simulation.worker.ask(Session.saved_learner),
         )
 
@@ -85,6 +93,8 @@ class Workspaces:
         painted = workspace.arrays.get("painted", np.empty(0))
         if painted.shape == world.shape and painted.dtype.kind == "u":
             app_state.arrows.replace(Policy(painted.astype(np.uint16) % (1 << len(world.actions))))
+        if isinstance(comparison := view.get("comparison"), dict):
+            self._comparing.restore((comparison, arrays_named(COMPARISON, workspace)))
         self._restore_view(view)
         app_state.document.undo_stack.clear()
 

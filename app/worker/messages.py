@@ -22,6 +22,8 @@ from gridlab.core.world.cell import XY
 from gridlab.core.world.move import Move
 from gridlab.core.world.world import World
 
+READABLE_CELLS = 100
+
 
 @dataclass(frozen=True, eq=False)
 class RunSetup:
@@ -143,10 +145,18 @@ class RunFrame:
     """The latest one up to the step shown."""
     narrating: bool = False
     """Whether the story is to be told, in place of the arithmetic of each step."""
+    automatic: bool = False
+    """Whether it is playing at the automatic pace."""
     finished: bool = False
     """Whether the story is over."""
     closing: bool = False
     """Whether `robot` is the closing walk."""
+
+    @property
+    def shows_numbers(self) -> bool:
+        """Not while a story plays on a board where they would be a blur that hides the route."""
+        learning = self.automatic and self.setup.method.kind != "planner"
+        return not (learning and self.setup.world.tiles.size > READABLE_CELLS)
 
     @property
     def follows_policy(self) -> bool:

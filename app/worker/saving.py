@@ -7,6 +7,7 @@ from typing import NamedTuple
 from gridlab.app.worker.learning import Learning
 from gridlab.app.worker.messages import RunSetup
 from gridlab.core.formats.workspace import Workspace
+from gridlab.core.formats.workspace_parts import Arrays
 from gridlab.core.learners.machinery.run import LearnerRun
 from gridlab.core.series import RunHistory
 from gridlab.core.support.errors import GridlabError
@@ -38,16 +39,16 @@ def workspace_of(learning: Learning | None, setup: RunSetup) -> Workspace | None
     return replace(saved, problem=setup.world, window={"obstacle": obstacle}, arrays=arrays)
 
 
+def arrays_named(prefix: str, workspace: Workspace) -> Arrays:
+    named = workspace.arrays.items()
+    return {name.removeprefix(prefix): array for name, array in named if name.startswith(prefix)}
+
+
 def resumed_learner(workspace: Workspace, world: World) -> ResumedLearner | None:
     if workspace.state is None:
         return None
     run, history = workspace.resume(), RunHistory(world)
-    arrays = {
-        name.removeprefix(PLOTS): array
-        for name, array in workspace.arrays.items()
-        if name.startswith(PLOTS)
-    }
     with suppress(GridlabError):  # it has none, or they are of the world before it was resized
-        history = RunHistory.from_arrays(world, arrays)
+        history = RunHistory.from_arrays(world, arrays_named(PLOTS, workspace))
     history.add_episodes(run.take_episodes())
     return ResumedLearner(run, history, str(workspace.window.get("obstacle", "")))

@@ -174,6 +174,7 @@ class Session:
             advice=references.overview.advice if references.overview else None,
             picks=references.overview.picks if references.overview else None,
             progress=RunProgress(rate=self._clock.rate),
+            automatic=self._clock.automatic,
             narrating=self._narrating and (self._clock.speed or math.inf) > READABLE_RATE,
         )
         frame = activity.fill(frame)

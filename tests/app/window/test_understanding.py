@@ -75,4 +75,4 @@ def test_the_living_reward_slider_marks_the_eight_breakpoints(pilot):
 def test_a_world_too_large_for_breakpoints_says_so(pilot):
     pilot.open("expedition")
     until(lambda: pilot.window.workbench.marks.complete)
-    assert "too large" in pilot.window.side.rules.note.text()
+    assert "too large" in pilot.field("noise").slider.toolTip()

@@ -12,7 +12,9 @@ from pilot import until
 from PySide6.QtWidgets import QMessageBox
 
 import gridlab
+from gridlab.app.compare.dialog import CompareDialog
 from gridlab.core.formats.workspace import read_workspace, write_workspace
+from gridlab.core.support.assets import ASSETS
 
 Button = QMessageBox.StandardButton
 
@@ -165,3 +167,38 @@ def test_a_workspace_file_is_handed_out_and_nonsense_in_its_view_is_ignored(pilo
         frame = pilot.open(copy)
         assert (frame.setup.method.name, frame.setup.settings["planning_steps"]) == ("dyna-q", 3)
         np.testing.assert_array_equal(frame.snapshot.utilities, learned.snapshot.utilities)
+
+
+def test_a_finished_comparison_is_there_at_the_next_launch(launch):
+    shown = []
+
+    def look(dialog):
+        shown.append(
+            until(lambda: dialog.results.shown and dialog.results.shown.complete and dialog.saved())
+        )
+        dialog.reject()
+
+    def run(dialog):
+        dialog.form.seeds.setValue(2)
+        dialog.form.length.setValue(10)
+        first.click(dialog.run)
+        look(dialog)
+
+    first = launch()
+    with first.answering(run):
+        first.click("compare")
+    assert first.window.close()
+    second = relaunch(launch)
+    with second.answering(look):
+        second.click("compare")
+    np.testing.assert_equal(shown[0][1], shown[1][1])
+
+
+def test_levels_and_figures_are_opened_where_they_belong(pilot):
+    figures = []
+    with pilot.answering(lambda dialog: (figures.append(dialog), dialog.reject())):
+        pilot.window.filing.open(str(min((ASSETS / "figures").glob("*.toml"))))
+    assert isinstance(figures[0], CompareDialog)
+    pilot.window.filing.open(str(min((ASSETS / "levels").glob("*/*.toml"))))
+    until(lambda: not pilot.window.workbench.isVisible())
+    assert (pilot.window.challenges().view is not None, pilot.world) == (True, gridlab.load("4x3"))
