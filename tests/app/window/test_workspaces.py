@@ -199,6 +199,6 @@ def test_levels_and_figures_are_opened_where_they_belong(pilot):
     with pilot.answering(lambda dialog: (figures.append(dialog), dialog.reject())):
         pilot.window.filing.open(str(min((ASSETS / "figures").glob("*.toml"))))
     assert isinstance(figures[0], CompareDialog)
-    pilot.window.filing.open(str(min((ASSETS / "levels").glob("*/*.toml"))))
+    pilot.window.filing.open(str(ASSETS / "levels/first-steps.toml"))
     until(lambda: not pilot.window.workbench.isVisible())
     assert (pilot.window.challenges().view is not None, pilot.world) == (True, gridlab.load("4x3"))
