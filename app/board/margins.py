@@ -114,25 +114,19 @@ def paint_legend(
 
 
 def _inventory(painter: QPainter, style: BoardStyle, scene: Scene) -> list[_Entry]:
-    """The world's keys, faint until the robot has them, and how many of its coins it has."""
-    situations, (coins, keys, _) = (
-        scene.world.layout.situations,
-        settled(scene.world, scene.situation),
-    )
+    """The keys that the robot has, and how many of the coins."""
+    situations = scene.world.layout.situations
+    coins, keys, _ = settled(scene.world, scene.situation)
 
     def paint_keys(box: QRectF) -> None:
-        for n, colour in enumerate(situations.keys):
-            place = square(
-                QPointF(box.left() + (n + 0.5) * _KEY_EMS * style.em, box.center().y()),
-                style.em * 1.8,
-            )
-            painter.setOpacity(1 if colour in keys else 0.33)
-            paint_art(painter, style, f"key-{colour}", place)
-        painter.setOpacity(1)
+        for n, colour in enumerate(keys):
+            middle = QPointF(box.left() + (n + 0.5) * _KEY_EMS * style.em, box.center().y())
+            paint_art(painter, style, f"key-{colour}", square(middle, style.em * 1.8))
 
-    entries = [_Entry("Carrying", _KEY_EMS * len(situations.keys), paint_keys)] * bool(
-        situations.keys
-    )
+    entries = []
+    if situations.keys:
+        words = "Carrying" if keys else "Carrying no key"
+        entries.append(_Entry(words, _KEY_EMS * len(keys), paint_keys))
     if len(situations.coins):
         count = f"{len(coins)} of {len(situations.coins):,}"
         entries.append(_Entry("", 1.2, partial(style.draw, painter, "coin"), count))

@@ -54,9 +54,12 @@ def paint_preview(
     else:
         fill_round(painter, box, radius, faint(accent, 0.22))
         outline(painter, box.adjusted(1, 1, -1, -1), radius, pen(accent, 2))
-        if viewport.cell >= 16 and not stroke and not editor.entrance and tool.name != "policy":
+        world, idle = editor.scene.world, not (stroke or editor.entrance or tool.name == "policy")
+        # Over what it has just painted, the tool's picture would only hide the real one.
+        done = world.contains(at) and tool.name != "portal" and tool.apply(world[at]) == world[at]
+        if viewport.cell >= 16 and idle and not done:
             badge = square(viewport.centre(*at), viewport.cell * 0.5)
-            fill_round(painter, badge, radius, faint("#ffffff", 0.75))
+            fill_round(painter, badge, radius, "#ffffff")
             paint_art(painter, style, tool.art, square(badge.center(), viewport.cell * 0.38))
     if editor.entrance:
         start = viewport.centre(*editor.entrance)

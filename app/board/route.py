@@ -1,16 +1,17 @@
 """Where a policy takes the robot: a line that is thicker where it goes more often."""
 
 import numpy as np
-from PySide6.QtCore import QLineF, Qt
-from PySide6.QtGui import QPainter, QPainterPath
+from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QPainter
 
 from gridlab.app.board.arrows import ARROW_HEIGHT
-from gridlab.app.board.colours import COLOURS
+from gridlab.app.board.colours import COLOURS, Pixels
+from gridlab.app.board.numbers import Numbers
 from gridlab.app.board.scene import Route
-from gridlab.app.board.style import faint, mix, pen
-from gridlab.app.board.viewport import Viewport
+from gridlab.app.board.style import BoardStyle, faint, mix, pen
+from gridlab.app.board.viewport import LABELLED, Viewport, inset
 from gridlab.core.support.arrays import Floats, Mask
-from gridlab.core.world.cell import PORTAL, START
+from gridlab.core.world.cell import PORTAL, START, TERMINAL
 from gridlab.core.world.world import World
 
 _WIDTHS = 8
@@ -35,19 +36,22 @@ class RouteLines:
         self._smooth = len(ends) <= _MOST_SMOOTH
         # A line's area, not its width, goes with its share, or rare slips would be invisible.
         grades = np.ceil(np.sqrt(shares) * _WIDTHS - 0.3) * ~through_portal
+        # A number is at the foot of its cell, so it is in the way of lines that go down from there.
+        down = (ends[:, 1] < ends[:, 3]) & (viewport.cell >= LABELLED)
+        tops = (ends[down, :2] - (viewport.left, viewport.top)) // viewport.cell
+        self._crossed = {(y, x) for x, y in tops.tolist()}
         self._batches = [
             (grade / _WIDTHS, [QLineF(*line) for line in ends[grades == grade].tolist()])
             for grade in np.unique(grades).tolist()
         ]
 
-    def paint(self, painter: QPainter, numbered: Mask | None = None) -> None:
-        """It runs under the arrows, and breaks off around the number of each `numbered` cell."""
+    def paint(self, painter: QPainter, numbered: bool = False) -> None:
+        """On a `numbered` board it is paler, and runs under the arrows."""
         cell, colour = self.viewport.cell, COLOURS["route"]
         widest = min(max(cell * 0.42, 4), 6 + cell * 0.11)
         painter.save()
-        if numbered is not None and numbered.any():
+        if numbered:
             colour, widest = mix(colour, "#ffffff", 0.3), widest * 0.8
-            _spare_numbers(painter, self.viewport, numbered)
             painter.translate(0, (ARROW_HEIGHT - 0.5) * cell)
         painter.setRenderHint(QPainter.RenderHint.Antialiasing, self._smooth)
         for casing in (True, False):
@@ -66,13 +70,19 @@ class RouteLines:
                 painter.drawLines(lines)
         painter.restore()
 
-
-def _spare_numbers(painter: QPainter, viewport: Viewport, numbered: Mask) -> None:
-    clip, cell = QPainterPath(), viewport.cell
-    clip.addRect(viewport.shown)
-    for row, column in np.argwhere(numbered) + viewport.view[:2]:
-        clip.addRect(viewport.block(row, column).adjusted(0, cell * 0.7, 0, -cell * 0.06))
-    painter.setClipPath(clip, Qt.ClipOperation.IntersectClip)
+    def clear_behind(
+        self, painter: QPainter, style: BoardStyle, numbers: Numbers, fills: Pixels
+    ) -> None:
+        """Where the route would run through a number, put back the colour of the cell."""
+        viewport, size, (top, left) = self.viewport, numbers.size, self.viewport.view[:2]
+        corner = viewport.block(top, left).topLeft()
+        for text, x, y in zip(numbers.texts, numbers.across, numbers.down, strict=True):
+            at = top + int(y), left + int(x)
+            if at in self._crossed and self.world.kinds[at] < TERMINAL:
+                plate = QRectF(0, 0, max(style.width(text, size), viewport.cell * 0.4), size * 1.6)
+                plate.moveCenter(corner + QPointF(x, y) * viewport.cell)
+                plate &= inset(viewport.block(*at), 0.5)
+                painter.fillRect(plate, QColor.fromRgb(int(fills[int(y), int(x)])))
 
 
 def _lines(viewport: Viewport, world: World, route: Route) -> tuple[Floats, Floats, Mask]:

@@ -142,12 +142,12 @@ class ScenePainter:
         surface.stamp(painter, viewport, terrain.tiles)
 
         single = numbered(readings, world, viewport) & scene.show_numbers
+        self._fixtures = fixtures_in(scene, viewport, readings, single, icy)
         if self._route:
-            self._route.paint(painter, single | readings.occupied & single.any())
+            self._route.paint(painter, bool(single.any()))
         written = single | readings.shared & (
             q_numbered(readings, viewport.cell) and scene.show_numbers
         )
-        self._fixtures = fixtures_in(scene, viewport, readings, single, icy)
         self._signs = signs_in(
             readings, viewport.cell, written, readings.stale and not scene.painted
         )
@@ -159,6 +159,8 @@ class ScenePainter:
             self._numbers = cell_numbers(readings, single, viewport.cell, self.style, arrowless)
         ink = mix(INK, COLOURS["floor"], 0.45 * readings.stale)
         for numbers in self._numbers:
+            if self._route:
+                self._route.clear_behind(painter, self.style, numbers, fills)
             if self._glyphs:
                 self._glyphs.paint(painter, viewport, numbers, ink)
             else:

@@ -153,6 +153,7 @@ class Centre(QWidget):
             route=frame.route if frame else None,
             situation=None if chosen is None else document.world.layout.situation(chosen),
             show_states=True,
+            show_numbers=frame.shows_numbers if frame else True,
             revealed=self.revealed,
         )
         self.board.set_scene(self.lab.dress(scene) if self.lab else scene)

@@ -258,6 +258,15 @@ def test_first_small_estimates_are_not_the_best_and_the_worst_there_is(easel):
     assert contrast(*(easel.colour((x, 1)).rgb() for x in (1, 3))) < 1.2
 
 
+def test_the_route_breaks_off_around_a_number(easel):
+    world = World.blank(12, 12)
+    down = np.arange(11) * 12 + 5
+    easel.open(world, flat(world, 0.5), route=(down, down + 12, np.ones(11)))
+    line = as_pixels(easel.picture((6, 6)))[round(easel.side * 0.82), 8:-8]
+    assert ((line >> 16 & 0xFF).astype(int) - (line & 0xFF)).max() < 30  # no orange
+    assert easel.colour((6, 6), 0.06, -0.35).red() > 240
+
+
 def test_stamped_numbers_put_ink_where_written_ones_do(easel, monkeypatch):
     world = World.blank(12, 8)
     utilities = np.random.default_rng(0).normal(0, 40, world.shape)
