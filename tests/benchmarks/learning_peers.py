@@ -7,10 +7,21 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 
-from gridlab.core.world.cell import TERMINAL
-from gridlab.core.world.legacy_mdp import build_mdp
+from gridlab.core.mdp.tables import CHOOSES, ENDED, EXITS, outcomes_of, roles
 
 CHUNK = 100_000
+STEP_LIMIT = 1_000_000
+
+
+def by_direction(mdp):
+    """(states, 4): the next state and the reward if a move really goes each way."""
+    lands, pays = np.zeros((mdp.n_states, 4), np.int32), np.zeros((mdp.n_states, 4))
+    states = np.flatnonzero(roles(mdp) == CHOOSES)
+    for a in range(4):
+        source, k, successor = outcomes_of(mdp, states, a)
+        at = states[source], mdp.label[k]
+        lands[at], pays[at] = successor, mdp.reward[k]
+    return lands, pays
 
 
 def jax_learner(world, method, alpha, epsilon):
@@ -19,11 +30,11 @@ def jax_learner(world, method, alpha, epsilon):
     It is given every advantage: single precision, only the rules that the benchmark's worlds need
     (one start, no cliffs, sideways slips), and random numbers drawn in bulk before the scan.
     """
-    mdp = build_mdp(world)
-    assert not mdp.has_exit and len(mdp.starts) == 1
-    lands, pays = jnp.array(mdp.lands[:, :4]), jnp.array(mdp.pays[:, :4])
-    terminal, start = jnp.array(mdp.kind == TERMINAL), int(mdp.starts[0])
-    gamma, noise, limit = world.discount, world.noise, world.step_limit
+    mdp = world.mdp
+    assert EXITS not in mdp.role and len(mdp.starts) == 1
+    lands, pays = map(jnp.array, by_direction(mdp))
+    terminal, start = jnp.array(roles(mdp) == ENDED), int(mdp.starts[0])
+    gamma, noise = world.discount, world.noise
 
     def choose(values, explores, ranks):
         return jnp.argmax(jnp.where(explores | (values == values.max()), ranks, -1))
@@ -37,7 +48,7 @@ def jax_learner(world, method, alpha, epsilon):
         direction = (a + veer) % 4
         r, s_next = pays[s, direction], lands[s, direction]
         ended = terminal[s_next]
-        last = ended | (length + 1 >= limit)
+        last = ended | (length + 1 >= STEP_LIMIT)
         s_then = jnp.where(last, start, s_next)
         if method == "sarsa":
             a_then = choose(q[s_then], explores, ranks)

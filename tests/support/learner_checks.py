@@ -8,11 +8,15 @@ from gridlab.core.registry import LEARNERS
 from gridlab.core.support.settings import Choice
 
 every_learner = pytest.mark.parametrize("method", LEARNERS)
+every_tabular_learner = pytest.mark.parametrize(
+    "method", [name for name in LEARNERS if not name.startswith("linear")]
+)
 ACTIVE = [name for name, method in LEARNERS.items() if method.kind == "active"]
 PASSIVE = [name for name in LEARNERS if name not in ACTIVE]
 VALUES = {
     "alpha": [None, 0.1],
     "epsilon": [None, 0.5],
+    "kappa": [0, 0.01],
     "lam": [0, 0.7],
     "initial": [None, None, 3],
     "max_steps": [3, 40, None],
@@ -24,9 +28,14 @@ VALUES = {
 
 def any_settings(method):
     options = {s.name: list(s.options) for s in LEARNERS[method].settings if isinstance(s, Choice)}
-    options |= {s.name: VALUES[s.name] for s in LEARNERS[method].settings if s.name in VALUES}
-    if method in PASSIVE:
-        options["initial"] = [0, 3]
+    for setting in LEARNERS[method].settings:
+        if setting.name in VALUES:
+            may_be_unset = getattr(setting, "unset", "")
+            options[setting.name] = [
+                v for v in VALUES[setting.name] if v is not None or may_be_unset
+            ]
+    if method.startswith("linear"):
+        options["alpha"] = [None, 0.01]  # with coordinates, 0.1 diverges
     return st.fixed_dictionaries({name: st.sampled_from(some) for name, some in options.items()})
 
 

@@ -223,7 +223,7 @@ class LearnerRun(Readings):
         counts = self.learner.action_counts
         arrays.check_sound(arrays.with_arrays(self.memory, "memory", state), "memory", counts)
         for name, table in like.items():
-            by_action = table.shape == self.learner.tries.shape
+            by_action = table.shape == self.learner.tries.shape and table.dtype == float
             if by_action and (np.isneginf(table) != np.isneginf(state[name])).any():
                 raise arrays.damaged(f"{name} is for other actions")
         if not self.rollout.could_resume(state["now"][0], counts):

@@ -4,7 +4,7 @@ import tracemalloc
 
 import numpy as np
 import pytest
-from learner_checks import PASSIVE, every_learner
+from learner_checks import PASSIVE, every_learner, every_tabular_learner
 from pytest import approx
 from sketch import four_by_three, sketch
 
@@ -46,7 +46,7 @@ def test_a_cut_is_not_an_ending(method):
     assert learned.returns == approx(np.full(3000, 4.0951))
 
 
-@every_learner
+@every_tabular_learner
 def test_terminals_tend_to_their_rewards_and_never_pass_them(method):
     run = LEARNERS[method].start(four_by_three(), {})
     for episodes in (1, 1, 3, 10, 100, 5000):

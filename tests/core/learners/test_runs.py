@@ -7,7 +7,12 @@ import oracle
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from learner_checks import ACTIVE, any_settings, assert_identical, every_learner
+from learner_checks import (
+    any_settings,
+    assert_identical,
+    every_learner,
+    every_tabular_learner,
+)
 from pytest import approx
 from sketch import four_by_three, sketch
 from strategies import rich_worlds, tables, worlds, worlds_with_policies
@@ -34,11 +39,13 @@ def test_any_slicing_gives_the_same_bits(method, world, slices, data):
     assert_identical(run.result(), gridlab.learn(world, method, steps=run.steps, **chosen))
 
 
-@every_learner
+# Double Q-learning tosses a coin at each update.
+@pytest.mark.parametrize("method", [name for name in LEARNERS if name != "double-q"])
 def test_a_learner_knows_only_what_it_experienced(method):
     """Its own steps, given to it in a world with other rules, teach it just the same."""
     chosen = {"max_steps": 10**6} | ({"planning_steps": 0} if method == "dyna-q" else {})
-    chosen |= {"exploration": "epsilon-greedy"} if method in ACTIVE else {"policy": "random"}
+    ways = {"exploration": "epsilon-greedy", "policy": "random"}
+    chosen |= {s.name: ways[s.name] for s in LEARNERS[method].settings if s.name in ways}
     run, steps = LEARNERS[method].start(four_by_three(discount=0.9), chosen), []
     while run.episodes < 8:
         move = run.step()
@@ -153,7 +160,8 @@ def test_a_world_with_nowhere_to_stand_is_refused():
         gridlab.learn(sketch("#+"))
 
 
-@every_learner
+# Actor-critic's gradient is right only for actions drawn from its own policy.
+@pytest.mark.parametrize("method", sorted(LEARNERS.keys() - {"linear-td", "actor-critic"}))
 def test_a_learner_learns_from_a_persons_driving(method):
     run = LEARNERS[method].start(sketch("S.+", noise=0, discount=1, living_reward=-0.25), {})
     for _ in range(300):
@@ -175,7 +183,7 @@ def test_settings_change_in_mid_run_unless_they_shape_its_start():
     assert not run.retune(method.checked({"seed": 1}))
 
 
-@every_learner
+@every_tabular_learner
 def test_a_learner_keeps_its_estimates_cell_by_cell_through_a_resize(method):
     run = LEARNERS[method].start(four_by_three(), {})
     before = train(run, 200)
