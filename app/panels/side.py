@@ -13,7 +13,7 @@ from gridlab.core.mdp.method import Method
 from gridlab.core.mdp.run import Run
 from gridlab.core.planners.auto import AUTO
 
-WIDTH_IN_LINES = 22
+WIDTH_IN_LINES = 24
 LAYOUT_MS = 30
 """A part can be scrolled to only once it has been laid out."""
 

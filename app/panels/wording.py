@@ -90,7 +90,8 @@ def _what_follows(frame: RunFrame) -> str:
     if frame.closing:
         return " Here it goes once more, without exploring."
     if frame.progress.shown_sweep:
-        return f"\n{_on_sweep(frame.progress)}"
+        # Sweeps are all alike, but policy iteration's steps are not.
+        return "" if frame.progress.sweep_word == "sweep" else f"\n{_on_sweep(frame.progress)}"
     if frame.progress.seen is not None and not frame.finished:
         return f"\nIt has seen {frame.progress.seen:.0%} of the cells, and has no good route yet."
     if frame.playing or frame.cursor is not None or not frame.finished:

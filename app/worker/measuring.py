@@ -15,6 +15,8 @@ from gridlab.core.support.work import Work
 from gridlab.core.world.cell import TERMINAL
 from gridlab.core.world.world import World
 
+LONGEST_DETOUR = 5
+"""A way this many times as long as the best arrives only by chance."""
 WANDERING = 0.1
 """A policy that scores less than this has no route to speak of, wherever it ends."""
 
@@ -40,7 +42,7 @@ class Measurement:
     route: Route | None
     """None while the policy only wanders."""
     length: float | None
-    """The expected moves of the route, if it mostly ends at the goal."""
+    """The expected moves of the route, if it leads to the goal."""
     seen: float | None = None
     """The share of the cells that a learner has visited, while its policy only wanders."""
 
@@ -66,6 +68,8 @@ class Measurer:
         score, way = yield from self._assess(run.world, policy)
         arrives = way and overview.arrivals(way) > overview.arrivals(overview.route) / 2
         length = float(way.traversals.sum()) if way and arrives else None
+        if length and length > LONGEST_DETOUR * overview.route.traversals.sum():
+            length = None
         return Measurement(
             step, moment, False, score, accuracy, way, length, None if way else _seen(run, states)
         )
