@@ -1,5 +1,6 @@
 """The main program of an agent's process: it answers calls until its pipe is closed."""
 
+import atexit
 import os
 import pickle
 import queue
@@ -14,6 +15,7 @@ from typing import Any, BinaryIO
 
 from gridlab.core.learners.agents.host import Host
 from gridlab.core.learners.agents.loading import (
+    MODULE,
     AgentError,
     Description,
     Source,
@@ -46,6 +48,12 @@ class FileHost(Host):
             sys.modules["numpy"].random.seed(seed % 2**32)  # all that NumPy's old seeding takes
         return describe(self.agent_class)
 
+    def unload(self) -> None:
+        """Close the agent's files. The garbage collector could drop what they have not written."""
+        self._agent = None
+        if MODULE in sys.modules:
+            vars(sys.modules[MODULE]).clear()
+
 
 def serve() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # what Ctrl-C means is for the parent to say
@@ -56,6 +64,7 @@ def serve() -> None:
     sys.stdout = sys.stderr
     calls: queue.SimpleQueue[tuple[str, tuple[Any, ...]] | None] = queue.SimpleQueue()
     host = FileHost()
+    atexit.register(host.unload)  # which runs after any of the agent's own
 
     def listen() -> None:
         """On a thread, which sees the parent hang up or die while the agent is stuck."""

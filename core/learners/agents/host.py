@@ -103,6 +103,7 @@ class Host:
 
     def __init__(self, agent_class: type = object) -> None:
         self.agent_class = agent_class
+        self._agent: Any = None
 
     def call(self, name: str, *arguments: object) -> Any:
         return getattr(self, name)(*arguments)

@@ -16,6 +16,8 @@ SUPPLIED = ("gamma", "discount", "rng", "seed", "width", "height", "n_actions", 
 """What an agent's constructor can ask for by name."""
 LARGEST_SETTING = 1e15
 """Beyond this a float no longer holds every whole number."""
+MODULE = "gridlab_agent"
+"""The name under which an agent's file is run."""
 
 _NEEDS = "the methods act(self, s) and learn(self, s, a, r, s_next, ended)"
 
@@ -69,7 +71,7 @@ def describe(agent: type) -> Description:
 
 def agent_class(source: Source) -> type:
     """Runs the file anew, so that no two runs share its global or class variables."""
-    module = ModuleType("gridlab_agent")
+    module = ModuleType(MODULE)
     module.__file__ = source.file
     sys.modules[module.__name__] = module  # where dataclasses look for it
     # Last, so that a classmate's random.py cannot stand in for the real one.

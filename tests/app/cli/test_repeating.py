@@ -35,6 +35,8 @@ def other_value(setting):
 def test_a_recipes_command_repeats_any_method_bit_for_bit(shell, method, changed):
     world = gridlab.load("4x3").replace(discount=0.1 + 0.8, slip=(1, 1 / 3, 0, 0.5))
     settings = {s.name: other_value(s) for s in method.settings} if changed else {}
+    if "n" in settings:  # which excludes λ, and λ is tried with Q-learning
+        del settings["lam"]
     if method.kind == "planner":
         result = gridlab.solve(world, method.name, **settings)
     else:
