@@ -28,6 +28,7 @@ from gridlab.core.world.world import World
 
 MOST_SIGNS = 40
 """A file with more is hardly a map. The rest keep their guesses, which the dialog says."""
+_IN_DOUBT = "Some signs of this map could mean several things."
 _OTHER_ORDERS = {
     NUMBERINGS["frozen-lake"].actions or (): " (FrozenLake)",
     ("up", "down", "left", "right"): "",
@@ -43,7 +44,7 @@ def confirmed(
     """The world, once the user has settled any doubts about it. None if they cancel."""
     if isinstance(found, Problem):
         return grid_only(found, source)
-    dialog = MapPreview(found.map, theme, parent)
+    dialog = MapPreview(found.map, theme, parent, found.why)
     accepted = dialog.exec()
     dialog.queue.close()
     dialog.deleteLater()
@@ -62,7 +63,9 @@ def ask_numbering(parent: QWidget, world: World) -> str | None:
 
 
 class MapPreview(QDialog):
-    def __init__(self, found: SignedMap, theme: Theme, parent: QWidget | None) -> None:
+    def __init__(
+        self, found: SignedMap, theme: Theme, parent: QWidget | None, why: str = ""
+    ) -> None:
         super().__init__(parent)
         self.setWindowTitle("Open a map")
         self.world: World | None = None
@@ -81,7 +84,7 @@ class MapPreview(QDialog):
         scroll.setFixedWidth(choices.sizeHint().width() + 18)  # with room for a scroll bar
         self.setLayout(
             column(
-                label("Some signs of this map could mean several things. Check the guesses."),
+                label(f"{why or _IN_DOUBT} Check the guesses."),
                 row(scroll, self._picture, spacing=12),
                 row(self.note, button("Cancel", self.reject), self.open_button),
                 spacing=14,

@@ -16,10 +16,11 @@ TITLE_LINES = 50
 _LONGEST_HEADER = 20_000
 
 STEP_TITLES = {
-    "s": "s state cell from fromstate currentstate",
-    "a": "a action",
-    "s_next": "s' s2 sp snext sprime nexts nextstate statenext newstate next to tostate successor",
-    "r": "r reward",
+    "s": "s st state cell from fromstate currentstate startstate source obs observation",
+    "a": "a at action",
+    "s_next": "s' s2 sp st1 snext sprime nexts nextstate statenext newstate next to tostate "
+    "endstate successor target nextobs nextobservation",
+    "r": "r rt rt1 reward",
 }
 """For each column of a step, the titles that it goes by, without case, spaces or underscores."""
 
@@ -96,6 +97,20 @@ def records(lines: Iterable[str], header: Header, *wanted: str) -> Iterator[tupl
                 yield line, cells
     except csv.Error as error:
         raise GridlabError(f"This is not valid CSV ({error}). Look for a stray quote.") from None
+
+
+def fields_of(line: str, delimiter: str) -> list[str]:
+    try:
+        return [field.strip() for field in next(_reader([line], delimiter))]
+    except csv.Error:
+        raise GridlabError(f"{line!r:.40} is not a row of cells.") from None
+
+
+def flag(word: str) -> bool:
+    """Of a column that says whether an episode is over."""
+    if word.lower() not in ("true", "1", "yes", "false", "0", "no", ""):
+        raise GridlabError(f"Write true or false for whether it is over, not {word!r:.40}.")
+    return word.lower() in ("true", "1", "yes")
 
 
 def _reader(lines: Iterable[str], delimiter: str) -> Any:

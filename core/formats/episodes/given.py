@@ -37,6 +37,7 @@ def parse_episodes(
     if len(text) > MAX_CHARACTERS:
         raise GridlabError(f"Given episodes can take up {MAX_CHARACTERS:,} characters at most.")
     text = "\n".join(text.splitlines())
+    text = re.sub(r"\{[^{}]*\}", lambda record: record[0].replace("\n", " "), text)  # as in JSON
     if declared := _DECLARED.search(text):
         numbering, text = numbering or declared[1].lower(), _DECLARED.sub("#", text)
     said = None if numbering is None else checked_numbering(numbering, world)

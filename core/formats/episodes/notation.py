@@ -3,6 +3,7 @@
 import re
 from unicodedata import normalize
 
+from gridlab.core.formats.markup import without_markup
 from gridlab.core.support.errors import GridlabError
 
 _BRACKETED_CELL = re.compile(r"[(\[] *(\d++)(?: *+[,;] *+| ++)(\d++) *+[)\]]")
@@ -12,18 +13,23 @@ _WORD_OR_SIGN = (
     r"\d+:\d+(?:@\d+)?|[^\W\d][\w']*(?:-[a-z]{2,})?"
     r"|[-+]?(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?(?:/\d+)?|[^\s,;|&\"']"
 )
+_REWARD_BEFORE_ACTION = re.compile(
+    r"(\d+:\d+)[ →]++((?:[-+] *)?\d*\.?\d+)[ /→]+(up|right|down|left)(?=[ →]+\d+:)"
+)
+_JOINED_BY_NORMALISING = r"[\d)][²³¹⁰-⁹]|\d[¼-¾⅐-⅞]"
 _COMMA_INSIDE = r"[-+]?\d+, ?\d+(?![\d.])"
 
 
 def plain(line: str) -> str:
     """`line` in lower case, without a comment, and with each bracketed cell written `x:y`."""
-    if doubtful := re.search(
-        r"[\d)][²³¹⁰-⁹]|\d[¼-¾⅐-⅞]", line
-    ):  # normalising would join the digits
+    line = without_markup(line)
+    if doubtful := re.search(_JOINED_BY_NORMALISING, line):
         raise GridlabError(f"Write the number with {doubtful[0]} in plain digits.")
     line = normalize("NFKC", line).partition("#")[0].lower()
     line = line.translate(str.maketrans("−–‐‒⁄′’‘“”", "----/'''\"\"", "\ufeff"))
-    line = re.sub(r"-+>|=>|[⇝⇒⟶↝]", "→", line)
+    line = re.sub(r"(?<=\)) *-+ *([a-z]+) *-+>? *(?=\()", r" \1 ", line)  # (1,1) --up--> (1,2)
+    line = re.sub(r"-+>|=>|[⇝⟶↝]", "→", re.sub(r"— *(?=\.?\d)", "-", line))
+    line = re.sub(r"(?<=[\d)]) +\. *$", "", line)  # the full stop of a sentence
     if doubtful := _BRACKETED_NUMBER.search(line, 1):
         raise GridlabError(
             f"{doubtful[0]:.20} could be negative, as in accounts. Use a sign and no brackets."
@@ -31,6 +37,8 @@ def plain(line: str) -> str:
     line = _BRACKETED_CELL.sub(r" \1:\2 ", re.sub(r"'(\w+)'", r"\1", line)).replace(" @", "@")
     if doubtful := re.search(r"[\d.]*\d-(?![^\s,;|])", line):
         raise GridlabError(f"{doubtful[0]:.20} could be negative. Put the sign before the number.")
+    if _REWARD_BEFORE_ACTION.match(line.lstrip()):
+        line = _REWARD_BEFORE_ACTION.sub(r"\1 \3 \2", line)
     if "," in line:
         line = re.sub(r"^ *<(?=.*> *+,? *+$)|> *+,? *+$", " ", line)
     return re.sub(r"[()\[\]{}⟨⟩]", " ", line).strip(" ")

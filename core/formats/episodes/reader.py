@@ -1,13 +1,12 @@
 """Reading given episodes a line at a time: steps, tables of steps, and lists of states."""
 
-import csv
 import re
-from itertools import pairwise
+from itertools import pairwise, zip_longest
 
 from gridlab.core.formats.episodes.splitting import JOINS, Splitter, example, is_number
 from gridlab.core.formats.episodes.steps import Steps
 from gridlab.core.formats.episodes.vocabulary import Vocabulary
-from gridlab.core.formats.sheets import STEP_TITLES, column_named
+from gridlab.core.formats.sheets import STEP_TITLES, column_named, fields_of, flag
 from gridlab.core.learners.machinery.episodes.given_step import GivenStep
 from gridlab.core.mdp.tables import CHOOSES, EXITS
 from gridlab.core.support.errors import GridlabError
@@ -16,8 +15,10 @@ from gridlab.core.support.numbers import parse_number
 MAX_LINE = 100_000
 
 _LABEL = re.compile(r"^(?:episode|trial) *\d+ *[:.]?(?!\d)")
+_ASSIGNMENT = re.compile(r"^\s*\w+ *= *(?=\[\s*(?:[\[({]|$))")
 _BULLET = re.compile(r"^(?:step *)?\d+[.:] +|^[-•*] +(?![\d.]+$)")
-_KEYWORD = re.compile(r"\b(?:s'?|a|r|state|action|reward|next_state|done) *[=:] *")
+_STEP_NUMBER = re.compile(r"^\d+\s+(?=\d+:\d+[\s,]+[a-z])")
+_KEYWORD = re.compile(r"\"?\b((?:next |new )?[^\W\d][\w']*)\"? *[=:]")
 _DECORATION = re.compile(r"[-=_|:+ ]{3,}|```\w*|sep=.?")
 _TITLE = re.compile(r"\D{0,80}\b(?!right|down|left|exit|north|east|south|west)[^\W\d]{4}\D*")
 _TITLES = STEP_TITLES | {
@@ -30,7 +31,6 @@ _TITLES = STEP_TITLES | {
     "ended": "ended done terminated terminal",
     "cut": "cut truncated",
 }
-_FLAGS = {"true": True, "1": True, "yes": True, "false": False, "0": False, "no": False, "": False}
 
 
 class Reader:
@@ -52,16 +52,18 @@ class Reader:
             if _LABEL.match(raw.lower().lstrip("# ")):
                 self.close_episode()
             return
-        line = names.plain(re.sub(r"^\s*\d+\) ", "", raw))
+        line = names.plain(re.sub(r"^\s*\d+\) ", "", _ASSIGNMENT.sub("episode 0: ", raw)))
         if _DECORATION.fullmatch(line):
             return
         # In a table an empty row means nothing: its episodes have a column of their own.
         if _LABEL.match(line) or not (names.words(line) or self._columns):
             self.close_episode()
         line = _BULLET.sub("", _LABEL.sub("", line).strip(" "))
-        if len(_KEYWORD.findall(line)) > 2 and re.search(r"\ba(ction)? *[=:] *(?! |\d+:)", line):
-            line = _KEYWORD.sub("", line)
-        words = names.words(line)
+        if _LABEL.match(line.lstrip("\t|,; ")):
+            raise GridlabError("These episodes stand side by side. Put each below the last.")
+        if self._read_records(line):
+            return
+        words = names.words(_STEP_NUMBER.sub("", line))
         if not words or self._is_title(line, words):
             return
         self._begun = True
@@ -128,7 +130,7 @@ class Reader:
 
     def _header(self, line: str) -> tuple[list[str], str] | None:
         delimiter = next((sign for sign in "\t;|&," if sign in line), " ")
-        titles = _fields(line, delimiter)
+        titles = fields_of(line, delimiter)
         columns = [column_named(title, _TITLES) for title in titles[:64]]
         if not {"a", "r"} <= set(columns) or any(re.match(r"[-+.]?\d", t) for t in titles[1:]):
             return None
@@ -142,27 +144,49 @@ class Reader:
             raise GridlabError("The columns must include s (or x and y), a and r.")
         return True
 
+    def _read_records(self, line: str) -> bool:
+        """Steps whose parts are named, in any order, as in `a=up, s=(1,1), r=-1` or in JSON."""
+        before, *parts = _KEYWORD.split(line)
+        keys = [column_named(title, _TITLES) for title in parts[::2]]
+        values = [value.strip(' \t,;|"') for value in parts[1::2]]
+        # With a cell after it, A = is a name for that cell.
+        if len(keys) < 3 or "a" not in keys or ":" in values[keys.index("a")]:
+            return False
+        if "s" not in keys and "x" not in keys:
+            keys, values = ["s", *keys], [before.strip(" \t,;|"), *values]
+        self._begun = True
+        record: dict[str, str] = {}
+        for key, value in zip(keys, values, strict=True):
+            if key and key in record:
+                self._read_row(record)
+                record = {}
+            record[key] = value
+        self._read_row(record)
+        return True
+
     def _read_columns(self, line: str) -> None:
-        names = self._names
         divided = self._delimiter in line and self._delimiter != " "
-        fields = _fields(line, self._delimiter) if divided else names.words(line)
+        fields = fields_of(line, self._delimiter) if divided else self._names.words(line)
         if any(fields[len(self._columns) :]):
             raise GridlabError("It has more columns than the header. Put each cell in brackets.")
-        whole = (re.sub(r"^(\d+)\.0+$", r"\1", field) for field in fields)
-        row = dict.fromkeys(_TITLES, "") | dict(zip(self._columns, whole, strict=False))
+        self._read_row(dict(zip_longest(self._columns, fields[: len(self._columns)], fillvalue="")))
+
+    def _read_row(self, given: dict[str, str]) -> None:
+        names, row = self._names, dict.fromkeys(_TITLES, "")
+        row |= {key: re.sub(r"^(\d+)\.0+$", r"\1", field) for key, field in given.items()}
         if row["episode"] not in ("", self._episode):
             self._episode = row["episode"]
             self.close_episode()
         s, a, s_next, a_next = (names.field(row[key]) for key in ("s", "a", "s_next", "a_next"))
         s = s or f"{row['x']}:{row['y']}"
         s_next = s_next or (row["y_next"] and f"{row['x_next']}:{row['y_next']}")
-        ended, cut = (_flag(row[key]) for key in ("ended", "cut"))
-        origin, has_next = self._origin(s), not {"s_next", "y_next"}.isdisjoint(self._columns)
+        ended, cut = (flag(row[key]) for key in ("ended", "cut"))
+        origin, has_next = self._origin(s), not {"s_next", "y_next"}.isdisjoint(given)
         if not (a or row["r"] or has_next):  # the row only says where the last step led
             return
         if has_next and not (s_next or ended or self.steps.role(origin) == EXITS):
             raise GridlabError("Its s′ is empty. Name a state, or write end if the episode ends.")
-        if not row["r"]:
+        if "r" in given and not row["r"]:
             raise GridlabError("Its r is empty. Give the reward.")
         self._take(origin, a, re.sub(r"^([-+]) +", r"\1", row["r"]), s_next, a_next, ended)
         if cut:
@@ -220,17 +244,3 @@ class Reader:
         if self.steps.role(states[-1]) == EXITS:
             self.steps.add(GivenStep(states[-1], None, rewards[-1], None))
         self.steps.cut()
-
-
-def _flag(word: str) -> bool:
-    if word not in _FLAGS:
-        raise GridlabError(f"Write true or false for whether it is over, not {word!r:.40}.")
-    return _FLAGS[word]
-
-
-def _fields(line: str, delimiter: str) -> list[str]:
-    try:
-        fields = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))
-    except csv.Error:
-        raise GridlabError("It is not a row of a table.") from None
-    return [field.strip(' "') for field in fields]

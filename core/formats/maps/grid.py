@@ -32,6 +32,11 @@ class SignGrid(NamedTuple):
         counts = np.bincount(self.tiles.ravel(), minlength=len(self.signs)).tolist()
         return dict(Counter(dict(zip(self.signs, counts, strict=True))).most_common())
 
+    def has_gap(self) -> bool:
+        """Whether a whole row or side is empty, and so may be no part of the map."""
+        empty = self.tiles == (self.signs.index(EMPTY) if EMPTY in self.signs else -1)
+        return bool(empty.all(axis=1).any() or empty[:, [0, -1]].all(axis=0).any())
+
 
 def sign_grid(rows: Sequence[Row]) -> SignGrid:
     shape = checked_shape(rows)

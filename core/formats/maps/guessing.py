@@ -1,9 +1,11 @@
 """What each sign of a map most likely means, and whether that is plain enough to go unasked."""
 
+import re
 from typing import NamedTuple
 
 from gridlab.core.formats.maps.grid import EMPTY, SPACE, SignGrid
 from gridlab.core.formats.maps.kinds import number_in
+from gridlab.core.formats.worlds.text_map import STANDARD_SIGNS
 
 
 class Guess(NamedTuple):
@@ -27,11 +29,11 @@ _PLAIN = _by_sign(
 _LIKELY = _by_sign(
     floor=f"o f {SPACE} {EMPTY}",
     wall="x * w | = none null nan grey",
-    start="a p r @ i agent robot green",
-    goal="b e t end exit finish red",
-    pit="h l ! hole lava trap fire",
+    start="a p r @ i agent robot green 🤖",
+    goal="b e t end exit finish red 🏁",
+    pit="h l ! hole lava trap fire 🔥",
     cliff="c",
-    coin="$ yellow",
+    coin="$ yellow 💰",
     key="k key",
     door="d door",
 )
@@ -55,10 +57,7 @@ def guess_signs(grid: SignGrid) -> dict[str, Guess]:
     if {"%", "P"} <= counts.keys():
         likely = {"o": "coin"} | dict.fromkeys("1234", "ghost")
         return {s: Guess(_PAC_MAN.get(s) or likely.get(s, "floor"), s in _PAC_MAN) for s in counts}
-    guesses = {
-        sign: Guess(_PLAIN.get(key := sign.lower()) or _LIKELY.get(key, "floor"), key in _PLAIN)
-        for sign in counts
-    }
+    guesses = {sign: _by_itself(sign) for sign in counts}
     guesses |= _numbers(grid, counts, guesses)
     guesses |= _walls(counts, guesses)
     guesses |= _blanks(grid, guesses)
@@ -67,6 +66,20 @@ def guess_signs(grid: SignGrid) -> dict[str, Guess]:
         if sign != sign.upper() and sign.upper() in counts:
             guesses[sign] = Guess(guesses[sign].kind)
     return guesses
+
+
+def _by_itself(sign: str) -> Guess:
+    key = re.sub(r"^([#█])\1+$", r"\1", sign.lower())  # a wall is drawn as wide as its cell
+    return Guess(_PLAIN.get(key) or _LIKELY.get(key, "floor"), key in _PLAIN)
+
+
+def guess_from_legend(meaning: str, otherwise: Guess) -> Guess:
+    """A legend's word for a sign is plain if it names one kind, and no number goes with it."""
+    words = re.findall(r"[a-z]{3,}?(?=(?:s|ing)?\b)", meaning.lower())
+    named = {guess for word in words if word in VOCABULARY and (guess := _by_itself(word))}
+    if len({guess.kind for guess in named}) != 1:
+        return Guess(otherwise.kind)
+    return Guess(max(named).kind, max(named).plain and not re.search(r"\d|\bno", meaning))
 
 
 def _plainly(kind: str, guesses: dict[str, Guess]) -> list[str]:
@@ -85,8 +98,9 @@ def _numbers(grid: SignGrid, counts: dict[str, int], guesses: dict[str, Guess]) 
         # A number that covers more of the map than the floor does is more likely a cost.
         return {s: Guess("terminal", counts[s] <= max(2, counts[floors[0]])) for s in numbers}
     living, *others = numbers
-    if EMPTY in counts and counts[EMPTY] > counts[living]:
-        return dict.fromkeys(numbers, Guess("terminal", bool(_plainly("wall", guesses))))
+    blanks, walls = counts.get(EMPTY, 0), bool(_plainly("wall", guesses))
+    if blanks > counts[living] or (blanks and walls):
+        return {s: Guess("terminal", walls and counts[s] < blanks) for s in numbers}
     same = [sign for sign in numbers if number_in(sign) == number_in(living)]
     return dict.fromkeys(others, Guess("terminal")) | dict.fromkeys(same, Guess("reward", True))
 
@@ -94,7 +108,8 @@ def _numbers(grid: SignGrid, counts: dict[str, int], guesses: dict[str, Guess]) 
 def _walls(counts: dict[str, int], guesses: dict[str, Guess]) -> dict[str, Guess]:
     if "|" in counts:  # a maze drawn with lines
         return {sign: Guess("wall") for sign in "+-" if sign in counts}
-    if "-" in counts and counts["-"] > 2 and not _plainly("floor", guesses):
+    ours = counts.keys() <= STANDARD_SIGNS.keys()
+    if counts.get("-", 0) > 1 and not (ours or _plainly("floor", guesses) or SPACE in counts):
         return {"-": Guess("floor")}
     # X and * also mark the spot, so they are plain only with no other wall, and not as the one aim.
     marks = [sign for sign in counts if sign.lower() in _WALLS_IF_ALONE]
@@ -111,9 +126,8 @@ def _blanks(grid: SignGrid, guesses: dict[str, Guess]) -> dict[str, Guess]:
     wall = bool(_plainly("wall", guesses))
     found = {}
     for sign in blanks:
-        # A whole empty row may only be a gap, and `empty` beside `space` is a row that stops short.
-        gap = sign == EMPTY and (grid.tiles == grid.signs.index(sign)).all(axis=1).any()
-        plain = floor != wall and not gap and sign == blanks[0]
+        # `empty` beside `space` is a row that stops short.
+        plain = floor != wall and not (sign == EMPTY and grid.has_gap()) and sign == blanks[0]
         if sign == SPACE and floor:
             plain = False
         found[sign] = Guess("wall" if floor and not wall else "floor", plain)

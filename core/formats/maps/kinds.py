@@ -39,7 +39,8 @@ KINDS = {
 
 def number_in(sign: str) -> float | None:
     with suppress(GridlabError):
-        return None if "_" in sign else parse_number(sign)  # Python would read 1_0 as ten
+        if "_" not in sign:  # Python would read 1_0 as ten
+            return parse_number(sign[:1] + sign[1:].lstrip() if sign[:1] in "+-−–" else sign)
     return None
 
 

@@ -1,12 +1,13 @@
 """A world from a grid of signs: at once where their meaning is plain, and otherwise by asking."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
 
 from gridlab.core.formats.maps.grid import EMPTY, SPACE, SignGrid
-from gridlab.core.formats.maps.guessing import Guess, guess_signs, is_coded
+from gridlab.core.formats.maps.guessing import Guess, guess_from_legend, guess_signs, is_coded
 from gridlab.core.formats.maps.kinds import KINDS, Signs, cell_of, number_in
 from gridlab.core.formats.maps.lake import is_lake, with_lake_rules
 from gridlab.core.formats.shell import shell_command
@@ -20,6 +21,7 @@ NUMBERS = "numbers"
 MOST_ASKED = 12
 """With more numbers than this in doubt, they are asked about together."""
 
+_GAP = "Its empty rows and columns count as cells, so delete any that are only a margin."
 _LAKE_KINDS = {"F": "floor", "S": "start", "H": "terminal", "G": "goal"}
 
 
@@ -27,12 +29,14 @@ _LAKE_KINDS = {"F": "floor", "S": "start", "H": "terminal", "G": "goal"}
 class SignedMap:
     grid: SignGrid
     name: str
+    overruled: dict[str, Guess] = field(default_factory=dict)
+    """Guesses that rest on more than the grid."""
 
     @cached_property
     def guesses(self) -> dict[str, Guess]:
         if is_lake(self.grid):
             return {sign: Guess(_LAKE_KINDS[sign.upper()], True) for sign in self.grid.counts()}
-        guesses = guess_signs(self.grid)
+        guesses = guess_signs(self.grid) | self.overruled
         doubtful = {s for s, g in guesses.items() if not g.plain and number_in(s) is not None}
         if len(doubtful) <= MOST_ASKED:
             return guesses
@@ -78,22 +82,51 @@ class SignedMap:
 class UnclearMap(GridlabError):
     """A map with signs whose meaning is not plain. Pass `signs` to `load` or `parse`."""
 
-    def __init__(self, found: SignedMap, guesses: dict[str, str]) -> None:
-        self.map = found
+    def __init__(self, found: SignedMap, guesses: dict[str, str], why: str = "") -> None:
+        self.map, self.why = found, why
         self.guesses = guesses
         """The likeliest kind for each sign in doubt. It can be passed as `signs`."""
+        self.as_drawn: World | None = None
+        """The world, if its signs are plain and the only trouble is its number of states."""
         shown = dict(list(guesses.items())[:MOST_ASKED])
         names = ", ".join(f"{sign!r:.20}" for sign in shown) + " …" * (len(guesses) > len(shown))
         options = [word for s, kind in shown.items() for word in ("--sign", f"{s:.20}={kind}")]
         super().__init__(
-            f"Say what these signs of the map stand for: {names}. A guess, to check: "
+            f"{why} Say what these signs of the map stand for: {names}. A guess, to check: "
             f"{shell_command(options)} (in Python, signs={{sign: kind}}). "
-            f"The kinds are {', '.join(KINDS)}; goal:10 sets a reward."
+            f"The kinds are {', '.join(KINDS)}; goal:10 sets a reward.".lstrip()
         )
 
 
-def read_map(grid: SignGrid, name: str, signs: Signs) -> World | UnclearMap:
+def read_map(
+    grid: SignGrid, name: str, signs: Signs, legend: Mapping[str, str] | None = None
+) -> World | UnclearMap:
     found = SignedMap(grid, name)
+    if told := {s: words for s, words in (legend or {}).items() if s in found.guesses}:
+        overruled = {s: guess_from_legend(words, found.guesses[s]) for s, words in told.items()}
+        found = replace(found, overruled=overruled)
     settled = found.meanings(signs)
-    doubts = {s: g.kind for s, g in found.guesses.items() if not g.plain and s not in settled}
-    return UnclearMap(found, doubts) if doubts else found.world(signs)
+    unsettled = {s: guess for s, guess in found.guesses.items() if s not in settled}
+    doubts = {s: guess.kind for s, guess in unsettled.items() if not guess.plain}
+    world = found.world(signs)
+    if not (floors := _to_fit_the_limit(found, world, signs, unsettled)):
+        return UnclearMap(found, doubts, _GAP * grid.has_gap()) if doubts else world
+    overruled = found.overruled | dict.fromkeys(floors, Guess("floor"))
+    states = world.layout.situations.show_states(world.layout.open_cells)
+    why = f"As drawn, it has {states} states, which is past the limit."
+    unclear = UnclearMap(replace(found, overruled=overruled), doubts | floors, why)
+    unclear.as_drawn = None if doubts else world
+    return unclear
+
+
+def _to_fit_the_limit(
+    found: SignedMap, world: World, signs: Signs, unsettled: dict[str, Guess]
+) -> dict[str, str]:
+    """The coins and then the ghosts that would have to be floor, as in a full Pac-Man layout."""
+    floors: dict[str, str] = {}
+    plain = (s for kind in ("coin", "ghost") for s in unsettled if unsettled[s] == (kind, True))
+    for sign in plain:
+        if world.layout.refusal:
+            floors[sign] = "floor"
+            world = found.world({**signs, **floors})
+    return {} if floors and world.layout.refusal else floors

@@ -3,24 +3,22 @@
 Only what frames a grid is left out: titles, comments, rulings, axes and a line with its size.
 """
 
-import csv
 import re
-from collections.abc import Collection
+from collections import Counter
+from collections.abc import Collection, Sequence
 from itertools import islice
 from textwrap import dedent
 from typing import NamedTuple
 
 from gridlab.core.formats.maps.grid import Row, check_height
+from gridlab.core.formats.maps.kinds import number_in
+from gridlab.core.formats.markup import INNER_LIST, QUOTED, lists_in, without_markup
+from gridlab.core.formats.sheets import fields_of
 from gridlab.core.support.errors import GridlabError
 from gridlab.core.world.cell import MAX_SIDE
 
 _DECORATION = re.compile(r"\s*(```\w*|sep=.?|'''|\"\"\")\s*")
 _RULING = re.compile(r"\s*(\+[-=+]{3,}|\|?( *:?-{3,}:? *\|?)+)\s*")
-_LISTS = re.compile(
-    r"\s*+(?:(?:```|//|# ).*\n\s*+)*+(?:\w+ *= *)?(?:[\w.]*array\()?(\[[^=]*\])[\s,;)`]*"
-)
-_INNER_LIST = re.compile(r"\[([^\[\]]*)\]")
-_QUOTED = re.compile(r"""b?(["'])(.*?)\1""")
 _WORD = re.compile(r"\d+[x×]\d+|(?=.*[aeiouy])[^\W\d_][^\W\d_A-Z]+")
 _RULE = re.compile(r"(?i)\b(discount|gamma|γ|noise|slip|reward|cost)\w*\W+\d")
 _LONGEST_TITLE, _WIDEST_CELL = 300, 50
@@ -32,14 +30,9 @@ class Line(NamedTuple):
     text: str
 
 
-def lists_in(text: str) -> str:
-    """The brackets, if `text` is a grid as Python, NumPy or JSON writes one."""
-    found = _LISTS.fullmatch(text)
-    return found[1] if found and re.fullmatch(r"[\s,\[\]]*", _INNER_LIST.sub("", found[1])) else ""
-
-
 def split_rows(text: str, vocabulary: Collection[str]) -> list[Row]:
     """`vocabulary` has the words, in lower case, that are signs and so make no line a title."""
+    text = without_markup(text)
     lists = lists_in(text)
     lines = _lines_of_lists(lists) if lists else _without_prose(_lines(text), vocabulary)
     lines, size = _without_size(lines)
@@ -76,21 +69,23 @@ def _has_bars(lines: list[Line]) -> bool:
 
 
 def _lines_of_lists(text: str) -> list[Line]:
-    rows = _INNER_LIST.findall(text)
-    if len(rows) == 1 and not _QUOTED.sub("", rows[0]).strip(", \n\t"):
-        quoted = [found[2] for found in _QUOTED.finditer(rows[0])]
+    rows = INNER_LIST.findall(text)
+    if len(rows) == 1 and not re.sub(QUOTED, "", rows[0]).strip(", \n\t"):
+        quoted = [found["text"] for found in re.finditer(QUOTED, rows[0])]
         if len(set(map(len, quoted))) == 1 and len(quoted[0]) > 1:
             return [Line(*row) for row in enumerate(quoted, 1)]
-    cells = (re.findall(rf"({_QUOTED.pattern.replace('1', '2')}|[^\s,]+)", row) for row in rows)
+    cells = (re.findall(rf"{QUOTED}|([^\s,]+)", row) for row in rows)
     return [
-        Line(n, "\t".join(text if quote else whole for whole, quote, text in row))
-        for n, row in enumerate(cells, 1)
+        Line(n, "\t".join(text or bare for _, text, bare in row)) for n, row in enumerate(cells, 1)
     ]
 
 
 def _without_prose(lines: list[Line], vocabulary: Collection[str]) -> list[Line]:
     """Without comments, and without titles and notes above and below the grid."""
     prose = {line for line in lines if _is_prose(_words(line), vocabulary)}
+    # Letters as many as a drawn row has, such as ooxo, are a row too, though they could be a word.
+    widths = {len(line.text.strip()) for line in lines if line not in prose}
+    prose -= {n for n in prose if n.text.strip().isalpha() and len(n.text.strip()) in widths}
     rows = [line for line in lines if line not in prose]
     if not (rows and prose):
         return lines
@@ -146,20 +141,16 @@ def _divided(lines: list[Line]) -> list[Row]:
             fits = all(delimiter in line.text for line in lines)
         if not fits:
             continue
-        rows = [Row(line.number, _fields(line, delimiter)) for line in lines]
+        rows = [Row(line.number, fields_of(line.text, delimiter)) for line in lines]
         # Commas can mark the decimals of numbers that spaces divide.
         if delimiter == "," and any(re.search(r",\d+ +[^\s,]", t) for _, t in lines):
             continue
+        if delimiter == "|":  # the outer bars are the frame, so nothing within them is a margin
+            first = all(line.text.lstrip().startswith("|") for line in lines)
+            last = all(line.text.rstrip().endswith("|") for line in lines)
+            return [Row(line, signs[first : len(signs) - last]) for line, signs in rows]
         return _without_margins(rows, padded=delimiter == "\t")
     return []
-
-
-def _fields(line: Line, delimiter: str) -> list[str]:
-    try:
-        fields = next(csv.reader([line.text], delimiter=delimiter, skipinitialspace=True))
-    except csv.Error:
-        raise GridlabError(f"line {line.number}: This is not a row of cells.") from None
-    return [field.strip() for field in fields]
 
 
 def _without_margins(rows: list[Row], padded: bool) -> list[Row]:
@@ -169,10 +160,13 @@ def _without_margins(rows: list[Row], padded: bool) -> list[Row]:
     if not used:
         return []
     left, right = min(filled[n][0] for n in used), max(filled[n][-1] for n in used) + 1
+    top, bottom = used[0], used[-1] + 1
+    signs = Counter(sign for row in rows[top:bottom] for sign in row.signs[left:right])
+    if signs.pop("", 0) > max(signs.values()):
+        # Where empty cells are the commonest, they are the floor, and may fill a side of the map.
+        top, bottom, left, right = 0, len(rows), 0, max(len(row.signs) for row in rows)
     padding = [""] * right * padded
-    return [
-        Row(line, [*signs, *padding][left:right]) for line, signs in rows[used[0] : used[-1] + 1]
-    ]
+    return [Row(line, [*cells, *padding][left:right]) for line, cells in rows[top:bottom]]
 
 
 def _spaced(lines: list[Line]) -> list[Row]:
@@ -190,7 +184,8 @@ def _spaced(lines: list[Line]) -> list[Row]:
         same_length = len({len(line.text.strip()) for line in lines}) == 1
         return [] if drawn and (same_length or not same_width) else rows
     texts = _dedented(lines)
-    if not any(text[1::2].strip() for text in texts):
+    aligned = len({re.sub(r"\S", ".", text) for text in texts}) == 1 and len(texts) > 1
+    if aligned or not any(text[1::2].strip() for text in texts):
         # With a space after every cell, a wider gap is a blank cell, unless every row has it.
         used = [n for n in range(max(map(len, texts))) if any(t[n : n + 1].strip() for t in texts)]
         cells = [[text[n : n + 1] for n in used] for text in texts]
@@ -221,16 +216,30 @@ def _drawn(lines: list[Line]) -> list[Row]:
 
 
 def without_axes(rows: list[Row]) -> list[Row]:
-    """Without numbers for the rows, on the left, and for the columns, above or below."""
-    for axis, body in ((rows[:1], rows[1:]), (rows[-1:], rows[:-1])):
-        if body and not isinstance(axis[0].signs, str) and all(row.signs for row in body):
-            across = [sign for sign in axis[0].signs if sign.strip()]
-            down = [row.signs[0] for row in body]
-            fits = len(across) == len(body[0].signs) - 1
-            if fits and _counts(across) and (_counts(down) or _counts(down[::-1])):
-                return [Row(line, signs[1:]) for line, signs in body]
+    """Without labels for the rows, on the left, and for the columns, above or below."""
+    if len(rows) < 2 or isinstance(rows[0].signs, str) or not all(row.signs for row in rows):
+        return rows
+    edges = (rows[0].signs, rows[1:]), (rows[-1].signs, rows[:-1])
+    for axis, body in edges:
+        across = [sign for sign in axis if sign.strip()]
+        if across and len(across[0]) > 1 and number_in(across[0]) is None:  # such as y/x
+            across = across[1:]
+        fits = len(across) == len(body[0].signs) - 1
+        if fits and _counts(across) and _counts([row.signs[0] for row in body]):
+            return [Row(line, signs[1:]) for line, signs in body]
+    # One axis alone is told from cells only by its length, and by there being few other numbers.
+    left = [row.signs[0] for row in rows], [Row(line, signs[1:]) for line, signs in rows]
+    for axis, body in (*edges, left):
+        if len(axis) > 2 and axis[0].isdecimal() and _counts(axis):
+            signs = Counter(sign for row in body for sign in row.signs)
+            if 2 * sum(n for s, n in signs.items() if number_in(s) is not None) < signs.total():
+                return body
     return rows
 
 
-def _counts(signs: list[str]) -> bool:
-    return any(signs == [str(n + first) for n in range(len(signs))] for first in (0, 1))
+def _counts(signs: Sequence[str]) -> bool:
+    """Whether they run 0, 1, 2 or 1, 2, 3 or A, B, C, in either direction."""
+    places = range(len(signs))
+    runs = [[str(n + first) for n in places] for first in (0, 1)]
+    runs.append([chr(ord("A") + n) for n in places])
+    return any(run in ([*signs], [*reversed(signs)]) for run in runs)

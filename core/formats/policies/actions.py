@@ -104,7 +104,7 @@ def _on_board(
             with located(place(first)):
                 if name not in world.actions:
                     raise GridlabError(
-                        f"{words[first]!r:.40} is not an action here. "
+                        f"{name or words[first]!r:.40} is not an action here. "
                         f"Write {', '.join(world.actions)}, or arrows for them."
                     )
             arrows[n] |= 1 << world.actions.index(str(name))

@@ -56,7 +56,7 @@ def words_in(text: str, problem: Problem, heading: str, vocabulary: Collection[s
 def _board(text: str, problem: Problem, vocabulary: Collection[str]) -> list[str]:
     # Several arrows in a cell would pass for a drawn row, so plain words are tried first.
     lines = [Row(n, line.split()) for n, line in enumerate(text.split("\n"), 1) if line.strip()]
-    if not re.search(r"[\[\],;|\t]", text):
+    if not re.search(r"[\[\](),;|\t]", text):
         for rows in (lines, without_axes(lines)):
             with suppress(GridlabError):
                 return fitted(rows, problem)

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from gridlab.core.formats.maps.grid import Row
+from gridlab.core.formats.markup import without_markup
 from gridlab.core.formats.notation import from_columns
 from gridlab.core.formats.numbering import checked_numbering, is_like_a_lake, unclear_numbering
 from gridlab.core.formats.policies.actions import NO_ACTION, arrows_from
@@ -34,6 +35,8 @@ from gridlab.core.support.files import located
 from gridlab.core.world.world import World
 
 _COMPASS = ("north", "east", "south", "west")
+_CELL_AND_ACTION = re.compile(r"(?:π|pi)?(\(\d+, *\d+\)|\d+(?=: ))(?:->|[\s:=,])+([^\s:=,]+)")
+_STATE_AND_ACTION = re.compile(r"([^:=,;\t]+?) *[:=,;\t] *([^:=,;\t]+)")
 _VALUES = ("q", "utilities", f"{EVERY}q", f"{EVERY}utilities")
 
 
@@ -113,8 +116,15 @@ def _from_text(text: str, problem: Problem, order: Order) -> Policy:
         )
     if re.search(r"^\W*x\W+y\W+[^\W\d]", text, re.M | re.I):
         raise GridlabError("No line names the columns x, y and action, which CSV needs.")
+    pair = _CELL_AND_ACTION if isinstance(problem, World) else _STATE_AND_ACTION
+    pairs = [pair.fullmatch(line.strip()) for line in text.split("\n") if line.strip()]
+    if pairs and all(pairs):
+        named = {found[1]: found[2] for found in pairs if found}
+        if len(named) < len(pairs):
+            raise GridlabError(f"A {problem.layout.noun} has two lines. Keep one.")
+        return _from_fields({"policy": named}, problem, order)
     vocabulary = {*_COMPASS, *NO_ACTION, *(a.lower() for a in problem.layout.actions)}
-    words = words_in(text, problem, POLICY, vocabulary)
+    words = words_in(without_markup(text), problem, POLICY, vocabulary)
     return Policy(arrows_from(words, problem, order, False, problem.layout.show))
 
 
@@ -160,13 +170,9 @@ def _from_fields(fields: Mapping[str, Any], problem: Problem, order: Order) -> P
 
 
 def _plain(value: Any) -> Any:
-    return (
-        value.tolist()
-        if isinstance(value, np.ndarray)
-        else [*value]
-        if isinstance(value, tuple)
-        else value
-    )
+    if isinstance(value, np.ndarray):
+        return value.tolist()
+    return [*value] if isinstance(value, tuple) else value
 
 
 def _words(given: Any, problem: Problem, boards: bool) -> tuple[list[str], bool]:

@@ -1,5 +1,6 @@
 """Opening a file of results, whose content says whether it is JSON, NumPy's, CSV or text."""
 
+import ast
 import json
 import re
 import zipfile
@@ -11,6 +12,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from gridlab.core.formats.markup import without_markup
 from gridlab.core.formats.notation import action_columns, read_situation
 from gridlab.core.formats.sheets import (
     STEP_TITLES,
@@ -65,7 +67,7 @@ def opened(
         rest = iter(partial(file.readline, MEGABYTE), "")
         head = list(islice(rest, TITLE_LINES))
         needs = {"x", "y", column}, {"state", column}
-        if re.search(r'^[ \t]*+\{\s*["\'}\d]', "".join(head), re.M):
+        if re.search(r'^[ \t]*+\{\s*["\'(}\d]', "".join(head), re.M):
             yield _fields(_without(unwanted, chain(head, rest)))
         elif header := find_header(head, _TITLES, *needs, delimiters=",;\t|"):
             yield Sheet(header, chain(head[header.line :], rest))
@@ -99,7 +101,7 @@ def _without(unwanted: Collection[str], lines: Iterator[str]) -> str:
 
 def _fields(text: str) -> dict[str, Any]:
     try:
-        document = json.loads(text)
+        document = _python_dict(text) or json.loads(text)
     except (ValueError, RecursionError) as error:
         raise GridlabError(
             f"This is not valid JSON: {error!s:.100}. Mend it, or export it again."
@@ -107,6 +109,15 @@ def _fields(text: str) -> dict[str, Any]:
     fields = {key.strip().lower(): value for key, value in document.items()}
     named = fields.keys() & {"policy", "utilities", "recipe"}
     return fields if named else {"policy": document, "utilities": document}
+
+
+def _python_dict(text: str) -> dict[str, Any]:
+    """As `print` shows one. Nothing is run, and only a short text is tried, since this is slow."""
+    if len(text) < MEGABYTE and not text.lstrip("{ \n").startswith('"'):
+        with suppress(ValueError, SyntaxError, TypeError, AttributeError, MemoryError):
+            found = ast.literal_eval(without_markup(text).strip())
+            return {str(key): value for key, value in found.items()}
+    return {}
 
 
 def by_action_columns(header: Header, letter: str, problem: Problem) -> list[str]:

@@ -11,10 +11,11 @@ from gridlab.core.formats.sheets import (
     STEP_TITLES,
     column_named,
     find_header,
+    flag,
     records,
     sheet_text,
 )
-from gridlab.core.mdp.table import OutcomeError, Table
+from gridlab.core.mdp.table import ENDS, OutcomeError, Table
 from gridlab.core.support.errors import GridlabError
 from gridlab.core.support.numbers import parse_number
 
@@ -23,10 +24,17 @@ COLUMNS = ("s", "a", "s_next", "p", "r")
 _TITLES = STEP_TITLES | {
     "p": "p prob probability chance t transitionprobability",
     "start": "start",
+    "ended": "done ended terminated",
     "discount": "discount gamma γ",
 }
+_DISCOUNT = re.compile(
+    r"(?i)\b(?:discount(?: factor)?|gamma|γ)[ \t=:,;]+(\d+(?:[.,/]\d+)?%?|\.\d+)"
+)
 _HEAD = 20_000
 """So many characters hold any title and the header."""
+
+_Row = tuple[int, str, str, str, float, float, bool]
+"""Its line, the five columns, and whether it ends the episode."""
 
 
 def is_table(text: str) -> bool:
@@ -43,16 +51,18 @@ def read_table(text: str, name: str) -> Table:
             "A table of an MDP needs all of the columns s, a, s_next, p and r. "
             "If these are episodes to learn from, give them with a world, as in --given."
         )
-    rows, starts, discounts = [], {}, set()
-    for line, cells in records(lines, header, *COLUMNS, "start", "discount"):
-        s, a, s_next, p, r, start, discount = cells
+    title = "\n".join(text[:_HEAD].split("\n")[: header.line - 1])
+    rows, starts, discounts = [], {}, {*map(_number, _DISCOUNT.findall(title))}
+    for line, cells in records(lines, header, *COLUMNS, "start", "discount", "ended"):
+        s, a, s_next, p, r, start, discount, ended = cells
         try:
             if start:
                 starts[_name(s)] = _number(start)
             if discount:
                 discounts.add(_number(discount))
-            if a or s_next or p or r or not (start or discount):
-                rows.append((line, _name(s), _name(a), _name(s_next), _number(p), _number(r)))
+            if (a + s_next + p + r).strip("-–—"):  # else it only names a state, as for a terminal
+                step = _name(s), _name(a), _name(s_next), _number(p), _number(r)
+                rows.append((line, *step, bool(ended) and flag(ended)))
         except GridlabError as error:
             if tuple(column_named(cell, _TITLES) for cell in cells[:5]) == COLUMNS:
                 continue  # the header again
@@ -60,24 +70,23 @@ def read_table(text: str, name: str) -> Table:
             fault = f"Its {empty[0]} is empty. Fill in every column." if empty else error
             raise GridlabError(f"line {line}: {fault}") from None
     if len(discounts) > 1:
-        raise GridlabError("The discount column has several values. Give it in one row.")
+        raise GridlabError("The table has several discounts. Give it in one row.")
     settings: dict[str, object] = {"name": name, "discount": min(discounts, default=Table.discount)}
     if starts:
         settings["starts"] = starts
     return _table(rows, settings)
 
 
-def _table(
-    rows: list[tuple[int, str, str, str, float, float]], settings: dict[str, object]
-) -> Table:
+def _table(rows: list[_Row], settings: dict[str, object]) -> Table:
     if not rows:
         raise GridlabError("The table has no rows below its header.")
-    lines, s, a, s_next, p, r = zip(*rows, strict=True)
+    lines, s, a, s_next, p, r, endings = zip(*rows, strict=True)
     states, actions = _numbered(chain(s, s_next)), _numbered(a)
     _check_spelling(lines, s, s_next)
     places = (
-        [*map(known.__getitem__, column)]
-        for known, column in ((states, s), (actions, a), (states, s_next))
+        [states[name] for name in s],
+        [actions[name] for name in a],
+        [ENDS if ended else states[name] for name, ended in zip(s_next, endings, strict=True)],
     )
     try:
         return Table.from_outcomes(_values(states), _values(actions), *places, p, r, **settings)
@@ -119,6 +128,7 @@ def _number(cell: str) -> float:
     try:
         return float(cell)  # far quicker. The table refuses nan and inf.
     except ValueError:
+        cell = re.sub(r"^([-+−–]) +", r"\1", cell)
         return parse_number(cell[:-1]) / 100 if cell.endswith("%") else parse_number(cell)
 
 

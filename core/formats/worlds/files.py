@@ -9,9 +9,11 @@ from typing import Any
 from gridlab.core.formats.maps.grid import sign_grid
 from gridlab.core.formats.maps.guessing import VOCABULARY
 from gridlab.core.formats.maps.kinds import Signs
+from gridlab.core.formats.maps.legend import split_legend
 from gridlab.core.formats.maps.pictures import is_picture, split_picture
 from gridlab.core.formats.maps.reading import UnclearMap, read_map
-from gridlab.core.formats.maps.splitting import lists_in, split_rows
+from gridlab.core.formats.maps.splitting import split_rows
+from gridlab.core.formats.markup import lists_in
 from gridlab.core.formats.sheets import sheet_encoding
 from gridlab.core.formats.shell import shell_command
 from gridlab.core.formats.tables.builtin import BUILTIN_TABLES
@@ -72,9 +74,11 @@ def grid_only(problem: Problem, source: PathLike = "FILE") -> World:
 
 
 def _clear(found: Problem | UnclearMap) -> Problem:
-    if isinstance(found, UnclearMap):
+    if not isinstance(found, UnclearMap):
+        return found
+    if found.as_drawn is None:
         raise found
-    return found
+    return found.as_drawn
 
 
 def try_load(source: PathLike, signs: Signs | None = None) -> Problem | UnclearMap:
@@ -121,10 +125,11 @@ def try_parse(
     if is_table(text):
         _refuse_signs(signs)
         return read_table(text, name)
-    if is_toml(text) and not lists_in(text):
+    drawn, legend = split_legend(text)
+    if not lists_in(drawn) and is_toml(drawn):
         _refuse_signs(signs)
         return read_toml(text, name)
-    return read_map(sign_grid(split_rows(text, VOCABULARY)), name, signs or {})
+    return read_map(sign_grid(split_rows(drawn, VOCABULARY)), name, signs or {}, legend)
 
 
 def _refuse_signs(signs: Signs | None) -> None:

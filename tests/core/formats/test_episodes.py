@@ -1,5 +1,6 @@
 """Given episodes read the same however people write them down."""
 
+import json
 import re
 
 import gymnasium
@@ -46,6 +47,17 @@ FORMS = {
     "s, a, r with a header": "state;action;reward\n1,1;up;-0,04\n1,2;right;-0,5\n4,3;exit;1",
     "s, a, r on one line": "[((1,1), 'up', -.04), ((1,2), 'right', -.5), ((4,3), None, 1)]",
     "state numbers": "numbering: states\n8, 0, -0.04, 4\n4, 1, -0.5, 3\n3, exit, 1, end",
+    "keywords in any order": "r=-.04, next_state=(1,2), action=up, state=(1,1)\n"
+    "a: right, s': (4,3), s: (1,2), r: -.5\n(4,3) exit 1",
+    "JSON": json.dumps(
+        [{"r": r, "s_next": to, "a": "exit" if a is None else a, "s": s} for s, a, r, to in STEPS],
+        indent=1,
+    ),
+    "a program's list": "run = [((1,1), np.int64(0), -.04),\n((1,2), 1, -.5), ((4,3), None, 1)]",
+    "counted": "1 (1,1) up -0.04\n2 (1,2) right -0.5\n3 (4,3) exit +1",
+    "the reward before the action": "(1,1) -.04 Up → (1,2) -.5 Right → (4,3) exit +1 .",
+    "LaTeX": CLEAN.replace(", ", " & ").replace("-0.5", "$-0.5$").replace("\n", " \\\\\n"),
+    "subscripts": TABLE.replace("s,a,r,s_next", "S_t,A_t,R_{t+1},S_{t+1}"),
     "objects": [
         ((1, 1), "up", -0.04, (1, 2)),
         ((1, 2), 1, -0.5, (4, 3)),
@@ -93,13 +105,25 @@ def test_a_list_of_cells_may_carry_rewards_as_the_book_prints_them():
     assert steps(text, on_entry) == [((1, 1), None, -0.5, (1, 2)), ((1, 2), None, 1, (4, 3))]
 
 
+def test_keywords_decide_which_bare_number_is_which():
+    lake, text = gridlab.load("frozen-lake"), "action=2, state=1, reward=0, next_state=2"
+    assert steps(text, lake, "frozen-lake") == [((2, 4), 1, 0, (3, 4))]
+
+
+def test_episodes_side_by_side_are_not_taken_for_one():
+    with pytest.raises(gridlab.GridlabError, match="side by side"):
+        steps("Episode 1\tEpisode 2\n11 up -1 12\t31 up -1 32")
+
+
 def test_a_sign_that_stands_apart_still_counts():
     text = "(3,1) − .04 → (3,2) - 0.5 → (4,2) − 1"
     assert [r for _, _, r, _ in steps(text)] == [-0.04, -0.5, -1]
     assert steps("31 - 32 - 42") == steps("31 32 42")
 
 
-@pytest.mark.parametrize("text", ["(2,3) E (3,3) E (4,3)", "23 right\n33 right\n43"])
+@pytest.mark.parametrize(
+    "text", ["(2,3) E (3,3) E (4,3)", "(2,3) --E--> (3,3) --E--> (4,3)", "23 right\n33 right\n43"]
+)
 def test_cells_may_alternate_with_actions(text):
     moves = [((2, 3), 1, None, (3, 3)), ((3, 3), 1, None, (4, 3))]
     assert steps(text) == [*moves, ((4, 3), None, None, None)]

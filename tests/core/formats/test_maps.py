@@ -44,6 +44,21 @@ BOOK_MAPS = {
     "spaces": "   +\n # -\nS   ",
     "a size": "3 4\n...G\n.X.-\nS...",
     "a size on two lines": "4\n3\n...G\n.X.-\nS...",
+    "lettered axes": "y/x,A,B,C,D\n3,.,.,.,1\n2,.,#,.,-1\n1,S,.,.,.",
+    "column numbers alone": "0,1,2,3\n" + COMMAS,
+    "row numbers alone": "3 . . . +1\n2 . # . -1\n1 S . . .",
+    "spaced signs": ".\t.\t.\t+ 1\n.\t#\t.\t- 1\nS\t.\t.\t.",
+    "wide gaps": ".  .  .  +\n.  #  .  -\nS  .  .  .",
+    "box lines": "┌─┬─┬─┬─┐\n│ │ │ │+│\n│ │██│ │-│\n│S│ │ │ │\n└─┴─┴─┴─┘",
+    "LaTeX": "\\begin{tabular}{|c|c|c|c|}\\hline\n & & & $+1$ \\\\ \\hline\n"
+    " & \\# & & $-1$ \\\\\n\\textbf{S} & & & \\\\\n\\end{tabular}",
+    "a terminal's colours": "...+\n.#.-\n\x1b[41mS\x1b[0m...",
+    "a dict with notes": 'MAPS = {\n "small": (\n "...+",  # top row\n ".#.-",\n "S..."\n ),\n}',
+    "NumPy": "array([['.', '.', '.', '+'],\n ['.', '#', '.', '-'],\n ['S', '.', '.', '.']], "
+    "dtype='<U1')",
+    "MATLAB": "[. . . 1; . NaN . -1; S . . .]",
+    "a pair of brackets for each cell": "[ ][ ][ ][+1]\n[ ][#][ ][-1]\n[S][ ][ ][  ]",
+    "a legend": "oooE\no@o!\nAooo\n\nKey: A = the start, E = goal; o = free\n@ is a wall\n! - pit",
     "fenced": "```\n...+\n.#.-\nS...\n```",
 }
 
@@ -66,6 +81,16 @@ def test_spaces_in_a_maze_are_floor(text):
 def test_dots_in_a_pac_man_layout_are_coins():
     legend = {"c": Cell(coin=1), "g": Cell(ghost=-1)}
     assert gridlab.parse("%%%%%\n%P .G").same_problem(sketch("##### / #S.cg", legend))
+
+
+def test_a_pac_man_layout_past_the_limit_opens_and_offers_floor_for_its_dots():
+    layout = f"%P{'.' * 30}G%"
+    assert gridlab.parse(layout).layout.refusal
+    found = try_parse(layout)
+    assert "past the limit" in str(found)
+    assert found.guesses == {".": "floor"}
+    assert gridlab.parse(layout, signs=found.guesses).layout.situations.count == 32
+    assert try_parse(layout, signs={".": "coin"}).layout.refusal
 
 
 def test_the_commonest_number_is_the_living_reward_and_the_rest_are_asked_about():
@@ -104,6 +129,11 @@ def test_many_numbers_are_asked_about_together():
         ("S,.\n,\n.,+", ["empty"]),
         ("S lava .\n. . +", ["lava"]),
         ("grass grass water\nS grass G\nwater water grass", ["grass", "water"]),
+        ("xoox\nS..G\nxoox", ["o"]),
+        ("S-#\n#-G", ["-"]),
+        ("S,,,1\n,#,,-1\n,,,", ["empty"]),
+        ("| | | |\n|S|#|G|", ["empty"]),
+        ("[['#', -9, -9, '#'],\n [1, 'S', ' ', ' ']]", ["-9"]),
         ("S.s\n..+", ["s"]),
         ("#####\n#S #\n#  +#", ["empty"]),
         ("+-+-+\n|S  |\n+-+-+", ["+", "-", "space", "|"]),
@@ -115,6 +145,15 @@ def test_a_sign_that_is_not_plain_is_asked_about(text, doubts):
     assert gridlab.parse(text, signs=found.guesses).height == text.count("\n") + 1
 
 
+def test_a_legend_that_says_more_than_a_kind_is_asked_about():
+    found = try_parse("S.+G\n+ is a trap\nG is the goal, worth 10")
+    assert found.guesses == {"+": "pit", "G": "goal"}
+
+
+def test_a_map_of_our_own_five_signs_is_never_asked_about():
+    assert gridlab.parse("S--\n--+").same_problem(sketch("S-- / --+"))
+
+
 @pytest.mark.parametrize(
     ("text", "signs", "cause"),
     [
@@ -124,6 +163,7 @@ def test_a_sign_that_is_not_plain_is_asked_about(text, doubts):
         ("map = 'S.+'", {"+": "wall"}, "already says"),
         ("3,9\n...\n...\nS.+", None, "size as 3 by 9"),
         ("discount: 0.9\nS.+", None, "sets a rule"),
+        ("Grid([[0, 1]], terminals=[(1, 0)])", None, "more than a grid"),
         (".,.,+\nS,.", None, "line 2.*same length"),
     ],
 )

@@ -249,3 +249,28 @@ def test_a_damaged_file_is_a_whole_policy_or_a_message(folder, samples, kind, wh
         assert len(str(error)) < 500
     else:
         np.testing.assert_array_equal(np.array(arrows) > 0, np.array(BEST) > 0)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "{(1, 1): 'up', (2, 1): 'right'}",
+        "(1,1): up\nπ(2,1) = →",
+        "Best policy: [0 1 0]",
+        "array([0, 1, 0], dtype=int64)",
+        "tensor([0., 1., 0.])",
+        "(np.int64(0), np.int64(1), np.int64(0))",
+        "{0: 0, 1: 1}",
+        "⬆\ufe0f ➡\ufe0f 🏁",
+        r"$\uparrow$ & $\rightarrow$ & +1 \\",
+    ],
+)
+def test_a_policy_reads_as_a_program_or_a_slide_shows_it(tmp_path, text):
+    (tmp_path / "shown").write_text(text, "utf-8")
+    policy = gridlab.read_policy(tmp_path / "shown", sketch("S.+"), "gridlab")
+    assert policy.arrows.tolist() == [[1, 2, 0]]
+
+
+@pytest.mark.parametrize("text", ["cool: fast\nwarm: slow", "{'cool': 'fast', 'warm': 'slow'}"])
+def test_a_tables_policy_may_pair_names(folder, text):
+    assert read(folder, text, gridlab.load("racing-car")) == [2, 1, 0]

@@ -32,6 +32,8 @@ FORMS = {
     "padded": CAR.replace(",", " , "),
     "a title and empty rows": "Racing, week 3\n,,,,\n" + CAR.replace("\n", "\n,,,,\n"),
     "the book's titles": CAR.replace("s,a,s_next,p,r", 'State,Action,s′,"T(s,a,s\')",Reward'),
+    "a row for the terminal": CAR + "overheated,-,,,\n",
+    "a spaced sign": CAR.replace("-", "- "),
     "percentages": CAR.replace("0.5", "50%"),
     "fractions": CAR.replace("0.5", "1/2"),
     "columns reversed": "\n".join(",".join(row.split(",")[::-1]) for row in CAR.split()),
@@ -46,6 +48,15 @@ FORMS = {
 @pytest.mark.parametrize("form", FORMS)
 def test_a_table_reads_the_same_however_it_was_saved(form):
     assert gridlab.parse(FORMS[form]).same_problem(gridlab.parse(CAR))
+
+
+def test_a_title_may_give_the_discount():
+    assert gridlab.parse(f"Racing, gamma = 0.5\n{CAR}").discount == 0.5
+
+
+def test_an_outcome_that_is_done_ends_the_episode():
+    table = gridlab.parse("s,a,s_next,p,r,done\nA,go,B,1,3,TRUE\nB,go,B,1,1,FALSE")
+    assert gridlab.solve(table).utilities == pytest.approx([3, 20])
 
 
 def test_the_racing_car_has_its_published_values():
