@@ -49,6 +49,10 @@ class Solved(NamedTuple):
     tied: Mask
     """The options that are as good as the picked ones, to within rounding."""
 
+    def failures(self, tolerance: float) -> int:
+        good = self.error <= tolerance * np.maximum(1.0, np.abs(self.u))
+        return int(np.count_nonzero(self.unproven | ~good))
+
 
 def first_picks(options: Options, preferred: Mask) -> Ints:
     """An option for each owner: one of the `preferred` if it has any."""
@@ -82,7 +86,59 @@ def improve(
         tried.add(hash(picked.tobytes()))
         if hash(best[rows.owner].tobytes()) in tried:
             return picked, sums, advantage, rounding
+        if len(tried) > 1:
+            yield from _look_ahead(options, leak, advantage, _NOISE * sums[:, 1] + enough, picked, best)
         picked = best[rows.owner]
+
+
+def _look_ahead(
+    options: Options, leak: Floats, advantage: Floats, least: Floats, picked: Ints, best: Ints
+) -> Work[None]:
+    """Change `best` as later iterations would, by sweeps that work out how much utilities rise.
+
+    Otherwise a better way spreads by one state for each elimination.
+    """
+    import os
+    rise, quiet = np.zeros(len(leak)), 0
+    gain = np.where(advantage > least[options.owner], advantage, np.minimum(advantage, 0.0))
+    gain[picked] = 0.0
+    for sweep in range(int(len(picked) ** 0.5 * float(os.environ.get("C", 0.25)))):
+        quiet += 1
+        for part in parts(len(gain), _SLICE)[:: -1 if sweep % 2 else 1]:
+            if _raise(options, leak, gain, least, rise, best, part.start, part.stop, sweep % 2 == 1):
+                quiet = 0
+            yield "improving the policy"
+        if quiet == 4:
+            return
+
+
+@kernel
+def _raise(
+    options: Options,
+    leak: Floats,
+    gain: Floats,
+    least: Floats,
+    rise: Floats,
+    best: Ints,
+    begin: int,
+    end: int,
+    backward: bool,
+) -> bool:
+    """Say if any node changed its option. Rises only grow, so the policy is still sure to end."""
+    changed = False
+    for n in range(begin, end):
+        i = np.uint64(begin + end - 1 - n if backward else n)
+        s, onward, leaves = np.uint64(options.owner[i]), 0.0, 0.0
+        for k in span(options.first_outcome, i):
+            to = np.uint64(options.successor[k])
+            chance = options.chance[k] * (to != s)
+            onward, leaves = onward + chance * (rise[to] - rise[s]), leaves + chance
+        more = gain[i] + (1.0 - leak[s]) * onward - leak[s] * rise[s]
+        is_best = np.uint64(best[s]) == i
+        if more > (0.0 if is_best else least[s]) and leaves + leak[s] > 0:
+            rise[s], best[s] = rise[s] + more / (leak[s] + (1.0 - leak[s]) * leaves), i
+            changed |= not is_best
+    return changed
 
 
 @kernel
@@ -153,20 +209,15 @@ def optimise(
                     error += above
                 else:
                     unproven[options.owner[~(excess <= 0)]] = True
-            failures = np.count_nonzero(unproven | ~(error <= allowed))
             tied = advantage - raised >= -(2 * raised + noise)
             solved = Solved(u, error, unproven, picked, tied)
+            failures = solved.failures(tolerance)
             if not failures:
                 return solved
-            if answer is None or failures <= _failures(answer, tolerance):
+            if answer is None or failures <= answer.failures(tolerance):
                 answer = solved
             pad = rounding + least_pad
             options = options.paying(advantage + rounding + pad)
             raised, spare, enough = raised + 2 * rounding + pad, spare + pad, 0.0
     assert answer is not None
     return answer
-
-
-def _failures(solved: Solved, tolerance: float) -> int:
-    good = solved.error <= tolerance * np.maximum(1.0, np.abs(solved.u))
-    return int(np.count_nonzero(solved.unproven | ~good))

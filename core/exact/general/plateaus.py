@@ -33,7 +33,10 @@ _LEVEL = 1e-4
 def optimise_over_plateaus(equations: Equations, picks: Ints, tolerance: float) -> Work[Solved]:
     """For discount 1. `picks` must be sure to end."""
     options, unbounded = equations.options, Horizon(0.0).error
-    picks, sums, advantage, _ = yield from improve(equations, picks, np.zeros(len(options.owner)))
+    direct = yield from optimise(equations, picks, tolerance, unbounded)
+    if not direct.failures(tolerance):
+        return direct
+    picks, sums, advantage, _ = yield from improve(equations, direct.picked, np.zeros(len(options.owner)))
     u, size, _ = sums.T
     easier, easier_picks, leader = equations, picks, np.arange(len(u), dtype=np.int32)
     for _ in range(_ROUNDS):
@@ -52,7 +55,7 @@ def optimise_over_plateaus(equations: Equations, picks: Ints, tolerance: float) 
         if not above.unproven.any() and np.all(error <= tolerance * np.maximum(1.0, np.abs(u))):
             tied = advantage >= -8 * EPSILON * size[options.owner]
             return Solved(u, error, above.unproven, picks, tied)
-    return (yield from optimise(equations, picks, tolerance, unbounded))
+    return direct
 
 
 def _plateaus(options: Options, u: Floats, level: float) -> Work[Numbers | None]:
