@@ -4,17 +4,27 @@ from typing import NamedTuple
 
 import numpy as np
 
+from gridlab.core.exact.general.elimination import visits
+from gridlab.core.exact.general.graph import firsts
+from gridlab.core.exact.general.options import Options
+from gridlab.core.exact.general.policy_sweeps import is_tangled
+from gridlab.core.exact.general.pushing import visits_by_pushing
+from gridlab.core.exact.general.reach import reachable
 from gridlab.core.exact.policies import as_policy
 from gridlab.core.mdp.policy import Policy, PolicyLike
 from gridlab.core.mdp.problem import Problem
 from gridlab.core.mdp.tables import Mdp, action_counts, outcomes_of
-from gridlab.core.support.arrays import Floats, Ints
+from gridlab.core.support.arrays import Floats, Ints, parts
 from gridlab.core.support.work import Work
 
 _LAPS = 20
 """A route follows a robot that never ends for about this many steps a state."""
 _FAINT = 0.005
 """A route leaves out what is expected less often than this in an episode."""
+_FEW = 1000
+"""So many nodes are quickly eliminated, however tangled."""
+_PART = 1 << 13
+"""Nodes whose outcomes are listed between pauses."""
 
 
 class Flows(NamedTuple):
@@ -28,27 +38,33 @@ class Flows(NamedTuple):
 
 def flows(mdp: Mdp, policy: Policy, discount: float) -> Work[Flows]:
     """A step after t others counts `discount` to the power t, which must be below 1."""
-    from scipy.sparse import csr_array, eye_array
-    from scipy.sparse.csgraph import dijkstra
-    from scipy.sparse.linalg import splu
+    table = policy.table(mdp.n_actions)
+    nodes = yield from reachable(mdp, mdp.starts, table)
+    nodes = nodes[action_counts(mdp, nodes) > 0]
+    if not len(nodes):
+        return Flows(nodes, nodes, nodes, np.zeros(0))
+    pieces = []
+    for part in parts(len(nodes), _PART):
+        chances = table.chances[table.row.take(nodes[part], mode="clip")]
+        chances[nodes[part] > mdp.n_states] = np.eye(1, mdp.n_actions)
+        which, actions = np.nonzero(chances)
+        source, k, successor = outcomes_of(mdp, nodes[part][which], actions)
+        chance = chances[which, actions][source] * mdp.chance[k]
+        pieces.append((part.start + which[source], k, successor, chance))
+        yield "following the policy"
+    owner, k, successor, chance = map(np.concatenate, zip(*pieces, strict=True))
 
-    n, table = len(mdp.pattern), policy.table(mdp.n_actions)
-    chances = np.zeros((n, mdp.n_actions))
-    chances[: mdp.n_states], chances[mdp.n_states :, 0] = table.chances[table.row], 1.0
-    nodes, actions = np.nonzero(chances * (action_counts(mdp, np.arange(n)) > 0)[:, None])
-    source, k, successor = outcomes_of(mdp, nodes, actions)
-    node, chance = nodes[source], chances[nodes, actions][source] * mdp.chance[k]
-    onward = chance * np.where(node < mdp.n_states, discount, 1.0)
-    moves = csr_array((onward, (node, successor)), (n, n))
-    visits = np.zeros(n)
-    yield "following the policy"
-    if len(mdp.starts):
-        reached = np.flatnonzero(dijkstra(moves, indices=mdp.starts, min_only=True) < np.inf)
-        visits[mdp.starts] = mdp.start_chances
-        equations = (eye_array(len(reached)) - moves[reached][:, reached]).T.tocsc()
-        visits[reached] = splu(equations, diag_pivot_thresh=0).solve(visits[reached])
-    count = visits[node] * chance
-    return Flows(*(column[count > 0] for column in (node, k, successor, count)))  # type: ignore[arg-type]
+    # The chain is of just these nodes, and one more for every ending.
+    m, own = len(nodes), np.arange(len(nodes), dtype=np.int32)
+    number, unpaid = np.full(len(mdp.pattern), m, np.int32), np.zeros(m)
+    number[nodes] = own
+    chain = Options(own, own, unpaid, unpaid, firsts(np.bincount(owner)), number[successor], chance)
+    start = np.bincount(number[mdp.starts], mdp.start_chances, m + 1).astype(np.float64)
+    leak = np.append((nodes < mdp.n_states) * (1 - discount), 0.0)
+    count = visits_by_pushing if m > _FEW and is_tangled(mdp) else visits
+    times = (yield from count(chain, start, leak))[owner] * chance
+    happens = times > 0
+    return Flows(nodes[owner[happens]], k[happens], successor[happens], times[happens])
 
 
 class Route(NamedTuple):

@@ -93,7 +93,12 @@ def _factor(
     sums[:m, :-1], sums[:m, -1] = rewards[order], 1.0
     component = np.append(component[owner], np.int32(-1))
     factors = _Factors(rank, component, sums, _Rows.empty(m), _Rows.empty(m * keep_detours))
-    scratch = np.zeros(m, bool), np.zeros(m + 1), np.empty(m + 1), np.empty(m + 1, np.int32)
+    scratch = (
+        np.zeros(m, bool),
+        np.zeros(m + 1),
+        np.empty(m + 1),
+        np.zeros((3, (m >> 6) + 2), np.int64),
+    )
     progress, longest = np.zeros(3, np.int64), m + 2 + np.diff(chain.first_outcome).max(initial=0)
     while progress[_SOLVED] < m:
         yield "solving a policy's equations"
@@ -117,11 +122,11 @@ def _eliminate(
     chained: Mask,
     row: Floats,
     run: Floats,
-    heap: Numbers,
+    bits: Ints,
 ) -> None:
     """Rewrite rows so that each leads only to later nodes, and solve each finished component.
 
-    `row` is the row in hand, spread out, and `heap` lists its entries. A node is `chained` if it
+    `row` is the row in hand, spread out, and `bits` marks its entries. A node is `chained` if it
     leads to the next, and otherwise just where the next one leads. Chained rows are summed in `run`
     first, which needs no indexing: on open ground that is nearly all of the work.
     """
@@ -139,18 +144,23 @@ def _eliminate(
         slot = detours.begin[i] if keep else 0
         if begin[i] + longest > len(targets) or (keep and slot + longest > len(detours.targets)):
             break
-        # With these two never 0, they are never listed again.
+        # With this never 0, it is never marked.
         own_leak = leak[chain.owner[order[i]]]
-        row[i], row[end], heap[0], listed = 1.0, own_leak + _NEGLIGIBLE, end, 1
+        row[i], lowest = 1.0, i
+        _add(row, bits, end, own_leak + _NEGLIGIBLE)
         for outcome in span(chain.first_outcome, order[i]):
             k, through = rank[chain.successor[outcome]], (1.0 - own_leak) * chain.chance[outcome]
             if k < solved:
                 _add_sums(sums, i, through, k)
                 if keep:
                     detours.targets[slot], detours.chances[slot], slot = k, through, slot + 1
-            listed = _add(row, heap, listed, end if k < solved else k, through)
-        while heap[0] < i:
-            k, listed = _pop(heap, listed), listed - 1
+            k = end if k < solved else int(k)
+            lowest = min(lowest, k)
+            _add(row, bits, k, through)
+        while True:
+            k = lowest = _pop(bits, lowest)
+            if k > i:
+                break
             if row[k] == 0.0:
                 continue
             first, length = begin[k], begin[k + 1] - begin[k]
@@ -169,15 +179,19 @@ def _eliminate(
                     break
                 k, done, through = k + 1, done + 1, row[k + 1] + run[done]
             for entry in range(np.uint64(done), np.uint64(length)):
-                listed = _add(row, heap, listed, targets[np.uint64(first) + entry], run[entry])
+                _add(row, bits, int(targets[np.uint64(first) + entry]), run[entry])
             work += 2 * length
-        first, leaving = begin[i], 0.0
-        begin[i + 1], row[i] = first + listed, 0.0
+        first, leaving, listed, row[i] = begin[i], 0.0, 0, 0.0
+        while True:
+            entry, listed = np.uint64(first + listed), listed + 1
+            targets[entry], weights[entry], leaving, row[k] = k, row[k], leaving + row[k], 0.0
+            if k == end:
+                break
+            k = _pop(bits, k)
+        begin[i + 1] = first + listed
         follows = i > 0 and first - begin[i - 1] == listed + 1 and targets[begin[i - 1]] == i
-        for entry in range(first, first + listed):
-            j = targets[entry] = _pop(heap, begin[i + 1] - entry)
-            follows = follows and targets[entry - listed] == j
-            weights[entry], leaving, row[j] = row[j], leaving + row[j], 0.0
+        for entry in range(first, first + listed * follows):
+            follows &= targets[entry - listed] == targets[entry]
         for entry in range(first, first + listed):
             weights[entry] /= leaving
         for column in range(sums.shape[1]):
@@ -185,7 +199,7 @@ def _eliminate(
         if keep:
             detours.chances[slot], detours.begin[i + 1] = leaving, slot + 1
         chained[i - 1] = follows
-        i, work = i + 1, work + 64 * listed + 256
+        i, work = i + 1, work + 32 * listed + 256
         unsolved = i if component[i] != component[i - 1] else unsolved
     progress[_NEXT], progress[_SOLVED], progress[_UNSOLVED] = i, solved, unsolved
 
@@ -197,31 +211,39 @@ def _add_sums(sums: Floats, i: int, chance: float, k: int) -> None:
 
 
 @helper
-def _add(row: Floats, heap: Numbers, listed: int, j: int, chance: float) -> int:
-    """Add to entry `j` of the row in hand. Return the new length of the heap."""
+def _add(row: Floats, bits: Ints, j: int, chance: float) -> None:
+    """Add to entry `j` of the row in hand. Each level of `bits` marks the words in use below it."""
     if row[np.uint64(j)] != 0.0:
         row[np.uint64(j)] += chance
-        return listed
-    if chance < _NEGLIGIBLE:
-        return listed
-    row[j], slot = chance, listed
-    while slot > 0 and heap[(slot - 1) >> 1] > j:
-        heap[slot] = heap[(slot - 1) >> 1]
-        slot = (slot - 1) >> 1
-    heap[slot] = j
-    return listed + 1
+    elif chance >= _NEGLIGIBLE:
+        row[np.uint64(j)] = chance
+        for level in range(3):
+            bits[level, np.uint64(j >> 6 * level + 6)] |= np.int64(1) << (j >> 6 * level & 63)
 
 
 @helper
-def _pop(heap: Numbers, length: int) -> int:
-    least, moved, slot, child = heap[0], heap[length - 1], 0, 1
-    while child < length - 1:
-        child += heap[child + 1] < heap[child]
-        if moved <= heap[child]:
+def _pop(bits: Ints, least: int) -> int:
+    """Unmark and return the first entry, which is no less than `least`."""
+    j = least >> 6
+    if not bits[0, np.uint64(j)]:
+        j = least >> 18
+        while not bits[2, np.uint64(j)]:
+            j += 1
+        j = j << 6 | _lowest_bit(bits[2, np.uint64(j)])
+        j = j << 6 | _lowest_bit(bits[1, np.uint64(j)])
+    j = j << 6 | _lowest_bit(bits[0, np.uint64(j)])
+    for level in range(3):
+        word = np.uint64(j >> 6 * level + 6)
+        bits[level, word] &= bits[level, word] - 1
+        if bits[level, word]:
             break
-        heap[slot], slot, child = heap[child], child, 2 * child + 1
-    heap[slot] = moved
-    return int(least)
+    return j
+
+
+@helper
+def _lowest_bit(word: int) -> int:
+    """Its place is the exponent of that bit as a float: 11 bits, from the 52nd, with 1023 added."""
+    return (int(np.float64(word & -word).view(np.int64)) >> 52 & 2047) - 1023
 
 
 @kernel

@@ -4,6 +4,7 @@ It costs a sparse elimination an iteration, whatever the discount, and so takes 
 would be slow. At discount 1 the first policy must end, and every loop must lose.
 """
 
+import math
 from collections.abc import Callable
 from typing import NamedTuple
 
@@ -87,7 +88,9 @@ def improve(
         if hash(best[rows.owner].tobytes()) in tried:
             return picked, sums, advantage, rounding
         if len(tried) > 1:
-            yield from _look_ahead(options, leak, advantage, _NOISE * sums[:, 1] + enough, picked, best)
+            yield from _look_ahead(
+                options, leak, advantage, _NOISE * sums[:, 1] + enough, picked, best
+            )
         picked = best[rows.owner]
 
 
@@ -98,17 +101,19 @@ def _look_ahead(
 
     Otherwise a better way spreads by one state for each elimination.
     """
-    import os
     rise, quiet = np.zeros(len(leak)), 0
     gain = np.where(advantage > least[options.owner], advantage, np.minimum(advantage, 0.0))
     gain[picked] = 0.0
-    for sweep in range(int(len(picked) ** 0.5 * float(os.environ.get("C", 0.25)))):
+    # At most about half the time of an elimination.
+    for sweep in range(math.isqrt(len(picked)) // 8):
         quiet += 1
         for part in parts(len(gain), _SLICE)[:: -1 if sweep % 2 else 1]:
-            if _raise(options, leak, gain, least, rise, best, part.start, part.stop, sweep % 2 == 1):
+            if _raise(
+                options, leak, gain, least, rise, best, part.start, part.stop, sweep % 2 == 1
+            ):
                 quiet = 0
             yield "improving the policy"
-        if quiet == 4:
+        if quiet == 4:  # twice each way
             return
 
 

@@ -36,7 +36,9 @@ def optimise_over_plateaus(equations: Equations, picks: Ints, tolerance: float) 
     direct = yield from optimise(equations, picks, tolerance, unbounded)
     if not direct.failures(tolerance):
         return direct
-    picks, sums, advantage, _ = yield from improve(equations, direct.picked, np.zeros(len(options.owner)))
+    picks, sums, advantage, _ = yield from improve(
+        equations, direct.picked, np.zeros(len(options.owner))
+    )
     u, size, _ = sums.T
     easier, easier_picks, leader = equations, picks, np.arange(len(u), dtype=np.int32)
     for _ in range(_ROUNDS):

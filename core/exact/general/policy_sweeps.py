@@ -33,15 +33,23 @@ _LONGEST = 1e6
 """The most sweeps that one extrapolation stands for."""
 
 
+def is_tangled(mdp: Mdp) -> bool:
+    """Whether it has ghosts or, by a sample, outcomes that are scattered over all its states."""
+    if mdp.width:
+        return len(mdp.pattern) > 2 * mdp.n_states
+    sample = np.arange(mdp.n_states // 2, min(mdp.n_states // 2 + BLOCK, mdp.n_states))
+    blocks = outcomes_of(mdp, sample[roles(mdp, sample) == CHOOSES]).successor // BLOCK
+    return len(set(blocks.tolist())) > min(BLOCK, mdp.n_states // BLOCK) // 2
+
+
 def mixes_quickly(task: Task) -> bool:
-    """Whether it has a ghost on a small board, no ending to spread from, or scattered outcomes."""
+    """Whether it is tangled, or a table that has no ending for news to spread from."""
     mdp = task.mdp
     if mdp.width:
-        return len(mdp.pattern) > 2 * mdp.n_states and 0 < task.board <= _SMALL_BOARD
-    acts = roles(mdp) == CHOOSES
-    sample = np.flatnonzero(acts[len(acts) // 2 :][:BLOCK]) + len(acts) // 2
-    scattered = len(set((outcomes_of(mdp, sample).successor // BLOCK).tolist())) > BLOCK // 2
-    return scattered or (bool(acts.all()) and mdp.n_states not in mdp.offset)
+        return is_tangled(mdp) and 0 < task.board <= _SMALL_BOARD
+    return is_tangled(mdp) or (
+        bool(np.all(roles(mdp) == CHOOSES)) and mdp.n_states not in mdp.offset
+    )
 
 
 class _Chain(NamedTuple):
