@@ -53,5 +53,5 @@ def _count(problem: Problem, policy: Policy) -> Work[Endings]:
     places = np.argsort(-by_place, kind="stable")[: np.count_nonzero(by_place)].tolist()
     steps = np.inf if never else float((counts * ~stops)[: end(mdp)].sum())
     return Endings(
-        {layout.name(s): float(by_place[s]) for s in places}, float(never / total), steps
+        {layout.place_name(s): float(by_place[s]) for s in places}, float(never / total), steps
     )

@@ -16,15 +16,13 @@ from gridlab.core.exact.general.policy_sweeps import PolicySweeps, mixes_quickly
 from gridlab.core.exact.grid.repair import repair
 from gridlab.core.exact.grid.sweeps import tile_sweeps
 from gridlab.core.exact.sweeps.base import STEP, Sweeps
-from gridlab.core.exact.sweeps.converge import converge, patience
+from gridlab.core.exact.sweeps.converge import FEW, converge, patience
 from gridlab.core.exact.sweeps.horizon import Horizon
 from gridlab.core.exact.sweeps.rules import LOST, SweepRules, rules_for, usual_reward
 from gridlab.core.exact.task import Answer, Task
 from gridlab.core.support.arrays import Floats, Mask
 from gridlab.core.support.work import Work
 
-_FEW = 500
-"""So few states are quickly swept as they are, even before anything is compiled."""
 _REPAIR = 300
 """Sweeps of everything after which an edit is not worth following any further."""
 _GUESS = 600
@@ -32,7 +30,7 @@ _GUESS = 600
 
 
 def sweeps_for(task: Task, rules: SweepRules) -> Sweeps:
-    if task.mdp.n_states <= _FEW:
+    if task.mdp.n_states <= FEW:
         return BlockSweeps(task, rules)
     return tile_sweeps(task, rules) or (PolicySweeps if mixes_quickly(task) else BlockSweeps)(
         task, rules
@@ -89,8 +87,10 @@ class Solver:
         """The `lost` nodes are left out."""
         sweeps = yield from self._lay_out(lost)
         self.reusable = lost is None or not lost.any()
-        may_gain = guessing and sweeps.facts[STEP].max() > 0
-        answer = yield from self._converge(sweeps, _GUESS if may_gain else patience(self.task))
+        most = patience(self.task)
+        if guessing and sweeps.facts[STEP].max() > 0:
+            most = min(most, _GUESS)
+        answer = yield from self._converge(sweeps, most)
         # Where the graph has shown a state to be finite, the floor was not deep enough.
         if answer is None or (lost is not None and answer.troubles):
             self.reusable = False
@@ -138,7 +138,9 @@ class Solver:
         if self.task.policy is None and self._usual < 0:
             sweeps = yield from self._lay_out(lost)
             sweeps.fix(free, 0.0)
-            yield from sweeps.settle(-1e-13 * self._usual, _GUESS * sweeps.count)
+            yield from sweeps.settle(
+                -1e-13 * self._usual, min(_GUESS, patience(self.task)) * sweeps.count
+            )
 
     def _eliminate(self, model: MdpGraph | None = None, fates: Fates | None = None) -> Work[Answer]:
         task = self.task

@@ -12,6 +12,8 @@ from gridlab.core.exact.sweeps.base import LAST_STEP, STEP, Sweeps
 from gridlab.core.exact.task import Answer, Task, Trouble
 from gridlab.core.support.work import Work
 
+FEW = 500
+"""So few states are quickly solved from their own tables, even before anything is compiled."""
 _SMALL = 1024
 """Up to this many states, sweeps go on until only rounding is left: it takes no time."""
 _REMINDERS = 5
@@ -24,7 +26,9 @@ _NEARLY_ONE = 1e-4
 
 def patience(task: Task) -> float:
     """How many sweeps of everything take about as long as elimination would."""
-    n = max(task.mdp.n_states, 128)
+    n = task.mdp.n_states
+    if n <= FEW:
+        return 100  # in plain Python, where the time matters
     if task.policy is None:
         return 4000 + 30 * math.sqrt(n) + 1e6 / n  # the last is for Python's own time
     # One elimination will do, so sweeps get long only where the discount ensures their end:

@@ -47,7 +47,7 @@ def test_it_passes_pits_on_the_way_and_takes_a_key():
     world = World.blank(900, 5, discount=0.8).paint([(x, 1) for x in range(9, 890, 40)], PIT)
     world = world.paint([(895, y) for y in range(1, 6)], Cell(door="red")).paint((900, 3), GOAL)
     world = world.paint((1, 3), Cell(key="red")).paint((450, 3), Cell(start=True))
-    assert [at[:2] for at in assert_arrives(world).chances] == [(900, 3)]
+    assert assert_arrives(world).chances == {(900, 3): pytest.approx(1)}
 
 
 def test_it_arrives_past_a_ghost_that_is_shut_in():
