@@ -111,10 +111,9 @@ def compare(**options: Any) -> None:
         )
         _deliver(recipe, options)
 
-    failures = watch(plan, deliver, options["scheduler"]).failures
-    if len(failures) == len(plan.variants):
-        variant, seed, message = min(failures)
-        raise GridlabError(f"{plan.variants[variant].label}, seed {seed}: {message}")
+    finished = watch(plan, deliver, options["scheduler"])
+    if not finished.trials:
+        raise GridlabError(finished.first_failure)
 
 
 def watch(

@@ -1,6 +1,6 @@
 """Choose what to compare, or a figure of the course; watch the runs come in; take them out."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
@@ -17,44 +17,28 @@ from PySide6.QtWidgets import (
 )
 
 from gridlab.app.compare.export_menu import Compared, ExportMenu
-from gridlab.app.compare.form import AGENTS, ComparisonForm, Entries
+from gridlab.app.compare.form import ComparisonForm, Entries
 from gridlab.app.compare.gallery import FigureGallery
+from gridlab.app.compare.job import ComparisonJob
 from gridlab.app.compare.results import Plotted, Results
 from gridlab.app.compare.sweeps_page import SweepsForm, SweepsView
 from gridlab.app.compare.world_picker import Sourced, WorldPicker
-from gridlab.app.support.jobs import Check, JobQueue
+from gridlab.app.support.jobs import JobQueue
 from gridlab.app.theme.colours import Theme
 from gridlab.app.widgets.basic import button, column, label, row, styled
-from gridlab.core.experiment.agents import load_agents
-from gridlab.core.experiment.compare import carry_out
-from gridlab.core.experiment.comparison import Comparison
-from gridlab.core.experiment.design import Design, design
 from gridlab.core.experiment.figure_files import CourseFigure, figure_names, load_figure
 from gridlab.core.experiment.files import ComparisonRecipe
 from gridlab.core.experiment.measures import MEASURES
 from gridlab.core.experiment.packing import pack_comparison, unpack_comparison
-from gridlab.core.experiment.variants import Entrant
 from gridlab.core.formats.workspace_parts import Arrays
 from gridlab.core.mdp.method import Method
 from gridlab.core.support.errors import GridlabError
-from gridlab.core.support.files import PathLike, located
+from gridlab.core.support.files import PathLike
 from gridlab.core.support.kernels import compiling
-from gridlab.core.support.numbers import parse_whole
 from gridlab.core.world.world import World
 
 POLL_MS = 100
 _IDLE = "Tick some methods and press Run, or choose a figure."
-
-
-class _Progress:
-    """What a job has to show so far. Each writes to one of its own."""
-
-    comparison: Comparison | None = None
-    activity = "Solving the world exactly…"
-    recipe: Callable[..., ComparisonRecipe] = ComparisonRecipe
-    as_filed = False
-    """Whether it is a figure with none of its settings changed."""
-    packed: tuple[Comparison, dict[str, Any], Arrays] | None = None
 
 
 class CompareDialog(QDialog):
@@ -71,7 +55,7 @@ class CompareDialog(QDialog):
         super().__init__(parent)
         self.setWindowTitle("Compare")
         self._open = Sourced((world,), source)
-        self._progress, self._running = _Progress(), JobQueue(self)
+        self._job, self._running = ComparisonJob(), JobQueue(self)
         self._course: CourseFigure | None = None
         self._timer = QTimer(self, interval=POLL_MS)
         self.world, self.form = WorldPicker("World"), ComparisonForm(extra_methods)
@@ -162,14 +146,14 @@ class CompareDialog(QDialog):
         if self._course:
             self.title.setText(self._course.heading)
             self.see.setText(self._course.see)
-        self.figures.setEnabled(page is not self.gallery or bool(self._progress.comparison))
+        self.figures.setEnabled(page is not self.gallery or bool(self._job.comparison))
         self.figures.setText("Back to the results" if self._returns else "Figures of the course")
         self._fail("")
         self._poll()
 
     @property
     def _returns(self) -> bool:
-        return self._pages.currentWidget() is self.gallery and bool(self._progress.comparison)
+        return self._pages.currentWidget() is self.gallery and bool(self._job.comparison)
 
     def _show_gallery(self) -> None:
         self._show_page(self.results if self._returns else self.gallery)
@@ -181,7 +165,7 @@ class CompareDialog(QDialog):
             self._fail(str(error))
             return
         self._running.cancel()
-        self._course, self._progress = course, _Progress()
+        self._course, self._job = course, ComparisonJob()
         if course.planner:
             self.sweeps_form.show_figure(course)
             self._show_page(self.sweeps)
@@ -194,7 +178,7 @@ class CompareDialog(QDialog):
             self.results.plot(Plotted(course.measure, "score", *view))
             self._show_page(self.results)
         self._start()
-        self._progress.as_filed = True
+        self._job.as_filed = True
 
     # Running.
 
@@ -208,7 +192,7 @@ class CompareDialog(QDialog):
         try:
             if self._course and self._pages.currentWidget() is self.sweeps:
                 self._fail("")
-                self._progress.as_filed = not self.sweeps_form.changes()
+                self._job.as_filed = not self.sweeps_form.changes()
                 self.sweeps.show_figure(self._course.edited(self.sweeps_form.changes()))
             else:
                 self._compare()
@@ -216,58 +200,23 @@ class CompareDialog(QDialog):
             self._fail(str(error))
 
     def _compare(self) -> None:
-        entries, folder, limit = self.form.entered(), self.form.marked_folder, self.form.time_limit
-        first, later = self.world.chosen or self._open, self.form.change_to.chosen or self._open
-        entrants, seconds, change = self.form.entrants(entries), limit.value(), None
-        if entries.change_at:
-            with located("Change at step"):
-                change = int(parse_whole(entries.change_at)), later.worlds[0]
-        episodes, steps = (
-            entries.length if entries.unit == u else None for u in ("episode", "step")
-        )
-
-        def planned(agents: Iterable[Method[Any]]) -> Design:
-            everyone: list[Entrant] = [*entrants, *agents]
-            return design(
-                first.worlds, everyone, entries.seeds, episodes, entries.settings, steps, change
-            )
-
-        plan = None if folder else planned([])  # a slip in typing should leave the results up
+        job, first = ComparisonJob(), self.world.chosen or self._open
+        work = job.prepare(self.form, first)  # first, since a slip should leave the results up
         course = self._course
         if course and (course.planner or first.worlds != (course.variations or (course.world,))):
             self._course = None  # its sentence is about another world
             self.results.plot(self.results.plotted._replace(early=None, y_range=None))
         self.results.show_comparison(None)
-        progress = self._progress = _Progress()
-        agents = (folder,) if folder and not any(m.group == AGENTS for m, _ in entrants) else ()
-        progress.recipe = partial(
-            ComparisonRecipe, source=first.source, change_source=later.source, agents=agents
-        )
-
-        def work(check: Check) -> None:
-            def loading(done: int, total: int) -> None:
-                check()
-                progress.activity = f"Loading the agents: {done:,} of {total:,}…"
-
-            def report(comparison: Comparison) -> None:
-                check()
-                if not progress.comparison or comparison.finished > progress.comparison.finished:
-                    progress.comparison = comparison
-
-            whole = plan or planned(load_agents(folder or (), seconds, loading))
-            carry_out(whole, on_progress=report, on_slice=check)
-
-        self._running.start(work, lambda _: self._explain_failure(not folder))
+        self._job = job
+        self._running.start(work, None if self.form.marked_folder else self._explain_failure)
         self._show_page(self.results)
 
-    def _explain_failure(self, unasked: bool) -> None:
-        comparison = self._progress.comparison
-        if unasked and comparison and comparison.failures:
-            variant, seed, message = min(comparison.failures)
-            self._fail(f"{comparison.design.variants[variant].label}, seed {seed}: {message}")
+    def _explain_failure(self, _: object) -> None:
+        if (comparison := self._job.comparison) and comparison.failures:
+            self._fail(comparison.first_failure)
 
     def _poll(self) -> None:
-        busy, comparison = self._running.busy, self._progress.comparison
+        busy, comparison = self._running.busy, self._job.comparison
         if not busy:
             self._timer.stop()
         elif not self._timer.isActive():
@@ -280,7 +229,7 @@ class CompareDialog(QDialog):
         self.progress.setValue(runs)
         if comparison is None:
             idle = "Change a setting, and press Run." if page is self.sweeps else _IDLE
-            self.status.setText(self._progress.activity if busy else idle)
+            self.status.setText(self._job.activity if busy else idle)
             return
         self.results.show_comparison(comparison)
         ending = "" if busy or comparison.complete else " Stopped."
@@ -297,23 +246,23 @@ class CompareDialog(QDialog):
     # Taking results out, and keeping them.
 
     def _offer_exports(self) -> None:
-        comparison, plotted = self.results.shown or self._progress.comparison, self.results.plotted
+        comparison, plotted = self.results.shown or self._job.comparison, self.results.plotted
         if self._pages.currentWidget() is self.sweeps and self.sweeps.shown:
-            self._menu.offer(self.sweeps.shown, self._course, self._progress.as_filed)
+            self._menu.offer(self.sweeps.shown, self._course, self._job.as_filed)
         elif comparison:
             view = {"measure": plotted.left, "against": plotted.against or None}
-            recipe = replace(self._progress.recipe(comparison, **view), early=plotted.early)
+            recipe = replace(self._job.recipe(comparison, **view), early=plotted.early)
             charts = [card.chart for card in self.results.cards]
-            self._menu.offer(Compared(recipe, charts), self._course, self._progress.as_filed)
+            self._menu.offer(Compared(recipe, charts), self._course, self._job.as_filed)
 
     def saved(self) -> tuple[dict[str, Any], Arrays] | None:
         """The comparison in hand, as plain data and arrays."""
-        comparison, course = self._progress.comparison, self._course
+        comparison, course = self._job.comparison, self._course
         if not (comparison and comparison.finished):
             return None
-        if not self._progress.packed or self._progress.packed[0] is not comparison:
-            self._progress.packed = comparison, *pack_comparison(comparison)
-        _, document, arrays = self._progress.packed
+        if not self._job.packed or self._job.packed[0] is not comparison:
+            self._job.packed = comparison, *pack_comparison(comparison)
+        _, document, arrays = self._job.packed
         view = {"entries": self.form.entered(), "plotted": self.results.plotted}
         figure = course.source if course and course.source in figure_names() else None
         return {"comparison": document, "figure": figure, **view}, arrays
@@ -321,7 +270,7 @@ class CompareDialog(QDialog):
     def restore(self, document: Mapping[str, Any], arrays: Arrays) -> None:
         """Show what `saved` gave. No agent is run. Raises `GridlabError` if it is damaged."""
         comparison = unpack_comparison(document.get("comparison", {}), arrays)
-        plan, self._progress = comparison.design, _Progress()
+        plan, self._job = comparison.design, ComparisonJob()
         self.world.choose(Sourced(plan.worlds[:1] if plan.change_at else plan.worlds))
         self.form.change_to.choose(Sourced(plan.worlds[-1:]))
         # The results matter, and how the dialog stood does not.
@@ -333,6 +282,6 @@ class CompareDialog(QDialog):
             self.form.show_entries(Entries(*document["entries"]))
             if document["figure"] in figure_names():
                 self._course = load_figure(document["figure"])
-        self._progress.comparison = comparison
-        self._progress.recipe = partial(ComparisonRecipe, source=self.world.chosen.source)  # type: ignore[union-attr]
+        self._job.comparison, (_, source) = comparison, self.world.chosen or self._open
+        self._job.recipe = partial(ComparisonRecipe, source=source)
         self._show_page(self.results)

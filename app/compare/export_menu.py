@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QMenu, QWidget
 from gridlab.app.figures.dialog import export_figure
 from gridlab.app.figures.figure import Figure, chart_figure, with_caption
 from gridlab.app.figures.policies import policies_figure
-from gridlab.app.figures.sweeps import Sweeps
+from gridlab.app.figures.sweeps import PlannerFigure
 from gridlab.app.support.jobs import JobQueue
 from gridlab.app.widgets.dialogs import ask_to_save
 from gridlab.core.experiment.figure_files import CourseFigure, figure_names
@@ -40,11 +40,13 @@ class ExportMenu(QMenu):
         self._dialog = parent
         self.queue = JobQueue(self)
 
-    def offer(self, shown: Compared | Sweeps, course: CourseFigure | None, as_filed: bool) -> None:
+    def offer(
+        self, shown: Compared | PlannerFigure, course: CourseFigure | None, as_filed: bool
+    ) -> None:
         """`as_filed`: whether what is shown is `course` with nothing changed."""
         self.clear()
         caption, recipe = course.caption if course else "", shown.recipe
-        if isinstance(shown, Sweeps):
+        if isinstance(shown, PlannerFigure):
             picture = partial(with_caption, shown.figure, caption)
             self._add_picture("Figure…", picture, shown.chart, recipe, shown.figure.title)
         else:

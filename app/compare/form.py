@@ -177,7 +177,7 @@ class ComparisonForm(QWidget):
 
     def mark_folder(self, folder: Path) -> None:
         self.folder = folder
-        self.folder_box.setText(literal(f"Each in {folder.name:.22}"))
+        self.folder_box.setText(literal(f"All in {folder.name:.22}/"))
         self.folder_box.setToolTip(tooltip(f"Running them runs every Python file in {folder}."))
         self.folder_box.setChecked(True)
         self.sections[AGENTS].heading.setChecked(True)

@@ -27,7 +27,7 @@ class FigureGallery(QScrollArea):
         super().__init__(widgetResizable=True)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        self.cards = {name: _Card(load_figure(name), theme) for name in figure_names()}
+        self.cards = {name: _FigureCard(load_figure(name), theme) for name in figure_names()}
         grid = QGridLayout()
         grid.setSpacing(8)
         for n, (name, card) in enumerate(self.cards.items()):
@@ -49,7 +49,7 @@ class FigureGallery(QScrollArea):
             self.chosen.emit(path)
 
 
-class _Card(QPushButton):
+class _FigureCard(QPushButton):
     def __init__(self, figure: CourseFigure, theme: Theme) -> None:
         super().__init__(autoDefault=False)
         self.setAccessibleName(figure.title)
@@ -61,10 +61,15 @@ class _Card(QPushButton):
             f"QPushButton:hover {{ border-color: {theme.accent}; }}"
         )
         line = self.fontMetrics().height()
-        picture = _Picture(Thumbnail(grid_only(figure.world), replace(theme, canvas=theme.panel)))
+        picture = _WorldPicture(
+            Thumbnail(grid_only(figure.world), replace(theme, canvas=theme.panel))
+        )
         picture.setFixedSize(*(round(n * line) for n in _PICTURE))
         words = column(
-            None, label(figure.title, "title", True), label(figure.book, "muted", True), None
+            None,
+            label(figure.title, "title", True),
+            label(figure.book.replace(", ", "\n"), "muted"),
+            None,
         )
         words.setSpacing(2)
         self.setLayout(row(picture, words, spacing=12, margins=(10, 10, 8, 10)))
@@ -73,7 +78,7 @@ class _Card(QPushButton):
         return QSize(0, round((_PICTURE[1] + 1.7) * self.fontMetrics().height()))
 
 
-class _Picture(QWidget):
+class _WorldPicture(QWidget):
     def __init__(self, thumbnail: Thumbnail) -> None:
         super().__init__()
         self._thumbnail = thumbnail

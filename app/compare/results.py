@@ -124,10 +124,13 @@ class Results(QWidget):
         few = len(design.variants) <= _MOST_BOARDS
         boards = active and few and all(isinstance(world, World) for world in design.worlds)
         self.policies.setVisible(boards)
-        self.cards[1].setVisible(active)  # a policy that is given has nothing to show
         marking = not few and any(variant.file for variant in design.variants)
-        self.table.fills = marking
-        for n, stretch in enumerate((5, 3 * boards, 8 * marking)):
+        self.table.fills = marking  # a class's curves would be a tangle
+        self.cards[0].setHidden(marking)
+        self.cards[1].setHidden(
+            marking or not active
+        )  # a policy that is given has no score to plot
+        for n, stretch in enumerate((5 * (not marking), 3 * boards, marking)):
             self._rows.setStretch(n, stretch)
         self._plots.setStretch(0, 3)
         self._plots.setStretch(1, 2)

@@ -5,7 +5,7 @@ from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QFormLayout, QLineEdit, QStackedWidget, QWidget
 
 from gridlab.app.compare.picture import PictureCard
-from gridlab.app.figures.sweeps import Sweeps, sweeps_figure
+from gridlab.app.figures.sweeps import PlannerFigure, sweeps_figure
 from gridlab.app.plots.card import PlotCard
 from gridlab.app.support.jobs import Check, JobQueue
 from gridlab.app.theme.colours import Theme
@@ -67,7 +67,7 @@ class SweepsView(QStackedWidget):
     def __init__(self, theme: Theme) -> None:
         super().__init__()
         self.queue = JobQueue(self)
-        self.shown: Sweeps | None = None
+        self.shown: PlannerFigure | None = None
         self._figure: CourseFigure | None = None
         self.card, self.boards = PlotCard(), PictureCard("Sweeps", theme)
         self.card.set_theme(theme)
@@ -85,13 +85,13 @@ class SweepsView(QStackedWidget):
         if figure is None:
             return
 
-        def draw(check: Check) -> tuple[Sweeps, QImage]:
+        def draw(check: Check) -> tuple[PlannerFigure, QImage]:
             sweeps = known or sweeps_figure(figure, check)
             return sweeps, QImage() if sweeps.chart else render(sweeps.figure)
 
         self.queue.start(draw, self._show)
 
-    def _show(self, drawn: tuple[Sweeps, QImage]) -> None:
+    def _show(self, drawn: tuple[PlannerFigure, QImage]) -> None:
         self.shown = drawn[0]
         self.boards.show_image(drawn[1])
         if self.shown.chart:

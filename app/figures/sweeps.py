@@ -23,14 +23,14 @@ _TIE = 1e-4
 """Utilities that have only nearly settled should still show actions that are equally good."""
 
 
-class Sweeps(NamedTuple):
+class PlannerFigure(NamedTuple):
     figure: Figure
     chart: Chart | None
     panels: list[Panel]
     recipe: Recipe
 
 
-def sweeps_figure(course: CourseFigure, check: Check = lambda *_: None) -> Sweeps:
+def sweeps_figure(course: CourseFigure, check: Check = lambda *_: None) -> PlannerFigure:
     """The arrows of a strip are greedy on its numbers, whatever policy is being evaluated."""
     assert course.planner
     run = PLANNERS[course.planner].start(course.world, course.settings)
@@ -43,7 +43,7 @@ def sweeps_figure(course: CourseFigure, check: Check = lambda *_: None) -> Sweep
             recording.sample()
 
         chart = recording.chart("utility", finish(run, sample, recording.most))
-        return Sweeps(chart_figure(chart), chart, [], recipe)
+        return PlannerFigure(chart_figure(chart), chart, [], recipe)
     check_drawable(course.world)
     shots, name = [], step_name(run.method).capitalize()
     for wanted, then in planner_at(run.result(), parse_strip(course.strip), check):
@@ -52,4 +52,4 @@ def sweeps_figure(course: CourseFigure, check: Check = lambda *_: None) -> Sweep
         shots.append((replace(shot, arrows=greedy, chances=None), f"{name} {then.sweeps:,}{last}"))
     span = scale_for(np.concatenate([shot.utilities.ravel() for shot, _ in shots]))
     panels = [Panel(Scene(shot.world, shot, span=span), caption) for shot, caption in shots]
-    return Sweeps(boards_figure(course.title, panels), None, panels, recipe)
+    return PlannerFigure(boards_figure(course.title, panels), None, panels, recipe)

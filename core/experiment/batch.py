@@ -18,11 +18,10 @@ from gridlab.core.experiment.meter import MOST_WAITING, Meter
 from gridlab.core.experiment.policy_scoring import Optimum
 from gridlab.core.experiment.trial import Failure, Trial
 from gridlab.core.learners.agents.agent import AgentError
-from gridlab.core.learners.machinery.episodes.rollout import Episodes
 from gridlab.core.learners.machinery.run import LearnerRun
 from gridlab.core.support.arrays import Floats, Ints
 from gridlab.core.support.errors import GridlabError
-from gridlab.core.support.kernels import kernel
+from gridlab.core.support.kernels import brief_kernel
 
 KEPT_STATES = 1_000_000
 """Every run keeps its final policy if they have no more states than this between them."""
@@ -150,7 +149,9 @@ class _Batch:
     def _change_world(self, run: LearnerRun, ends: Ints, sums: Floats) -> int:
         before = run.episodes
         run.change_world(self._design.worlds[1])
-        _add_up(run.take_episodes(), before, ends, sums)  # the robot's cell may have been walled in
+        _add_up(
+            run.rollout.finished(forget=True), before, ends, sums
+        )  # the robot's cell may have been walled in
         if len(self.meters) == 1:
             self.meters.append(Meter(self._job.optima[1], run, self._job.check))
         return 1
@@ -170,16 +171,15 @@ class _Batch:
         while (before := run.episodes) < episodes and (steps_before := run.steps) < steps:
             self._job.check()
             self._pace.slice(advance)
-            _add_up(run.take_episodes(), before, ends, sums)
+            _add_up(run.rollout.finished(forget=True), before, ends, sums)
 
 
-@kernel
-def _add_up(episodes: Episodes, before: int, ends: Ints, sums: Floats) -> None:
+@brief_kernel
+def _add_up(log: Floats, before: int, ends: Ints, sums: Floats) -> None:
     """One by one, so that the sums are the same however the run was sliced."""
     place = 0
-    for i in range(len(episodes.lengths)):
+    for i in range(log.shape[1]):
         while before + i >= ends[place]:
             place += 1
-        sums[place, 0] += episodes.returns[i]
-        sums[place, 1] += episodes.undiscounted[i]
-        sums[place, 2] += episodes.lengths[i]
+        for measure in range(3):
+            sums[place, measure] += log[measure, i]

@@ -20,21 +20,23 @@ _HINT = "The curves fill in as runs finish."
 _INFINITY = "∞ in some runs; the mean is of the rest"
 _WIDE_RANGE = 30
 """Lengths or settings that differ by this factor get a log axis."""
-_MOST_TICKS = 12
+_MOST_TICKS = _MOST_BANDS = 12
+"""More would run into one another."""
 
 
 def learning_chart(
     design: Design, summaries: Sequence[Summary], measure: str, best: Sequence[float]
 ) -> Chart:
     """Each variant's mean with its 95% band. `best` is the best start utility of each world."""
-    quantity, curves = find_measure(measure), []
+    quantity, curves, banded = find_measure(measure), [], len(summaries) <= _MOST_BANDS
     for colour, summary in enumerate(summaries):
         if not summary.trials:
             continue
         x, values = design.checkpoints.astype(float), summary.values(measure)
         if measure == "rms" and not design.is_long:
             x, values = np.append(0.0, x), np.insert(values, 0, summary.trials[0].first_rms, axis=1)
-        curves.append(_banded(summary.label, x, *mean_and_margin(values), colour, measure))
+        curve = _banded(summary.label, x, *mean_and_margin(values), colour, measure)
+        curves.append(curve if banded else replace(curve, style="line", band=None))
         if (infinite := np.isinf(values).any(axis=0)).any():
             name, signs = f"{summary.label}: some runs", np.where(infinite, np.inf, np.nan)
             curves.append(Curve(name, x, signs, colour, key=""))
@@ -53,7 +55,7 @@ def learning_chart(
                     line = replace(line, colour=first, key=BEST_ON_AVERAGE)
                 curves.append(line)
     return Chart(
-        f"{quantity.title}, with 95% bands" if len(design.seeds) > 1 else quantity.title,
+        f"{quantity.title}, with 95% bands" if banded and len(design.seeds) > 1 else quantity.title,
         design.unit,
         quantity.label,
         tuple(curves),

@@ -22,10 +22,10 @@ from gridlab.core.support.work import OnSlice, complete
 REPORT_SECONDS = 0.05
 QUEUED = 256
 """Batches are handed over a few at a time, so that a huge comparison starts and stops at once."""
-FEWEST_BATCHES = 8
-"""Enough to keep a laptop's cores busy to the end."""
-BATCH_WORK = 3_000_000
-"""A batch's episodes or steps times the states: a few hundredths of a second of learning."""
+BATCH_WORK, BATCH_SEEDS = 6_000_000, 250
+"""The most episodes or steps times states, and seeds, in a batch: about a tenth of a second."""
+MANY_AGENTS = 8
+"""Enough to keep a laptop's cores busy with one agent each."""
 
 
 def compare(
@@ -109,11 +109,12 @@ def carry_out(
 
 def _batches(plan: Design) -> Iterator[tuple[int, range]]:
     """A variant and some seeds. They go by seed, so that all the curves fill in together."""
-    size = plan.runs // FEWEST_BATCHES
-    # Where there are many agents, each has one process for all its runs, and fails only once.
-    if sum(bool(variant.file) for variant in plan.variants) < FEWEST_BATCHES:
-        size = min(size, BATCH_WORK // (plan.length * plan.world.mdp.n_states))
-    size = max(size, 1)
+    agents, size = sum(bool(variant.file) for variant in plan.variants), len(plan.seeds)
+    # Among many agents, each has one process for all its runs, and fails only once.
+    if agents < MANY_AGENTS:
+        fewest = 2 * MANY_AGENTS if agents else 4  # an agent's runs are far the slower
+        work = plan.length * plan.world.mdp.n_states
+        size = min(plan.runs // fewest, BATCH_WORK // work, BATCH_SEEDS) or 1
     for first in range(0, len(plan.seeds), size):
         for variant in range(len(plan.variants)):
             yield variant, plan.seeds[first : first + size]

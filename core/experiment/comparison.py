@@ -85,6 +85,12 @@ class Comparison:
                 return notice if all(notices) else f"{summary.label}: {notice}"
         return ""
 
+    @property
+    def first_failure(self) -> str:
+        """Its whole message. There must be one."""
+        variant, seed, message = min(self.failures)
+        return f"{self.design.variants[variant].label}, seed {seed}: {message}"
+
     def chart(
         self, measure: str = "return", against: str | None = None, early: int | None = None
     ) -> Chart:

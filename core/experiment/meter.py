@@ -1,7 +1,8 @@
 """Measures the estimates and policies of runs against the exact answer."""
 
+import math
 from collections.abc import Callable
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,10 +15,22 @@ from gridlab.core.mdp.policy import first_actions
 from gridlab.core.mdp.tables import ENDED, roles
 from gridlab.core.planners.auto import start_exact
 from gridlab.core.support.arrays import Floats, Ints
+from gridlab.core.support.kernels import brief_kernel
 from gridlab.core.support.work import complete
 
 MOST_WAITING = 1 << 20
-"""Readings wait to be measured together, until they have this many states between them."""
+"""Policies wait to be scored together, until they have this many states between them."""
+
+
+class _Truth(NamedTuple):
+    """What the estimates should come to."""
+
+    states: Ints
+    utilities: Floats
+    """Of those states."""
+    starts: Ints
+    start_chances: Floats
+    start_utility: float
 
 
 class Meter:
@@ -34,14 +47,15 @@ class Meter:
             rows, chances = run.followed.table(self._mdp.n_actions)
             self._followed = complete(optimum.measure(Policies(rows[None], chances)), check)
             self._its_chances = chances[rows]
-        self._at_start, utilities = exact.start_utility, exact.by_state.utilities
+        utilities = exact.by_state.utilities
         # No estimate comes any nearer to ±∞, and a state that has ended has no estimate.
-        self._states = np.flatnonzero(np.isfinite(utilities) & (roles(self._mdp) < ENDED))
-        self._exact = utilities[self._states]
-        self._utilities: list[Floats] = []
-        self._choices: list[NDArray[Any]] = []
-        self._waiting = 0
-        self._measured = [np.empty((4, 0))]
+        states = np.flatnonzero(np.isfinite(utilities) & (roles(self._mdp) < ENDED))
+        starts = self._mdp.starts, self._mdp.start_chances
+        self._truth = _Truth(states, utilities[states], *starts, exact.start_utility)
+        self._errors = [np.empty((0, 2))]
+        self._scored = [np.empty((2, 0))]
+        self._waiting: list[NDArray[Any]] = []
+        self._waiting_states = 0
 
     def read(self, run: LearnerRun) -> Reading:
         """Take the readings that `run` has noted, and one of how it stands, which is returned."""
@@ -49,49 +63,58 @@ class Meter:
         if run.has_checkpoints:
             utilities, choices = run.checkpoints()
         else:
-            utilities, chances = run.utilities_at(self._all[None]), run.chances_at(self._all[None])
-            choices = first_actions(run.arrows_at(self._all[None])) if chances is None else chances
-        self._utilities.append(utilities)
-        self._choices.append(choices)
-        self._waiting += choices.size
-        if self._waiting >= MOST_WAITING:
-            self._measure()
-        last = self._its_chances if self._followed else choices[-1].copy()
-        return Reading(utilities[-1].copy(), last)
+            states = self._all[None]
+            utilities, chances = run.utilities_at(states), run.chances_at(states)
+            choices = first_actions(run.arrows_at(states)).clip(0) if chances is None else chances
+        self._errors.append(self._errors_of(utilities))
+        if self._followed:
+            return Reading(utilities[-1].copy(), self._its_chances)
+        self._waiting.append(choices)
+        self._waiting_states += choices.size
+        if self._waiting_states >= MOST_WAITING:
+            self._score()
+        return Reading(utilities[-1].copy(), choices[-1].copy())
 
     def rms_error(self, run: LearnerRun) -> float:
-        return float(self._rms_errors(run.utilities_at(self._all)))
+        return float(self._errors_of(run.utilities_at(self._all[None]))[0, 1])
 
     def measures(self) -> Floats:
         """The score, loss, error and RMS error of every reading so far: (4, readings)."""
-        self._measure()
-        return np.hstack(self._measured)
+        self._score()
+        errors = np.vstack(self._errors).T
+        scored = self._followed or np.hstack(self._scored)
+        return np.vstack([np.broadcast_to(scored, errors.shape), errors])
 
-    def _rms_errors(self, utilities: Floats) -> Floats:
-        errors = utilities.take(self._states, axis=-1)
-        errors -= self._exact
-        rms: Floats = np.sqrt(np.einsum("...s,...s", errors, errors) / max(len(self._exact), 1))
-        return rms
+    def _errors_of(self, utilities: Floats) -> Floats:
+        errors = np.empty((len(utilities), 2))
+        _find_errors(self._truth, utilities, errors)
+        return errors
 
-    def _measure(self) -> None:
-        if not self._waiting:
-            return
-        mdp, utilities = self._mdp, np.concatenate(self._utilities)
-        measured = np.empty((4, len(utilities)))
-        measured[:2] = self._followed or complete(
-            self._optimum.measure(_policies(np.concatenate(self._choices), mdp.n_actions)),
-            self._check,
-        )
-        measured[2] = np.abs(utilities[:, mdp.starts] @ mdp.start_chances - self._at_start)
-        measured[3] = self._rms_errors(utilities)
-        self._measured.append(measured)
-        self._utilities, self._choices, self._waiting = [], [], 0
+    def _score(self) -> None:
+        if self._waiting:
+            policies = _policies(np.concatenate(self._waiting), self._mdp.n_actions)
+            self._scored.append(np.array(complete(self._optimum.measure(policies), self._check)))
+            self._waiting, self._waiting_states = [], 0
+
+
+@brief_kernel
+def _find_errors(truth: _Truth, utilities: Floats, errors: Floats) -> None:
+    """For each row, the error at the start and the RMS error."""
+    for n in range(len(utilities)):
+        at_start, squares = 0.0, 0.0
+        for i, s in enumerate(truth.starts):
+            at_start += truth.start_chances[i] * utilities[n, s]
+        for i, state in enumerate(truth.states):
+            error = utilities[n, np.uint64(state)] - truth.utilities[i]
+            squares += error * error
+        errors[n, 0] = abs(at_start - truth.start_utility)
+        errors[n, 1] = math.sqrt(squares / max(len(truth.states), 1))
 
 
 def _policies(choices: Ints | Floats, n_actions: int) -> Policies:
     """Where there is nothing to choose, the action is 0."""
     if choices.ndim == 2:
-        return Policies(choices.clip(0).astype(np.int32, copy=False), np.eye(n_actions))
+        return Policies(choices.astype(np.int32, copy=False), np.eye(n_actions))
     chances = np.nan_to_num(choices).reshape(-1, n_actions).astype(np.float64, copy=False)
     chances[~chances.any(axis=1), 0] = 1.0
     return Policies(np.arange(len(chances), dtype=np.int32).reshape(choices.shape[:2]), chances)

@@ -5,6 +5,7 @@ spend longer setting each one up than the learner took to find it. So the parts 
 laid side by side, as one Markov chain, and that is solved once.
 """
 
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -13,8 +14,12 @@ from numpy.typing import NDArray
 from gridlab.core.analysis.quality import shortfall
 from gridlab.core.analysis.score import Scorer, scorer_for
 from gridlab.core.exact.general.elimination import totals
-from gridlab.core.exact.general.moves import map_moves
-from gridlab.core.exact.solver import Solver
+from gridlab.core.exact.general.gains import find_fates
+from gridlab.core.exact.general.graph import Numbers
+from gridlab.core.exact.general.moves import MdpGraph, map_moves
+from gridlab.core.exact.general.options import Options
+from gridlab.core.exact.general.ordering import find_places
+from gridlab.core.exact.solver import sweeps_for
 from gridlab.core.exact.task import DEFAULT_TOLERANCE, Task
 from gridlab.core.mdp.problem import Problem
 from gridlab.core.mdp.results import Solution
@@ -57,17 +62,26 @@ class Optimum(NamedTuple):
         options = yield from model.options(model.moves)
         pay = chain.chance * scorer.pay(node, k, onward)
         rewards = np.column_stack([np.add.reduceat(pay, chain.first_outcome[:-1]), options.reward])
-        sums = yield from totals(options, rewards, model.leak(1 - scorer.discount))
+        places = yield from find_places(model.graph)
+        sums = yield from totals(options, rewards, model.leak(1 - scorer.discount), places)
         starts = chain.starts.reshape(-1, len(mdp.starts))
         earned, utilities = sums[starts, 0], sums[starts, 1]
-        if scorer.discount != mdp.gamma:
-            answer = yield from Solver(Task(chain, None)).solve()
-            utilities = answer.read(chain.starts).utilities.reshape(starts.shape)
+        if mdp.gamma == 1:
+            utilities = (yield from _undiscounted(model, options, places))[starts]
         # Start by start, since one that is infinite would hide the losses of the others.
         losses = shortfall(
             self.best.by_state.utilities[mdp.starts], utilities, 2 * DEFAULT_TOLERANCE
         )
         return scorer.scores(earned @ mdp.start_chances)[which], (losses @ mdp.start_chances)[which]
+
+
+def _undiscounted(model: MdpGraph, options: Options, places: Numbers) -> Work[Floats]:
+    """By node. Sweeps would be slow, since a poor policy can take very long to end."""
+    fates = yield from find_fates(model, partial(sweeps_for, Task(model.mdp, None)))
+    # A loop that pays nothing is as good as an ending.
+    finite = options.where(fates.moves & ~fates.free.moves if fates.free else fates.moves)
+    sums = yield from totals(finite, finite.reward[:, None], model.leak(0.0), places)
+    return np.where(fates.limit == 0, sums[:, 0], fates.limit)
 
 
 def optimum_of(problem: Problem) -> Work[Optimum]:

@@ -60,7 +60,7 @@ class Failure(NamedTuple):
     def brief(self) -> str:
         """One line: of a traceback the last, and where it happened."""
         lines = self.message.strip().splitlines()
-        places = [line.partition('", ')[2] for line in lines if line.startswith('  File "')]
+        places = [line.partition('", ')[2] for line in lines if line.lstrip().startswith('File "')]
         where = f" ({places[-1]})" if places else ""
         if not lines[0].startswith(("Traceback", "File", " ")):
             return lines[0].removesuffix(" It was here:") + where

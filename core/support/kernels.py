@@ -53,6 +53,11 @@ def kernel(function: F) -> F:
     return cast(F, _Kernel(function, cache=True, nogil=True))
 
 
+def brief_kernel(function: F) -> F:
+    """A kernel of a few microseconds, which keeps the GIL: getting it back would take longer."""
+    return cast(F, _Kernel(function, cache=True))
+
+
 def helper(function: F) -> F:
     """A small function that kernels call, and that is merged into them."""
     return cast(F, _Helper(function, forceinline=True, no_cpython_wrapper=True))

@@ -19,7 +19,7 @@ from gridlab.core.mdp.results import Learned
 from gridlab.core.mdp.run import Run
 from gridlab.core.mdp.tables import ABSENT, Mdp, roles
 from gridlab.core.support.arrays import Floats, Ints
-from gridlab.core.support.kernels import kernel
+from gridlab.core.support.kernels import brief_kernel
 
 
 class Readings(Run):
@@ -189,7 +189,7 @@ class Readings(Run):
         )
 
 
-@kernel
+@brief_kernel
 def _read_tables(copies: Floats, now: Floats, utilities: Floats, actions: Ints) -> None:
     width = now.shape[1]
     for n in range(len(utilities)):

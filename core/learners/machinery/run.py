@@ -240,10 +240,12 @@ class LearnerRun(Readings):
     def for_each_seed(self, seeds: Iterable[int]) -> Iterator[Self]:
         """This new run, wound back to begin with each seed in turn. That beats making new ones."""
         memory, rng = self.memory, self.learner.rng
-        blank = [(a.view(np.uint8), a.view(np.uint8).copy()) for a in self._arrays().values()]
+        # Unlike NumPy, a memoryview copies without letting go of the GIL.
+        views = [a.reshape(-1).view(np.uint8).data for a in self._arrays().values()]
+        blank = [(view, bytes(view)) for view in views]
         for seed in seeds:
-            for array, at_first in blank:
-                array[...] = at_first
+            for view, at_first in blank:
+                view[:] = at_first
             self.settings = {**self.settings, "seed": seed}
             self.memory, rng[:] = memory, new_rng(seed)
             self.rollout.kept = []

@@ -45,6 +45,9 @@ def test_every_way_to_sweep_gives_the_numbers_of_python(compared, words):
         "q-learning,sarsa temperature=0.5,2.0 --seed 7 --noise 1/3",
         f"sarsa --agent {AGENT} alpha=0.3",
         "passive-td --policy random,best",
+        "sarsa alpha=0.1,0.5 --against alpha --early 5 --measure rms",
+        "--change-at 30 --change-to bridge --discount 0.8",
+        f"sarsa --agent {shlex.quote(str(ASSETS / 'agents'))} --time-limit 50",
     ],
 )
 def test_the_recipes_command_repeats_the_comparison(compared, words):
@@ -85,6 +88,11 @@ def test_ctrl_c_prints_the_finished_runs(capsys, monkeypatch):
     [
         ("value-iteration", "is not a method of compare"),
         ("alpha=0.1 --alpha 0.2", "given twice"),
+        ("--steps 5 --episodes 5", "Give one"),
+        ("--change-at 5", "needs both"),
+        ("--steps 5 --change-at 5 --change-to cliff", "from 1 to 4"),
+        ("--change-at 5 --change-to racing-car", "cannot change into"),
+        ("--against alpha", "Sweep one"),
         ("alpha=", "is empty"),
         ("q-learning:kappa=0.5", "Unknown setting of q-learning"),
         ("--plot los=a.png", "Did you mean 'loss'"),
@@ -95,3 +103,17 @@ def test_bad_input_exits_2_with_one_message(capsys, words, message):
     assert run(["compare", "4x3", *words.split()]) == 2
     out, error = capsys.readouterr()
     assert message in error and not out
+
+
+def test_a_figure_is_copied_changed_and_drawn(capsys, tmp_path, monkeypatch, qapp):
+    monkeypatch.chdir(tmp_path)
+    assert run(["figure"]) == 0 and "Figure 8.5" in capsys.readouterr().out
+    copying = ["figure", "cliff", "--output", "mine.toml"]
+    assert (run(copying), run(copying)) == (0, 2) and "--force" in capsys.readouterr().err
+    line = "figure mine.toml seeds=2 alpha=0.1,0.2 --output a.svg --output a.csv"
+    assert run(line.split()) == 0
+    assert "SARSA α=0.2" in capsys.readouterr().out
+    assert "Cliff walking" in (tmp_path / "a.svg").read_text("utf-8")
+    assert len((tmp_path / "a.csv").read_text("utf-8").splitlines()) == 1 + 4 * 50 + 2
+    assert run(["figure", "policy-evaluation", "strip=2", "--output", "b.svg"]) == 0
+    assert "−1.750" in (tmp_path / "b.svg").read_text("utf-8")

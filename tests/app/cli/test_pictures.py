@@ -84,3 +84,27 @@ def test_given_episodes_are_plotted_one_by_one():
     Path("exam.txt").write_text("33, right, -0.04, 43\n43, exit, 1, end\n" * 2)
     curves = plotted("learn 4x3 --given exam.txt --alpha 0.5 --cell 3,3", "utility")
     assert curves["(3,3)"] == {0: 0, 1: 0, 2: pytest.approx(0.22)}
+
+
+def test_a_tables_states_are_plotted_by_name():
+    curves = plotted(
+        "solve racing-car --discount 0.5 --method value-iteration --cell warm", "utility"
+    )
+    assert [curves["warm"][n] for n in (0, 1, 2)] == [0, 1, 1.75]
+    assert curves["exact warm"][0] == pytest.approx(2.5)
+    line = "learn racing-car --discount 0.5 --steps 3000"
+    assert plotted(line, "utility").keys() == {"cool", "warm", "exact cool", "exact warm"}
+    assert plotted(line, "error").keys() == {"largest error", "policy loss"}
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ("--board a.png", "A table has no board"),
+        ("--gif a.gif", "A table has no board"),
+        ("--plot a.png --cell wram", "Did you mean 'warm'"),
+    ],
+)
+def test_what_a_table_cannot_show_gets_a_message(capsys, options, message):
+    assert run(f"solve racing-car --method value-iteration {options}".split()) == 2
+    assert message in capsys.readouterr().err

@@ -10,6 +10,7 @@ import pytest
 
 import gridlab
 from gridlab.core.experiment import executors
+from gridlab.core.experiment.design import Design
 from gridlab.core.experiment.measures import MEASURES
 from gridlab.core.support.assets import ASSETS
 
@@ -96,3 +97,16 @@ def test_an_address_where_nothing_listens_gets_a_message(monkeypatch):
         ours.bind(("127.0.0.1", 0))
         with pytest.raises(gridlab.GridlabError, match="Cannot reach a Dask scheduler"):
             gridlab.compare(WORLD, scheduler=f"tcp://127.0.0.1:{ours.getsockname()[1]}")
+
+
+def test_the_world_goes_to_the_cluster_once(client, monkeypatch):
+    sent = []
+
+    def counted(design):
+        sent.append(design)
+        return vars(design)
+
+    monkeypatch.setattr(Design, "__getstate__", counted)
+    address = client.scheduler.address
+    assert gridlab.compare(WORLD, seeds=16, episodes=10, scheduler=address).complete
+    assert len(sent) == 2  # to the scheduler, which is in this process, and on to a worker

@@ -1,6 +1,7 @@
 """The robot's way through its episodes, as seen from outside the kernel."""
 
 import copy
+from bisect import bisect_left
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -62,7 +63,7 @@ class Rollout:
         if anywhere:
             starts = np.flatnonzero(roles(mdp) == CHOOSES).astype(np.int32)
             mdp = mdp._replace(starts=starts, start_chances=np.full(len(starts), 1 / len(starts)))
-        self.starts, self._start_chances = mdp.starts, mdp.start_chances
+        self.starts, self._start_bounds = mdp.starts, np.cumsum(mdp.start_chances)[:-1]
         sampler = new_sampler(mdp) if anywhere else sampler_of(problem)
         self._ended_elsewhere = self.now["episodes"] - self.now["cuts"]
         unrolled = (0,) * mdp.n_actions if mdp.n_actions == _UNROLLED_ACTIONS else ()
@@ -171,8 +172,7 @@ class Rollout:
         """Begin an episode without a kernel, which might have to be compiled."""
         self.break_off()
         luck = float(rng[0]) / 2.0**64  # the generator's state is as random as its next draw
-        place = np.searchsorted(np.cumsum(self._start_chances)[:-1], luck)
-        self.now["s"] = self.starts[place]
+        self.now["s"] = self.starts[bisect_left(self._start_bounds, luck)]
 
     def _reset(self) -> None:
         now = self.now
