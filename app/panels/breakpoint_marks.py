@@ -17,7 +17,7 @@ QUIET_MS = 350
 LEGEND = "At a gold tick, the best policy changes."
 
 
-class Marks(QObject):
+class BreakpointMarks(QObject):
     """A slider's marks hold while it is dragged, and go when anything else changes."""
 
     def __init__(self, app_state: AppState, panel: RulesPanel) -> None:

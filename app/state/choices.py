@@ -41,6 +41,9 @@ class Choices(QObject):
         """The agents that the user has loaded."""
         return tuple(method for name, method in self.methods.items() if name not in METHODS)
 
+    def has_been_chosen(self, name: str) -> bool:
+        return name in self._settings
+
     def choose(self, name: str, settings: Settings | None = None) -> None:
         """Pick a method, with its defaults and `settings` if given, else as it was last set."""
         self.method = self.methods[name]

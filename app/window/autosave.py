@@ -65,7 +65,7 @@ class Autosave(QObject):
             if spare is not chosen:
                 spare.release()
         if chosen:
-            self._restore(chosen)
+            self._restore(chosen, otherwise)
         elif otherwise:
             otherwise()
 
@@ -97,24 +97,30 @@ class Autosave(QObject):
 
     def _is_wanted(self, spare: Spare) -> bool:
         what = f"“{spare.title[:80]}”" if spare.title else "A world"
-        text = f"{what} was left with changes that are not saved. Open it now?"
+        text = f"{what} was left with changes that are not saved. Go back to it?"
         answers = {Button.Open: "", Button.Discard: "", Button.Ignore: "Later"}
         if (answer := question(self._window, text, answers)) == Button.Discard:
             spare.discard()
         return answer == Button.Open
 
-    def _restore(self, spare: Spare) -> None:
-        def read(_: object) -> tuple[Loaded, Path | None, bytes]:
+    def _restore(self, spare: Spare, otherwise: Callable[[], object] | None) -> None:
+        def read(_: object) -> tuple[Loaded, Path | None, bytes] | str:
             try:
                 loaded = prepared(spare.read(), spare.path)
             except GridlabError as error:
                 text = f"The last workspace could not be restored, and is now {spare.set_aside()}."
-                raise GridlabError(f"{text} {error}") from None
+                return f"{text} {error}"
             name = loaded.workspace.window.get("path")
             path = Path(name) if isinstance(name, str) else None
             return loaded, path, digest_of(path)
 
-        def show(found: tuple[Loaded, Path | None, bytes]) -> None:
+        def show(found: tuple[Loaded, Path | None, bytes] | str) -> None:
+            if isinstance(found, str):
+                # Opening something else would clear a failure from the banner.
+                (self._app_state.told if otherwise else self._app_state.failed).emit(found)
+                if otherwise:
+                    otherwise()
+                return
             loaded, path, on_disk = found
             same = on_disk.hex() == loaded.workspace.window.get("digest")
             if path and on_disk and not (same or spare.unsaved):

@@ -226,9 +226,11 @@ class Window(QMainWindow):
             self.commands[offer].trigger()
 
     def _play_showcase(self) -> None:
-        self.app_state.choices.choose(SHOWCASE[1], {})
-        self.app_state.simulation.reset()  # it may have been watched before
-        self.workbench.toast.hide()
+        choices, method = self.app_state.choices, SHOWCASE[1]
+        may_have_learned = choices.has_been_chosen(method)
+        choices.choose(method, {})
+        if may_have_learned:
+            self.app_state.simulation.reset()
         self.centre.tools.select("inspect")
         self.speed.set_speed(None)
         self._unfold("plots")

@@ -2,7 +2,7 @@
 
 from PySide6.QtWidgets import QWidget
 
-from gridlab.app.panels.breakpoint_marks import Marks
+from gridlab.app.panels.breakpoint_marks import BreakpointMarks
 from gridlab.app.panels.gauge import Gauge
 from gridlab.app.panels.notice import Notice
 from gridlab.app.panels.plots import Plots
@@ -23,7 +23,7 @@ class Workbench(QWidget):
         self.tools = styled(self.centre.tools, "panel")
         self.labs = LabHost(app_state, self.centre, self.plots)
         self.side = Side(app_state, self.labs, self.plots)
-        self.marks = Marks(app_state, self.side.rules)
+        self.marks = BreakpointMarks(app_state, self.side.rules)
         self.speed = SpeedControl(app_state.simulation)
         self.gauge, self.notice = Gauge(app_state), Notice(app_state)
         self.timeline = TimelinePanel(app_state)

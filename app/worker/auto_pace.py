@@ -8,7 +8,7 @@ import math
 
 import numpy as np
 
-from gridlab.app.worker.scout import Scout
+from gridlab.app.worker.lookahead import Lookahead
 from gridlab.app.worker.story import ARRIVAL
 from gridlab.core.support.arrays import Floats
 
@@ -32,8 +32,8 @@ UNKNOWN_AHEAD = 30
 
 
 class AutoPace:
-    def __init__(self, scout: Scout, sweeps: bool) -> None:
-        self._scout, self._story = scout, scout.story
+    def __init__(self, lookahead: Lookahead, sweeps: bool) -> None:
+        self._lookahead, self._story = lookahead, lookahead.story
         self._seconds = RECOVERY_SECONDS if self._story.changed else STORY_SECONDS
         self._walk = PLANNERS_WALK if sweeps else WALK
         self._slowest_walk = SLOWEST if sweeps else WALK / 2
@@ -74,10 +74,12 @@ class AutoPace:
         return min(rate, self._walk * ramp)
 
     def steps_allowed(self, step: int) -> float:
-        """How many may be taken at once: none past the scout, the end, or the next slowing."""
+        """How many may be taken at once: none past the lookahead, the end, or the next slowing."""
         stops = [first for first, _ in self._walks() if first > step]
-        if self._scout.ahead:
-            stops.append(max(self._scout.step - self._before * self._story.awaits_arrival, step))
+        if self._lookahead.ahead:
+            stops.append(
+                max(self._lookahead.step - self._before * self._story.awaits_arrival, step)
+            )
         elif self._story.end is not None:
             stops.append(max(self._story.end, step))
         return min(stops, default=math.inf) - step

@@ -8,9 +8,9 @@ from gridlab.app.worker.activity import Activity, Exportable
 from gridlab.app.worker.clock import Clock
 from gridlab.app.worker.closing_walk import ClosingWalk
 from gridlab.app.worker.messages import RunFrame, RunSetup, Watch
-from gridlab.app.worker.narrator import Narrator
 from gridlab.app.worker.reference import QUICK_STATES, References
 from gridlab.app.worker.saved_runs import SavedRuns
+from gridlab.app.worker.story_tracker import StoryTracker
 from gridlab.app.worker.walker import Walker, move_seconds
 from gridlab.core.analysis.quality import largest_error, policy_loss
 from gridlab.core.learners.machinery.run import LearnerRun
@@ -44,7 +44,7 @@ class Learning(Activity):
 
     def begin_again(self, changed: bool = True) -> None:
         """From here on the run is not what its past would have led to, so a new story begins."""
-        self._narrator = Narrator(self._references, self.walker.run.steps, changed)
+        self._tracker = StoryTracker(self._references, self.walker.run.steps, changed)
         self._saved: SavedRuns | None = None
         self._past: Walker | None = None
         self._sought = 0
@@ -77,17 +77,17 @@ class Learning(Activity):
 
     @property
     def pending(self) -> bool:
-        return self._seeking or self._narrator.pending
+        return self._seeking or self._tracker.pending
 
     def work(self) -> None:
         if self._past and self._seeking:
             self._past.skip(self._sought - self._past.run.steps)
         else:
-            self._narrator.work()
+            self._tracker.work()
             self._follow()
 
     def pause(self) -> None:
-        self._narrator.pause()
+        self._tracker.pause()
         self._closing, self._sought = None, 0
 
     def adapt(self, setup: RunSetup) -> bool:
@@ -122,7 +122,7 @@ class Learning(Activity):
             self._past = Walker(nearest.copy())
             self._past.run.change_world(self.setup.world)  # which may have another name by now
         self._sought = step
-        self._narrator.go_to(step)
+        self._tracker.go_to(step)
 
     def play(self, steps: float, clock: Clock) -> bool:
         if self.setup.given is not None:
@@ -130,12 +130,12 @@ class Learning(Activity):
         if self._closing and self._closing.under_way and clock.automatic:
             clock.automatic_rate = self._closing.rate
             return self._closing.goes_on() or bool(clock.stop_after)
-        self._closing, narrator = None, self._narrator
+        self._closing, tracker = None, self._tracker
         if clock.playing and (self._seeking or self._references.holds_up):
             return True  # running on unmeasured would leave a gap in the plots
         self._prepare()
-        was_over, live = narrator.is_over(self.run.steps), self.walker.run
-        steps, goes_on = narrator.pace(self.run.steps, steps, clock), True
+        was_over, live = tracker.is_over(self.run.steps), self.walker.run
+        steps, goes_on = tracker.pace(self.run.steps, steps, clock), True
         if steps and self._past:
             goes_on = self._past.walk(min(steps, live.steps - self.run.steps), clock)
             self._past = self._past if self.run.steps < live.steps else None
@@ -144,7 +144,7 @@ class Learning(Activity):
             self._follow()
             if self._saved:
                 self._saved.keep(live)
-        if clock.automatic and not was_over and narrator.is_over(self.run.steps):
+        if clock.automatic and not was_over and tracker.is_over(self.run.steps):
             self._closing = ClosingWalk(self.run)
         return goes_on
 
@@ -153,13 +153,13 @@ class Learning(Activity):
         run = self.walker.run
         if (
             self._saved is None
-            and run.steps == self._narrator.first_step
+            and run.steps == self._tracker.first_step
             and SavedRuns.can_hold(run)
         ):
             self._saved = SavedRuns(run)
-        if self._narrator.can_begin():
+        if self._tracker.can_begin():
             saved = self._saved
-            self._narrator.begin(saved.latest_until(0).copy() if saved else run, bool(saved))
+            self._tracker.begin(saved.latest_until(0).copy() if saved else run, bool(saved))
 
     def _feed(self, steps: float, clock: Clock) -> bool:
         rows, run = self.setup.given or (), self.run
@@ -172,7 +172,7 @@ class Learning(Activity):
         return run.steps < len(rows)
 
     def _follow(self) -> None:
-        self._narrator.follow(self.walker.run, self.episodes)
+        self._tracker.follow(self.walker.run, self.episodes)
 
     def _sample(self, insist: bool = False) -> None:
         run, exact, history = self.walker.run, self._references.exact, self.episodes
@@ -204,7 +204,7 @@ class Learning(Activity):
             closing=closing is not None and closing.under_way,
             cursor=run.moment if self._past else None,
         )
-        frame = self._narrator.fill(frame, run)
+        frame = self._tracker.fill(frame, run)
         if frame.timeline and self._saved is None:
             frame = replace(frame, timeline=replace(frame.timeline, first=frame.timeline.last))
         return frame

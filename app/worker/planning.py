@@ -8,8 +8,8 @@ from gridlab.app.worker.activity import Activity, Exportable
 from gridlab.app.worker.auto_pace import WALK
 from gridlab.app.worker.clock import Clock
 from gridlab.app.worker.messages import RobotPath, RunFrame, RunSetup, Watch
-from gridlab.app.worker.narrator import Narrator
 from gridlab.app.worker.reference import References
+from gridlab.app.worker.story_tracker import StoryTracker
 from gridlab.app.worker.walker import Walker
 from gridlab.core.analysis.occupancy import Route
 from gridlab.core.api import Pace
@@ -150,7 +150,7 @@ class Sweeping(Planning):
         super().__init__(setup, references)
         self._begin()
         self._history.sample(0, self._run)
-        self._narrator = Narrator(references)
+        self._tracker = StoryTracker(references)
         self._furthest = 0
         self._ends_at: int | None = None
 
@@ -176,7 +176,7 @@ class Sweeping(Planning):
 
     @property
     def pending(self) -> bool:
-        return self._owes_sweeps or self._narrator.pending
+        return self._owes_sweeps or self._tracker.pending
 
     @property
     def _owes_sweeps(self) -> bool:
@@ -193,19 +193,19 @@ class Sweeping(Planning):
             return super().play(steps, clock)
         if clock.playing and self._references.holds_up:
             return True
-        if self._narrator.can_begin():
-            self._narrator.begin(self._started(), ahead=True)
-        steps = self._narrator.pace(self._run.sweeps, steps, clock)
+        if self._tracker.can_begin():
+            self._tracker.begin(self._started(), ahead=True)
+        steps = self._tracker.pace(self._run.sweeps, steps, clock)
         # Single steps add up, however quickly they come. Playing makes up no lost time.
         self._wanted = max(self._run.sweeps, 0 if clock.playing else self._wanted) + steps
         return True
 
     def pause(self) -> None:
         self._wanted = self._run.sweeps
-        self._narrator.pause()
+        self._tracker.pause()
 
     def seek(self, step: int) -> None:
-        self._narrator.go_to(step)
+        self._tracker.go_to(step)
         if step < self._run.sweeps:
             self._begin()
         self._wanted = math.inf if step == self._ends_at else step
@@ -213,12 +213,12 @@ class Sweeping(Planning):
     def work(self) -> None:
         due = self._wanted - self._run.sweeps
         if not self._owes_sweeps:
-            self._narrator.work()
+            self._tracker.work()
         elif due >= self._pace.budget:
             self._pace.slice(self._advance)
         else:
             self._advance(int(due))
-        self._narrator.follow(self._run, self._history)
+        self._tracker.follow(self._run, self._history)
 
     def _advance(self, budget: int) -> None:
         run, history = self._run, self._history
@@ -242,7 +242,7 @@ class Sweeping(Planning):
             activity=run.activity,
         )
         cursor = run.sweeps if run.sweeps < self._furthest else None
-        frame = self._narrator.fill(replace(frame, progress=progress, cursor=cursor), run)
+        frame = self._tracker.fill(replace(frame, progress=progress, cursor=cursor), run)
         return super().fill(frame)
 
     def utility_chart(self, watch: Watch) -> Chart:

@@ -9,13 +9,13 @@ from gridlab import Cell
 from gridlab.app.state.new_world import new_world
 from gridlab.app.worker import saved_runs
 from gridlab.app.worker.auto_pace import WALK, AutoPace
+from gridlab.app.worker.lookahead import Lookahead
 from gridlab.app.worker.measuring import Measurer
 from gridlab.app.worker.reference import References
-from gridlab.app.worker.scout import Scout
 from gridlab.core.registry import METHODS
 
 
-def scouted(world, method, **settings):
+def looked_ahead(world, method, **settings):
     references, run = References(), METHODS[method].start(world, settings)
     references.wants_scorer = True
     references.best.ask(world, None, 1e-9)
@@ -23,16 +23,16 @@ def scouted(world, method, **settings):
         references.followed.ask(world, followed, 1e-9)
     while references.pending:
         references.work()
-    scout = Scout(run, Measurer(references), ahead=True, changed=False)
-    while scout.ahead:
-        scout.work()
-    return scout
+    lookahead = Lookahead(run, Measurer(references), ahead=True, changed=False)
+    while lookahead.ahead:
+        lookahead.work()
+    return lookahead
 
 
-def played(scout, sweeps):
+def played(lookahead, sweeps):
     """The seconds that the story takes, and the rate at each step, on a clock of our own."""
-    pace, step, seconds, rates = AutoPace(scout, sweeps), 0, 0.0, {}
-    while step < scout.story.end:
+    pace, step, seconds, rates = AutoPace(lookahead, sweeps), 0, 0.0, {}
+    while step < lookahead.story.end:
         rate = rates[step] = pace.rate_at(step)
         wait = max(1 / rate, 1 / 30)
         step += min(max(1, round(rate * wait)), pace.steps_allowed(step))
@@ -56,24 +56,24 @@ def played(scout, sweeps):
 )
 def test_any_story_takes_twenty_to_forty_seconds_and_slows_for_its_events(world, method):
     world = gridlab.load(world) if isinstance(world, str) else gridlab.generate(*world)
-    scout = scouted(world, method)
-    seconds, rates = played(scout, METHODS[method].kind == "planner")
+    lookahead = looked_ahead(world, method)
+    seconds, rates = played(lookahead, METHODS[method].kind == "planner")
     assert 20 <= seconds <= 32  # the closing walk takes up to 8 more
-    told = [event.step for event in scout.story.events if event.step < scout.story.end]
+    told = [event.step for event in lookahead.story.events if event.step < lookahead.story.end]
     assert len(told) > 1
     assert all(rates[step] <= WALK for step in told)
 
 
 def test_the_events_are_those_of_the_run_itself():
     world = gridlab.load("dyna-maze")
-    events = {event.label: event for event in scouted(world, "q-learning").story.events}
+    events = {event.label: event for event in looked_ahead(world, "q-learning").story.events}
     assert events["first arrival"].step == gridlab.learn(world, episodes=1).lengths[0]
     learned = gridlab.learn(world, steps=events["learned"].step)
     assert gridlab.evaluate(world, learned).start_utility == pytest.approx(0.95**13)
 
 
 def test_a_learner_that_cannot_get_there_is_not_said_to_have_learned():
-    story = scouted(gridlab.load("cliff"), "sarsa", epsilon=0.3, alpha=0.1).story
+    story = looked_ahead(gridlab.load("cliff"), "sarsa", epsilon=0.3, alpha=0.1).story
     assert "levelled off" in story.events[-1].sentence
     assert story.events[-1].step == story.end
 

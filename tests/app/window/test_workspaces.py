@@ -202,3 +202,13 @@ def test_levels_and_figures_are_opened_where_they_belong(pilot):
     pilot.window.filing.open(str(ASSETS / "levels/first-steps.toml"))
     until(lambda: not pilot.window.workbench.isVisible())
     assert (pilot.window.challenges().view is not None, pilot.world) == (True, gridlab.load("4x3"))
+
+
+def test_the_launchs_argument_opens_if_the_work_offered_turns_out_damaged(launch, home, tmp_path):
+    leave_unsaved(launch, tmp_path)
+    next(home.glob("workspaces/*.gridlab")).write_bytes(b"")
+    pilot = launch()
+    with pilot.answering(Button.Open):
+        pilot.window.autosave.pick_up(lambda: pilot.window.filing.open("cliff"))
+    until(lambda: pilot.world.name == "Cliff")
+    assert "could not be restored" in pilot.window.workbench.toast.text()

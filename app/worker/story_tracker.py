@@ -6,10 +6,10 @@ from dataclasses import replace
 
 from gridlab.app.worker.auto_pace import AutoPace
 from gridlab.app.worker.clock import Clock
+from gridlab.app.worker.lookahead import Lookahead
 from gridlab.app.worker.measuring import Measurement, Measurer, steps_of
 from gridlab.app.worker.messages import RunFrame, Timeline
 from gridlab.app.worker.reference import References
-from gridlab.app.worker.scout import Scout
 from gridlab.core.learners.machinery.run import LearnerRun
 from gridlab.core.planners.machinery.run import PlannerRun
 from gridlab.core.series import RunHistory
@@ -22,14 +22,14 @@ REST, REST_AT_FULL_SPEED = 6, 50
 """While a run plays, the gauge rests this many times as long as its last reading took."""
 
 
-class Narrator:
+class StoryTracker:
     """It has nothing to say until `begin`, and lasts until the world or the settings change."""
 
     def __init__(self, references: References, first_step: int = 0, changed: bool = False) -> None:
         """`changed` says that a run which had begun now has another world or other settings."""
         self.first_step, self._changed = first_step, changed
         self._references, self._measurer = references, Measurer(references)
-        self._scout: Scout | None = None
+        self._lookahead: Lookahead | None = None
         self._pace: AutoPace | None = None
         self._pacing = False
         self._furthest = first_step
@@ -38,21 +38,23 @@ class Narrator:
         self._read_at = self._read_in = 0.0
 
     def can_begin(self) -> bool:
-        return self._scout is None and self._references.can_score
+        return self._lookahead is None and self._references.can_score
 
     def begin(self, run: LearnerRun | PlannerRun, ahead: bool) -> None:
-        self._scout = Scout(run, self._measurer, ahead, self._changed)
-        self._pace = AutoPace(self._scout, isinstance(run, PlannerRun))
+        self._lookahead = Lookahead(run, self._measurer, ahead, self._changed)
+        self._pace = AutoPace(self._lookahead, isinstance(run, PlannerRun))
 
     @property
     def pending(self) -> bool:
-        """The scout must be well ahead to set the pace, and otherwise only not behind."""
-        scout = self._scout if self._references.can_score else None
-        return bool(scout and scout.ahead and (self._pacing or scout.step < self._furthest))
+        """The lookahead must be well ahead to set the pace, and otherwise only not behind."""
+        lookahead = self._lookahead if self._references.can_score else None
+        return bool(
+            lookahead and lookahead.ahead and (self._pacing or lookahead.step < self._furthest)
+        )
 
     def work(self) -> None:
-        if self._scout:
-            self._scout.work()
+        if self._lookahead:
+            self._lookahead.work()
 
     def pause(self) -> None:
         self._pacing = False
@@ -62,7 +64,7 @@ class Narrator:
             self._pace.go_to(step)
 
     def is_over(self, step: int) -> bool:
-        end = self._scout.story.end if self._scout else None
+        end = self._lookahead.story.end if self._lookahead else None
         return end is not None and step >= end
 
     def pace(self, step: int, steps: float, clock: Clock) -> float:
@@ -82,21 +84,21 @@ class Narrator:
     def follow(self, run: LearnerRun | PlannerRun, history: RunHistory) -> None:
         """Take note of how far the real run has got, and mark its events on the plots."""
         self._furthest = max(self._furthest, steps_of(run))
-        if scout := self._scout:
-            if self._references.can_score and not scout.ahead:
-                scout.observe(run)
-            events = scout.story.events_until(self._furthest)
+        if lookahead := self._lookahead:
+            if self._references.can_score and not lookahead.ahead:
+                lookahead.observe(run)
+            events = lookahead.story.events_until(self._furthest)
             for event in events[max(self._plotted, 1) :]:
                 history.add_milestone(event.moment, event.label, event.sentence)
             self._plotted = len(events)
 
     def fill(self, frame: RunFrame, run: LearnerRun | PlannerRun) -> RunFrame:
         step, progress = steps_of(run), frame.progress
-        ends = self._scout is not None and step == self._scout.story.end
+        ends = self._lookahead is not None and step == self._lookahead.story.end
         rest = REST_AT_FULL_SPEED if progress.rate == math.inf else REST
         if reading := self._read(run, rest if frame.playing and not ends else 0):
             progress = replace(progress, score=reading.score, seen=reading.seen)
-        events = self._scout.story.events_until(self._furthest) if self._scout else ()
+        events = self._lookahead.story.events_until(self._furthest) if self._lookahead else ()
         learns = isinstance(run, LearnerRun)
         return replace(
             frame,

@@ -25,7 +25,7 @@ EPISODES_WATCHED = 50_000
 """Looking at how each episode ends is slow, so a later first arrival goes untold."""
 
 
-class Scout:
+class Lookahead:
     def __init__(
         self, run: LearnerRun | PlannerRun, measurer: Measurer, ahead: bool, changed: bool
     ) -> None:
