@@ -1,6 +1,7 @@
 """The side panel: the open lab, the method, the world's rules, the selected cell and the plots."""
 
 from PySide6.QtCore import QEvent, QObject, QSize, Qt, QTimer, Signal
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QScrollArea, QSizePolicy, QWidget
 
 from gridlab.app.panels.inspector import Inspector
@@ -14,6 +15,8 @@ from gridlab.core.mdp.run import Run
 from gridlab.core.planners.auto import AUTO
 
 WIDTH_IN_LINES = 24
+PLOTS_SHARE = 0.7
+"""Of the panel's height, the most that the plots take from settings that need it."""
 LAYOUT_MS = 30
 """A part can be scrolled to only once it has been laid out."""
 
@@ -30,16 +33,17 @@ class Side(QWidget):
         self.method, self.rules = MethodPanel(app_state), RulesPanel(app_state.document)
         self.inspector = Inspector(app_state)
         self.rules.refused.connect(app_state.failed)
+        self._plot_area = _PlotArea(plots, self)
         self.sections = {
             "method": Section("Method", self.method, self.method.picker),
             "rules": Section("World", self.rules),
-            "plots": Section("Plots", plots),
+            "plots": Section("Plots", self._plot_area),
         }
         method, rules, charts = self.sections.values()
-        content = styled(QWidget(), "panel")
+        content = QWidget()
         parts = labs, self.inspector, method, rules, None
         content.setLayout(column(*parts, spacing=8, margins=(14, 8, 12, 4)))
-        self.area = styled(_FittedArea(content), "panel")
+        self.area = _FittedArea(content)
         rule = styled(QWidget(), "rule")
         self._column = column(self.area, rule, column(charts, margins=(14, 0, 6, 4)), spacing=4)
         self.setLayout(self._column)
@@ -71,6 +75,9 @@ class Side(QWidget):
         if shown:
             self.wanted.emit()
 
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._plot_area.updateGeometry()
+
     def offer_plots(self) -> None:
         """There is something to plot."""
         if not (self._plots_chosen or self.sections["plots"].heading.isChecked()):
@@ -84,6 +91,7 @@ class Side(QWidget):
     def _follow_method(self, method: Method[Run]) -> None:
         if method is not self._method:
             self._method = method
+            self._settings_to_show().heading.setChecked(True)
             self._rearrange(plots=method is not AUTO)
 
     def _follow_play(self) -> None:
@@ -93,8 +101,11 @@ class Side(QWidget):
     def _rearrange(self, plots: bool) -> None:
         if not self._plots_chosen:
             self.sections["plots"].heading.setChecked(plots)
-        # The exact solver has nothing to set, and answers the world's sliders at once.
-        self._make_room_for(self.sections["rules" if self._method is AUTO else "method"])
+        self._make_room_for(self._settings_to_show())
+
+    def _settings_to_show(self) -> Section:
+        """The exact solver has nothing to set, and answers the world's sliders at once."""
+        return self.sections["rules" if self._method is AUTO else "method"]
 
     def _make_room_for(self, section: Section) -> None:
         """On a short screen the method's settings and the world's take turns."""
@@ -124,10 +135,11 @@ class _FittedArea(QScrollArea):
     def __init__(self, content: QWidget) -> None:
         self._content = content
         super().__init__(widgetResizable=True)
+        styled(self, "panel")
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Preferred)
-        self.setWidget(content)
+        self.setWidget(styled(content, "panel"))
 
     def sizeHint(self) -> QSize:
         hint = self._content.sizeHint()
@@ -138,3 +150,19 @@ class _FittedArea(QScrollArea):
         if event.type() in (QEvent.Type.LayoutRequest, QEvent.Type.Resize):
             self.updateGeometry()
         return super().eventFilter(watched, event)
+
+
+class _PlotArea(_FittedArea):
+    """Scrolls only where the plots would otherwise squeeze the settings out."""
+
+    def __init__(self, plots: QWidget, side: QWidget) -> None:
+        self._side = side
+        super().__init__(plots)
+        self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Expanding)
+
+    def minimumSizeHint(self) -> QSize:
+        needed = self._content.minimumSizeHint().height()
+        return QSize(0, min(needed, round(PLOTS_SHARE * self._side.height())))
+
+    def sizeHint(self) -> QSize:
+        return self.minimumSizeHint()

@@ -30,12 +30,12 @@ class TimelinePanel(QWidget):
         self.stop_after.setToolTip(tooltip("Type a number of episodes. 0 sets no limit."))
         self.stop_after.setSpecialValueText("no limit")
         self.stop_after.valueChanged.connect(self._simulation.stop_after)
-        self.stop_after.setFixedWidth(self.fontMetrics().horizontalAdvance("no limit") * 2)
+        self.stop_after.setFixedWidth(self.fontMetrics().horizontalAdvance("1000000") + 20)
         self.limit = QWidget()
         self.limit.setLayout(row(label("Stop at episode", "muted"), self.stop_after))
         layout = row(self.slider, self.counts, self.limit, self.place, spacing=12)
         # Text that asked for room would lay the whole window out again with every frame.
-        for widget, share in ((self.slider, 6), (self.counts, 9), (self.place, 2)):
+        for widget, share in ((self.slider, 6), (self.counts, 11), (self.place, 2)):
             widget.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
             layout.setStretchFactor(widget, share)
         layout.addStrut(self.stop_after.sizeHint().height() + 4)  # so that the board never jumps
@@ -52,7 +52,7 @@ class TimelinePanel(QWidget):
     def _refresh(self) -> None:
         if (frame := self._simulation.frame) is None:
             return
-        self.counts.setText("  ·  ".join(_counts(frame)))
+        self.counts.setText(" · ".join(_counts(frame)))
         counting = frame.setup.method.kind != "planner" or bool(frame.progress.steps)
         self.limit.setVisible(
             not self._appearance.presenting and (counting or bool(self.stop_after.value()))

@@ -48,7 +48,6 @@ class Workbench(QWidget):
         if hidden:
             self.side.show_plots(False)
             self.centre.tools.select("inspect")
-            self.toast.tell("The answers are hidden. Click a cell to reveal it.")
 
     def _lay_out(self) -> None:
         self._controls = row(self.timeline, spacing=10)
