@@ -8,9 +8,10 @@ import click
 from gridlab.app.cli.destinations import check_destinations, force_option, keep_input
 from gridlab.app.cli.options import F, Options, together
 from gridlab.core.formats.maps.kinds import KINDS, parse_signs
+from gridlab.core.formats.maps.reading import UnclearMap
 from gridlab.core.formats.numbering import NUMBERINGS, checked_numbering
 from gridlab.core.formats.workspace import is_workspace, read_workspace
-from gridlab.core.formats.worlds.files import BUILTIN_NAMES, load
+from gridlab.core.formats.worlds.files import BUILTIN_NAMES, load, try_load
 from gridlab.core.mdp.problem import Problem
 from gridlab.core.support.errors import GridlabError
 from gridlab.core.support.files import located
@@ -92,11 +93,21 @@ def chosen_world(options: Options) -> Any:
     """The world or table of a command, whose files must be able to hold a result for it."""
     keep_input(options["source"], options)
     problem = read_problem(options)
+    if isinstance(problem, World) and problem.layout.refusal:
+        _advise_on_signs(options)
     check_destinations(options, problem)
     if options["numbering"] is not None:
         with located("--numbering"):
             checked_numbering(options["numbering"], problem)
     return problem
+
+
+def _advise_on_signs(options: Options) -> None:
+    """A map with too many states, such as Pac-Man's, can do with some signs as plain floor."""
+    if not names_a_workspace(options["source"]):
+        found = try_load(options["source"], options["signs"])
+        if isinstance(found, UnclearMap):
+            raise found
 
 
 def names_a_workspace(source: str) -> bool:

@@ -102,6 +102,12 @@ def test_what_does_not_apply_gets_a_message(shell, line, words):
     assert words in shell.refusal(line)
 
 
+def test_a_map_with_too_many_coins_is_told_which_sign_to_make_floor(shell):
+    Path("pac.lay").write_text(f"%P{'.' * 30}G%\n")
+    assert ".=floor" in shell.refusal("solve pac.lay")
+    assert "Solved" in shell.text("solve pac.lay --sign .=floor")
+
+
 def test_the_terminal_shows_items_thin_walls_and_diagonals(capsys):
     world = KEYED.replace(actions="king").paint((2, 1), gridlab.Cell(barred=["left"]))
     best = gridlab.solve(world)
