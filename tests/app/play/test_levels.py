@@ -95,6 +95,9 @@ SOLUTIONS = {
     "optimist": sliders(initial=7),
     "daydreamer": sliders(planning_steps=7),
     "cliffhanger": sliders(method="expected-sarsa", alpha=0.95),
+    "middle-way": sliders(n=4, alpha=0.5),
+    "three-numbers": answers(1 + 1 + 1, 0.5 + 0 * 3 + 0.5 * 2, 1.4 + 2.7 + 1.4 * 2),
+    "look-alikes": sliders(features="distances", alpha=0.03),
 }
 
 TRICKS = [
@@ -134,6 +137,9 @@ TRICKS = [
     ("optimist", sliders(initial=50), 1),
     ("daydreamer", sliders(planning_steps=50), 1),
     ("cliffhanger", sliders(alpha=0.5), 0),
+    ("middle-way", sliders(alpha=0.9), 0),
+    ("middle-way", sliders(n=64, alpha=0.05), 0),
+    ("look-alikes", sliders(alpha=0.03), 0),
 ]
 
 
