@@ -4,12 +4,14 @@ import csv
 import math
 import re
 from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
 from itertools import islice
 from typing import Any, NamedTuple
 from unicodedata import normalize
 
 from gridlab.core.formats.notation import one_line
 from gridlab.core.support.errors import GridlabError
+from gridlab.core.support.numbers import parse_number
 
 TITLE_LINES = 50
 """How far down a header is looked for."""
@@ -104,6 +106,28 @@ def fields_of(line: str, delimiter: str) -> list[str]:
         return [field.strip() for field in next(_reader([line], delimiter))]
     except csv.Error:
         raise GridlabError(f"{line!r:.40} is not a row of cells.") from None
+
+
+def sheet_number(cell: str) -> float:
+    """As `parse_number`, but also `- 1`, `50%`, `nan` and `inf`."""
+    try:
+        return float(cell)  # far quicker
+    except ValueError:
+        cell = re.sub(r"^([-+−–]) +", r"\1", cell)
+        return parse_number(cell[:-1]) / 100 if cell.endswith("%") else parse_number(cell)
+
+
+def number_in(cell: str) -> float | None:
+    """None if it holds no finite number."""
+    with suppress(GridlabError):
+        if "_" not in cell and math.isfinite(number := sheet_number(cell)):  # 1_0 is not ten
+            return number
+    return None
+
+
+def whole_text(cell: str) -> str:
+    """A program that takes a column for numbers writes 3 as 3.0."""
+    return re.sub(r"^(-?\d+)\.0+$", r"\1", cell)
 
 
 def flag(word: str) -> bool:

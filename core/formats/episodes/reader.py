@@ -6,7 +6,14 @@ from itertools import pairwise, zip_longest
 from gridlab.core.formats.episodes.splitting import JOINS, Splitter, example, is_number
 from gridlab.core.formats.episodes.steps import Steps
 from gridlab.core.formats.episodes.vocabulary import Vocabulary
-from gridlab.core.formats.sheets import STEP_TITLES, column_named, fields_of, flag
+from gridlab.core.formats.sheets import (
+    STEP_TITLES,
+    column_named,
+    fields_of,
+    flag,
+    sheet_number,
+    whole_text,
+)
 from gridlab.core.learners.machinery.episodes.given_step import GivenStep
 from gridlab.core.mdp.tables import CHOOSES, EXITS
 from gridlab.core.support.errors import GridlabError
@@ -112,7 +119,7 @@ class Reader:
             raise GridlabError(
                 f"({r.replace(':', ','):.20}) is not a number. {example(names.problem)}"
             )
-        reward = parse_number(r) if r else None
+        reward = sheet_number(r) if r else None
         if not s_next and self.steps.role(s) != EXITS:
             self.steps.hold(s, action, reward)
             if ended:
@@ -173,7 +180,7 @@ class Reader:
 
     def _read_row(self, given: dict[str, str]) -> None:
         names, row = self._names, dict.fromkeys(_TITLES, "")
-        row |= {key: re.sub(r"^(\d+)\.0+$", r"\1", field) for key, field in given.items()}
+        row |= {key: whole_text(field) for key, field in given.items()}
         if row["episode"] not in ("", self._episode):
             self._episode = row["episode"]
             self.close_episode()
@@ -188,7 +195,7 @@ class Reader:
             raise GridlabError("Its s′ is empty. Name a state, or write end if the episode ends.")
         if "r" in given and not row["r"]:
             raise GridlabError("Its r is empty. Give the reward.")
-        self._take(origin, a, re.sub(r"^([-+]) +", r"\1", row["r"]), s_next, a_next, ended)
+        self._take(origin, a, row["r"], s_next, a_next, ended)
         if cut:
             self.steps.cut()
 

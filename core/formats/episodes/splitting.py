@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from gridlab.core.formats.episodes.steps import Steps
 from gridlab.core.formats.episodes.vocabulary import EXIT, Vocabulary
+from gridlab.core.formats.sheets import number_in
 from gridlab.core.mdp.problem import Problem
 from gridlab.core.mdp.tables import EXITS
 from gridlab.core.support.errors import GridlabError
@@ -41,10 +42,7 @@ def example(problem: Problem) -> str:
 
 
 def is_number(word: str) -> bool:
-    with suppress(GridlabError):
-        parse_number(word)
-        return True
-    return False
+    return number_in(word) is not None
 
 
 class Splitter:

@@ -69,7 +69,7 @@ class BoardVocabulary(Vocabulary):
         def numbered(found: re.Match[str]) -> str:
             return f"@{self._world.layout.situation_number(read_situation(found[0]))} "
 
-        return notation.plain(re.sub(rf" *\[{SITUATION}\]", numbered, line, flags=re.I))
+        return notation.plain(re.sub(rf"(?<! ) *+\[{SITUATION}\]", numbered, line, flags=re.I))
 
     def learn_names(self, line: str) -> bool:
         naming = r"([^\W\d]\w*) *= *(\d+):(\d+)"

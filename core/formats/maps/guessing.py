@@ -4,7 +4,7 @@ import re
 from typing import NamedTuple
 
 from gridlab.core.formats.maps.grid import EMPTY, SPACE, SignGrid
-from gridlab.core.formats.maps.kinds import number_in
+from gridlab.core.formats.sheets import number_in
 from gridlab.core.formats.worlds.text_map import STANDARD_SIGNS
 
 
@@ -98,7 +98,8 @@ def _numbers(grid: SignGrid, counts: dict[str, int], guesses: dict[str, Guess]) 
         # A number that covers more of the map than the floor does is more likely a cost.
         return {s: Guess("terminal", counts[s] <= max(2, counts[floors[0]])) for s in numbers}
     living, *others = numbers
-    blanks, walls = counts.get(EMPTY, 0), bool(_plainly("wall", guesses))
+    blanks = counts.get(EMPTY, 0)
+    walls = bool(_plainly("wall", guesses)) or any(s.lower() in _WALLS_IF_ALONE for s in counts)
     if blanks > counts[living] or (blanks and walls):
         return {s: Guess("terminal", walls and counts[s] < blanks) for s in numbers}
     same = [sign for sign in numbers if number_in(sign) == number_in(living)]

@@ -1,9 +1,9 @@
 """What a sign of a map can stand for, in the words of `--sign 1=wall` and `--sign G=goal:10`."""
 
 from collections.abc import Iterable, Mapping
-from contextlib import suppress
 from typing import Any, NamedTuple, TypeAlias
 
+from gridlab.core.formats.sheets import number_in
 from gridlab.core.support.errors import GridlabError, unknown
 from gridlab.core.support.numbers import parse_number
 from gridlab.core.world.cell import Cell
@@ -35,13 +35,6 @@ KINDS = {
     "door": Kind("Door", {"door": "red"}),
     "ghost": Kind("Ghost", {}, -1, "ghost"),
 }
-
-
-def number_in(sign: str) -> float | None:
-    with suppress(GridlabError):
-        if "_" not in sign:  # Python would read 1_0 as ten
-            return parse_number(sign[:1] + sign[1:].lstrip() if sign[:1] in "+-−–" else sign)
-    return None
 
 
 def amount_of(kind: str, sign: str, coded: bool) -> float | None:

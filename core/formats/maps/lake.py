@@ -3,23 +3,18 @@
 from collections.abc import Iterable
 
 from gridlab.core.formats.maps.grid import SignGrid
+from gridlab.core.formats.maps.kinds import cell_of
 from gridlab.core.formats.worlds.builtin import builtin_world
 from gridlab.core.formats.worlds.text_map import rows_of, tiles_of
 from gridlab.core.support.errors import GridlabError
-from gridlab.core.world.cell import Cell
 from gridlab.core.world.world import RULES, World
 
-LAKE_SIGNS = {
-    "F": Cell(),
-    "S": Cell(start=True),
-    "H": Cell(terminal=True, reward=0),
-    "G": Cell(terminal=True, reward=1),
-}
+LAKE_KINDS = {"F": "floor", "S": "start", "H": "terminal", "G": "goal"}
 
 
 def is_lake(grid: SignGrid) -> bool:
     letters = {sign.upper() for sign in grid.signs}
-    return letters <= LAKE_SIGNS.keys() and not letters.isdisjoint("FH")
+    return letters <= LAKE_KINDS.keys() and not letters.isdisjoint("FH")
 
 
 def with_lake_rules(world: World) -> World:
@@ -32,8 +27,9 @@ def frozen_lake(desc: Iterable[object], is_slippery: bool = True) -> World:
     if not isinstance(desc, Iterable):
         raise GridlabError(f'A desc is rows of S, F, H and G like ["SF", "HG"], not {desc!r:.40}.')
     text = _text(desc) if isinstance(desc, str | bytes) else "\n".join(map(_text, desc))
-    tiles = tiles_of(rows_of(text), LAKE_SIGNS, "A lake has only S, F, H and G.")
-    world = with_lake_rules(World(tiles, tuple(LAKE_SIGNS.values()), "Frozen lake"))
+    tiles = tiles_of(rows_of(text), LAKE_KINDS, "A lake has only S, F, H and G.")
+    cells = tuple(cell_of(kind, sign, coded=False) for sign, kind in LAKE_KINDS.items())
+    world = with_lake_rules(World(tiles, cells, "Frozen lake"))
     return world if is_slippery else world.replace(noise=0)
 
 

@@ -16,7 +16,8 @@ def split_legend(text: str) -> tuple[str, dict[str, str]]:
     """The text without its legend, and what the legend says of each sign."""
     if len(text) > _LONGEST:
         return text, {}
-    lines, legend = text.split("\n"), {}
+    lines = text.split("\n")
+    legend: dict[str, str] = {}
     for n, line in enumerate(lines):
         if len(line) < 500 and (found := _BEGINNING.search(line)):
             entries = {e["sign"]: e["meaning"] for e in _ENTRIES.finditer(line, found.end())}

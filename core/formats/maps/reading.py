@@ -8,8 +8,9 @@ import numpy as np
 
 from gridlab.core.formats.maps.grid import EMPTY, SPACE, SignGrid
 from gridlab.core.formats.maps.guessing import Guess, guess_from_legend, guess_signs, is_coded
-from gridlab.core.formats.maps.kinds import KINDS, Signs, cell_of, number_in
-from gridlab.core.formats.maps.lake import is_lake, with_lake_rules
+from gridlab.core.formats.maps.kinds import KINDS, Signs, cell_of
+from gridlab.core.formats.maps.lake import LAKE_KINDS, is_lake, with_lake_rules
+from gridlab.core.formats.sheets import number_in
 from gridlab.core.formats.shell import shell_command
 from gridlab.core.support.errors import GridlabError, unknown
 from gridlab.core.support.files import located
@@ -22,7 +23,6 @@ MOST_ASKED = 12
 """With more numbers than this in doubt, they are asked about together."""
 
 _GAP = "Its empty rows and columns count as cells, so delete any that are only a margin."
-_LAKE_KINDS = {"F": "floor", "S": "start", "H": "terminal", "G": "goal"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,7 +35,7 @@ class SignedMap:
     @cached_property
     def guesses(self) -> dict[str, Guess]:
         if is_lake(self.grid):
-            return {sign: Guess(_LAKE_KINDS[sign.upper()], True) for sign in self.grid.counts()}
+            return {sign: Guess(LAKE_KINDS[sign.upper()], True) for sign in self.grid.counts()}
         guesses = guess_signs(self.grid) | self.overruled
         doubtful = {s for s, g in guesses.items() if not g.plain and number_in(s) is not None}
         if len(doubtful) <= MOST_ASKED:

@@ -11,9 +11,8 @@ from textwrap import dedent
 from typing import NamedTuple
 
 from gridlab.core.formats.maps.grid import Row, check_height
-from gridlab.core.formats.maps.kinds import number_in
 from gridlab.core.formats.markup import INNER_LIST, QUOTED, lists_in, without_markup
-from gridlab.core.formats.sheets import fields_of
+from gridlab.core.formats.sheets import fields_of, number_in
 from gridlab.core.support.errors import GridlabError
 from gridlab.core.world.cell import MAX_SIDE
 
@@ -84,7 +83,7 @@ def _without_prose(lines: list[Line], vocabulary: Collection[str]) -> list[Line]
     """Without comments, and without titles and notes above and below the grid."""
     prose = {line for line in lines if _is_prose(_words(line), vocabulary)}
     # Letters as many as a drawn row has, such as ooxo, are a row too, though they could be a word.
-    widths = {len(line.text.strip()) for line in lines if line not in prose}
+    widths = {len(n.text.strip()) for n in lines if not (n in prose or set(n.text) & set("\t,;"))}
     prose -= {n for n in prose if n.text.strip().isalpha() and len(n.text.strip()) in widths}
     rows = [line for line in lines if line not in prose]
     if not (rows and prose):

@@ -39,10 +39,8 @@ def arrows_from(
     arrows = np.zeros(len(words), arrow_type(problem.mdp.n_actions))
     for s, word in enumerate(words):
         if names := problem.layout.action_names(s):
-            try:
+            with located(place(s)):
                 arrows[s] = _named_arrows(_tidy(word), names, order is not None)
-            except GridlabError as error:
-                raise GridlabError(f"{place(s)}: {error}") from None
     return arrows
 
 

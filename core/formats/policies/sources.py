@@ -21,6 +21,7 @@ from gridlab.core.formats.sheets import (
     column_named,
     find_header,
     records,
+    sheet_number,
     sheet_text,
 )
 from gridlab.core.mdp.problem import Problem
@@ -195,15 +196,6 @@ def state_named(problem: Problem, name: str) -> int:
     return _place(found[1], found[2], *problem.shape) + _first_state(problem, found[3] or "")
 
 
-def numbers_in(cells: Sequence[Any]) -> list[float]:
+def numbers_in(cells: Sequence[str]) -> list[float]:
     """nan for an empty one."""
-    return [_number(cell) for cell in cells]
-
-
-def _number(cell: Any) -> float:
-    if cell in ("", None):
-        return np.nan
-    try:
-        return float(cell)
-    except (ValueError, TypeError, OverflowError):
-        return parse_number(str(cell))
+    return [sheet_number(cell) if cell else np.nan for cell in cells]

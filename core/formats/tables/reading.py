@@ -13,11 +13,12 @@ from gridlab.core.formats.sheets import (
     find_header,
     flag,
     records,
+    sheet_number,
     sheet_text,
+    whole_text,
 )
 from gridlab.core.mdp.table import ENDS, OutcomeError, Table
 from gridlab.core.support.errors import GridlabError
-from gridlab.core.support.numbers import parse_number
 
 COLUMNS = ("s", "a", "s_next", "p", "r")
 
@@ -52,16 +53,16 @@ def read_table(text: str, name: str) -> Table:
             "If these are episodes to learn from, give them with a world, as in --given."
         )
     title = "\n".join(text[:_HEAD].split("\n")[: header.line - 1])
-    rows, starts, discounts = [], {}, {*map(_number, _DISCOUNT.findall(title))}
+    rows, starts, discounts = [], {}, {*map(sheet_number, _DISCOUNT.findall(title))}
     for line, cells in records(lines, header, *COLUMNS, "start", "discount", "ended"):
         s, a, s_next, p, r, start, discount, ended = cells
         try:
             if start:
-                starts[_name(s)] = _number(start)
+                starts[_name(s)] = sheet_number(start)
             if discount:
-                discounts.add(_number(discount))
+                discounts.add(sheet_number(discount))
             if (a + s_next + p + r).strip("-–—"):  # else it only names a state, as for a terminal
-                step = _name(s), _name(a), _name(s_next), _number(p), _number(r)
+                step = _name(s), _name(a), _name(s_next), sheet_number(p), sheet_number(r)
                 rows.append((line, *step, bool(ended) and flag(ended)))
         except GridlabError as error:
             if tuple(column_named(cell, _TITLES) for cell in cells[:5]) == COLUMNS:
@@ -120,16 +121,7 @@ def _name(cell: str) -> str:
 
 @lru_cache(maxsize=1 << 16)
 def _tidy_name(cell: str) -> str:
-    # A program that takes a column for numbers writes 3 as 3.0.
-    return re.sub(r"^(-?\d+)\.0+$", r"\1", normalize("NFC", sheet_text(cell)))
-
-
-def _number(cell: str) -> float:
-    try:
-        return float(cell)  # far quicker. The table refuses nan and inf.
-    except ValueError:
-        cell = re.sub(r"^([-+−–]) +", r"\1", cell)
-        return parse_number(cell[:-1]) / 100 if cell.endswith("%") else parse_number(cell)
+    return whole_text(normalize("NFC", sheet_text(cell)))
 
 
 def _blurred(name: str) -> str:

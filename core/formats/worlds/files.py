@@ -1,7 +1,7 @@
 """Opening and saving problems. The content of a file says what format it is in, not its name."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -119,17 +119,18 @@ def try_parse(
     if not isinstance(content, str) or len(content) > MAX_FILE_BYTES:
         raise GridlabError(f"A world is text of at most {MAX_FILE_BYTES // MEGABYTE} MB.")
     text = content.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
-    if is_moving_ai(text):
-        _refuse_signs(signs)
-        return read_moving_ai(text).replace(name=name)
-    if is_table(text):
-        _refuse_signs(signs)
-        return read_table(text, name)
     drawn, legend = split_legend(text)
-    if not lists_in(drawn) and is_toml(drawn):
-        _refuse_signs(signs)
-        return read_toml(text, name)
-    return read_map(sign_grid(split_rows(drawn, VOCABULARY)), name, signs or {}, legend)
+    read: Callable[[str, str], Problem]
+    if is_moving_ai(text):
+        read = read_moving_ai
+    elif is_table(text):
+        read = read_table
+    elif not lists_in(drawn) and is_toml(drawn):
+        read = read_toml
+    else:
+        return read_map(sign_grid(split_rows(drawn, VOCABULARY)), name, signs or {}, legend)
+    _refuse_signs(signs)
+    return read(text, name)
 
 
 def _refuse_signs(signs: Signs | None) -> None:

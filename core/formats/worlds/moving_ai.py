@@ -17,7 +17,7 @@ def is_moving_ai(text: str) -> bool:
     return _HEADER.match(text) is not None
 
 
-def read_moving_ai(text: str) -> World:
+def read_moving_ai(text: str, name: str) -> World:
     """Discount 1, since at 0.95 nothing beyond a few hundred steps can be told apart."""
     header = _HEADER.match(text)
     sides = dict(re.findall(r"(height|width)\s+(\d{1,9})\b", header[0].lower() if header else ""))
@@ -36,4 +36,4 @@ def read_moving_ai(text: str) -> World:
             "If the file was not cut short, correct the header."
         )
     walls = (tiles >= len(_FLOORS)).astype(tiles.dtype)
-    return World(walls, (Cell(), Cell(wall=True)), discount=1.0)
+    return World(walls, (Cell(), Cell(wall=True)), name, discount=1.0)

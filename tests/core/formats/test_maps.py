@@ -24,6 +24,7 @@ BOOK_MAPS = {
     "aligned": "   _   _   _   1\n   _   #   _  −1\n   S   _   _   _",
     "commas": COMMAS,
     "X for a wall": COMMAS.replace("#", "X"),
+    "X among empty cells": ",,,1\n,X,,-1\nS,,,",
     "quoted": '".",".",".","1.0"\n".","#",".","-1.0"\n"S",".",".","."',
     "semicolons": "sep=;\n.;.;.;1,00\n.;#;.;-1,00\nS;.;.;.",
     "decimal commas": ". . . 1,0\n. # . -1,0\nS . . .",
