@@ -23,6 +23,8 @@ from gridlab.core.support.errors import GridlabError
 from gridlab.core.support.files import PathLike, checked_suffix, write_text
 
 COMPARISON_FORMATS = {".csv": "CSV of the table", ".json": "JSON of every run"}
+_MOST_LISTED = 40
+"""More could overflow the one cell of a spreadsheet that holds the recipe."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,11 +42,13 @@ class ComparisonRecipe:
     """The files and folders that its agents were loaded from, if not just their own files."""
     signs: Mapping[str, str] = field(default_factory=dict)
 
-    def as_dict(self) -> dict[str, Any]:
+    def as_dict(self, roomy: bool = False) -> dict[str, Any]:
+        """The settings of very many variants are there only for a `roomy` format."""
         design, command = self.comparison.design, None
         with suppress(GridlabError):
             command = self.command()
         shared = Recipe(design.world, self.source).as_dict()
+        listed = roomy or len(design.variants) <= _MOST_LISTED
         change = design.change_at and {
             "step": design.change_at,
             "world": Recipe(design.worlds[1], self.change_source).as_dict()["world"],
@@ -52,7 +56,7 @@ class ComparisonRecipe:
         return {
             "version": shared["version"],
             "world": shared["world"],
-            "variants": [_described(design, variant) for variant in design.variants],
+            "variants": [_described(design, v) for v in design.variants] if listed else None,
             "seed": design.seeds[0],
             "seeds": len(design.seeds),
             f"{design.unit}s": design.length,
@@ -124,7 +128,7 @@ def comparison_fields(recipe: ComparisonRecipe) -> dict[str, Any]:
     """Everything about a comparison, by the names that its JSON uses."""
     comparison = recipe.comparison
     return {
-        "recipe": recipe.as_dict(),
+        "recipe": recipe.as_dict(roomy=True),
         "complete": comparison.complete,
         "best_start_utility": comparison.best.start_utility,
         "checkpoints": comparison.checkpoints,
