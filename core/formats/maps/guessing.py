@@ -79,7 +79,8 @@ def guess_from_legend(meaning: str, otherwise: Guess) -> Guess:
     named = {guess for word in words if word in VOCABULARY and (guess := _by_itself(word))}
     if len({guess.kind for guess in named}) != 1:
         return Guess(otherwise.kind)
-    return Guess(max(named).kind, max(named).plain and not re.search(r"\d|\bno", meaning))
+    kind, plain = max(named)
+    return Guess(kind, (plain or otherwise == (kind, True)) and not re.search(r"\d|\bno", meaning))
 
 
 def _plainly(kind: str, guesses: dict[str, Guess]) -> list[str]:

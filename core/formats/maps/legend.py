@@ -6,7 +6,7 @@ _ENTRY = r"""["'`]?(?P<sign>[^\s"'`])["'`]?(?: *[=:] *| +(?:-|–|is|are|means) 
 _MEANING = r"(?P<meaning>(?!true|false)[A-Za-z]{2}[^=:\n]*?|an? [^=:\n]*?)"
 _ENTRIES = re.compile(rf"{_ENTRY}{_MEANING}(?=[,;] *\S+(?: *[=:]| +is )|\)? *$)")
 _BEGINNING = re.compile(
-    rf"(?i:^ *(?:(?:legend|key|where)\b:? *|[-*•] )?| \()(?={_ENTRY}{_MEANING}(?:[,;]|$))", re.M
+    rf"(?i:^ *(?:(?:legend|key|where)\b:? *|[-*•] |\()?| \()(?={_ENTRY}{_MEANING}(?:[,;]|$))", re.M
 )
 _LONGEST = 100_000
 """A text with more characters was made by a program, and is not searched."""

@@ -12,13 +12,16 @@ from gridlab.core.world.world import check_size
 
 MAX_PIXELS = 4096 * 4096
 
-_FORMATS = ("PNG", "GIF", "BMP", "JPEG", "PPM")
+_FORMATS = ("PNG", "GIF", "BMP", "JPEG", "PPM", "WEBP", "TIFF")
 _SIGNATURE = re.compile(
-    rb"\x89PNG|GIF8[79]a|BM....\0\0|\xff\xd8\xff|P[1-6]\s+(#|\d+\s+\d+\s)", re.S
+    rb"\x89PNG|GIF8[79]a|BM....\0\0|\xff\xd8\xff|P[1-6]\s+(#|\d+\s+\d+\s)|RIFF....WEBP|II\*\0|MM\0\*",
+    re.S,
 )
 _COLOURS = ("dark", "blue", "green", "cyan", "red", "magenta", "yellow", "light", "grey")
 """The first eight by which of red, green and blue are bright."""
 _LIGHT, _GREY = _COLOURS.index("light"), _COLOURS.index("grey")
+_SMALL = 6
+"""Squares of so few pixels could fit by chance."""
 _TINT = 80
 """Channels that differ by less are a shade of grey: paper and ink are seldom pure."""
 
@@ -30,14 +33,17 @@ def is_picture(head: bytes) -> bool:
 def split_picture(data: bytes) -> SignGrid:
     """A pixel is a cell, unless the picture is made of equal squares: then each of those is."""
     pixels = _pixels(data)
+    if pixels.max() == 1:  # an array of 0 and 1, saved as it was
+        pixels = pixels * np.uint8(255)
     low, high = pixels.min(axis=2), pixels.max(axis=2)
     middle = low // 2 + high // 2
     bright = (pixels > middle[..., None]) @ np.array([4, 2, 1], np.uint8)
     tinted = high - low >= _TINT
     colours = np.where(tinted, bright, np.uint8(_LIGHT) * (middle > 127))
-    centres = np.ix_(*_centres(colours))
-    # Only now, since the blurred edge between two squares is grey too.
-    grey = ~tinted[centres] & (np.abs(middle[centres] - 127.5) < 256 / 6)
+    # Not yet among the colours, since the blurred edge between two squares is grey too.
+    greys = ~tinted & (middle > 85) & (middle < 171)
+    centres = np.ix_(*_centres(colours, blurred=bool(greys.any())))
+    grey = greys[centres]
     used, tiles = np.unique(np.where(grey, _GREY, colours[centres]), return_inverse=True)
     check_size(*grey.shape[::-1])
     return SignGrid(tuple(_COLOURS[n] for n in used), tiles.reshape(grey.shape).astype(np.int32))
@@ -59,16 +65,31 @@ def _pixels(data: bytes) -> NDArray[np.uint8]:
         raise GridlabError("This picture is damaged. Save it again as PNG.") from None
 
 
-def _centres(colours: NDArray[np.uint8]) -> list[NDArray[np.int64]]:
-    """The middle rows and columns of the largest squares on whose sides all changes lie."""
+def _centres(colours: NDArray[np.uint8], blurred: bool) -> list[NDArray[np.int64]]:
+    """The middle rows and columns of the squares, but for any margin around a walled maze."""
+    side, box = _side(colours, blurred), [slice(0, length) for length in colours.shape]
+    if (inked := colours != _LIGHT).any():
+        places = (np.flatnonzero(inked.any(axis=n)) for n in (1, 0))
+        within = [slice(used[0], used[-1] + 1) for used in places]
+        maze = colours[*within]
+        walled = np.concatenate([maze[0], maze[-1], maze[:, 0], maze[:, -1]]) != _LIGHT
+        if walled.mean() > 3 / 4 and (larger := _side(maze, blurred)) > max(1.5 * side, _SMALL):
+            side, box = larger, within
+    return [np.arange(span.start + side / 2, span.stop, side).astype(int) for span in box]
+
+
+def _side(colours: NDArray[np.uint8], blurred: bool) -> float:
+    """In pixels, of the largest squares on whose sides all changes lie."""
     height, width = colours.shape
     edges = np.concatenate(
         [np.flatnonzero(np.diff(colours, axis=n).any(axis=1 - n)) + 1 for n in (0, 1)]
     )
-    for columns in range(1, width // 2 + 1) if len(edges) else ():
-        side = width / columns
-        places = np.append(edges, height) / side
-        # Enlarging by a fraction moves an edge by half a pixel. Small squares could fit by chance.
-        if (side.is_integer() or side > 6) and np.abs(places - places.round()).max() * side < 0.51:
-            return [np.arange(side / 2, length, side).astype(int) for length in (height, width)]
-    return [np.arange(height), np.arange(width)]
+    # Enlarging by a fraction moves an edge by half a pixel, and smoothing rounds the corners.
+    for slack in (0.51, 2.01)[: 1 + blurred] if len(edges) else ():
+        for columns in range(1, width // 2 + 1):
+            side = width / columns
+            places = np.append(edges, height) / side
+            fits = np.abs(places - places.round()).max() * side < slack
+            if fits and (side > _SMALL * round(slack) or (side.is_integer() and slack < 1)):
+                return side
+    return 1

@@ -92,6 +92,8 @@ def try_load(source: PathLike, signs: Signs | None = None) -> Problem | UnclearM
         if Path(source).name == source and "." not in source and not os.path.lexists(source):
             raise unknown("world or file", source, BUILTIN_NAMES)
     with located(source):
+        if Path(source).suffix.lower() in (".xlsx", ".xls", ".ods", ".numbers"):
+            raise GridlabError("Gridlab opens no workbooks. Save the sheet as CSV, and open that.")
         content = _picture_in(source) or read_text(source, MAX_FILE_BYTES)
         found = try_parse(content, os.fsencode(Path(source).stem).decode(errors="replace"), signs)
     if isinstance(found, UnclearMap):

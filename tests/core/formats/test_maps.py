@@ -59,6 +59,7 @@ BOOK_MAPS = {
     "dtype='<U1')",
     "MATLAB": "[. . . 1; . NaN . -1; S . . .]",
     "a pair of brackets for each cell": "[ ][ ][ ][+1]\n[ ][#][ ][-1]\n[S][ ][ ][  ]",
+    "a legend in brackets": "...+\n.#.-\nS...\n(S: start, .: empty)",
     "a legend": "oooE\no@o!\nAooo\n\nKey: A = the start, E = goal; o = free\n@ is a wall\n! - pit",
     "fenced": "```\n...+\n.#.-\nS...\n```",
 }
@@ -173,6 +174,11 @@ def test_a_fault_is_named(text, signs, cause):
         gridlab.parse(text, signs=signs)
 
 
+def test_a_workbook_gets_the_advice_to_save_it_as_csv():
+    with pytest.raises(GridlabError, match="Save the sheet as CSV"):
+        gridlab.load("maze.xlsx")
+
+
 WALLS = np.array([[1, 0, 1, 1, 1], [1, 0, 0, 0, 1], [1, 1, 1, 0, 0]], bool)
 
 
@@ -184,10 +190,20 @@ def picture(pixels, kind="PNG", zoom=1):
 
 
 @pytest.mark.parametrize("zoom", [1, 3, 16, 20.4])
-@pytest.mark.parametrize("kind", ["PNG", "GIF", "BMP", "PPM"])
+@pytest.mark.parametrize("kind", ["PNG", "GIF", "BMP", "PPM", "TIFF"])
 def test_dark_is_wall_in_a_picture_of_any_scale(tmp_path, kind, zoom):
     (tmp_path / "maze").write_bytes(picture(~WALLS, kind, zoom))
     assert gridlab.load(tmp_path / "maze").same_problem(sketch("#.### / #...# / ###.."))
+
+
+def test_a_picture_may_have_a_margin_smoothed_edges_or_only_zeros_and_ones():
+    walls = gridlab.generate("maze", 11, 7, seed=1).layer(lambda cell: cell.wall, bool)
+    light = np.pad(~walls, 1).astype(np.uint8)
+    large = 255 * light.repeat(20, 0).repeat(20, 1)
+    smoothed = np.asarray(Image.fromarray(large).resize((206, 143), Image.Resampling.LANCZOS))
+    for pixels in (light, smoothed, np.pad(large, ((9, 30), (13, 4)), constant_values=255)):
+        found = try_parse(picture(pixels)).layer(lambda cell: cell.wall, bool)
+        assert found.tolist() == (light == 0).tolist()
 
 
 def test_colours_in_a_picture_are_asked_about():
