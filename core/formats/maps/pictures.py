@@ -91,5 +91,5 @@ def _side(colours: NDArray[np.uint8], blurred: bool) -> float:
             places = np.append(edges, height) / side
             fits = np.abs(places - places.round()).max() * side < slack
             if fits and (side > _SMALL * round(slack) or (side.is_integer() and slack < 1)):
-                return side
+                return float(side)
     return 1
