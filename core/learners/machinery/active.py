@@ -24,6 +24,8 @@ _FREE_GAMMAS = ((100, 0.999), (250, 0.9996), (np.inf, 0.9998))
 """Undiscounted, a loop that pays nothing keeps up any value that it once had, and ties with the way
 out. So by default such steps are discounted, in problems of up to so many states. With less, noise
 keeps small lakes circling; with more, the safe way over a large lake looks too slow."""
+_NEGLIGIBLE = 3e-4
+"""A cost that is this small a part of the largest reward drains a loop no better than none."""
 _FAR_SIGHTED = 5
 """How much longer α must then stay high, for a lucky value to drain out of such a loop."""
 _TOURS = "Now and then it takes a tour to what it has tried least; in between, ε is 0.1 and falls."
@@ -66,19 +68,20 @@ class ActiveRun(LearnerRun):
         if kind != AUTOMATIC:
             return usual
         free_gamma = next(gamma for most, gamma in _FREE_GAMMAS if self.mdp.n_states <= most)
-        if usual.gamma > free_gamma and _has_free_steps(self.mdp):
+        negligible = _NEGLIGIBLE * max(float(self.mdp.reward.max()), 0.0)
+        if usual.gamma > free_gamma and _has_free_steps(self.mdp, negligible):
             halved = _FAR_SIGHTED * self.touring_alpha_halved
-            return usual._replace(free_gamma=free_gamma, alpha_halved=halved)
+            return usual._replace(free_gamma=free_gamma, negligible=negligible, alpha_halved=halved)
         return usual._replace(alpha_halved=self.touring_alpha_halved)
 
     @property
     def note(self) -> str:
         settings = self.learner.settings
         notes = [_TOURS] * (settings.exploration.kind == AUTOMATIC)
-        if settings.free_gamma < settings.gamma and _has_free_steps(self.mdp):
+        if settings.free_gamma < settings.gamma and _has_free_steps(self.mdp, settings.negligible):
             notes.append(
-                f"Steps that pay nothing are discounted by {settings.free_gamma:g}, so that going "
-                "round in circles does not tie with arriving."
+                f"Steps that pay next to nothing are discounted by {settings.free_gamma:g}, so "
+                "that going round in circles does not tie with arriving."
             )
         return " ".join(notes)
 
@@ -112,7 +115,7 @@ class ActiveRun(LearnerRun):
         return pack_arrows(q == best[..., None])
 
 
-def _has_free_steps(mdp: Mdp) -> bool:
-    """Whether some action is sure to pay nothing."""
-    pays = np.logical_or.reduceat(mdp.mean_reward != 0, mdp.first_outcome[:-1])
+def _has_free_steps(mdp: Mdp, negligible: float = 0.0) -> bool:
+    """Whether some action is sure to pay no more than that."""
+    pays = np.logical_or.reduceat(np.abs(mdp.mean_reward) > negligible, mdp.first_outcome[:-1])
     return bool((~pays & (np.repeat(mdp.role, np.diff(mdp.first_row)) == CHOOSES)).any())

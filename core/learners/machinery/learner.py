@@ -31,6 +31,8 @@ class Hyperparameters(NamedTuple):
     alpha_halved: float
     """A decaying α has fallen to about a half after this many updates."""
     exploration: Exploration
+    negligible: float = 0.0
+    """The largest reward or cost that counts as nothing."""
 
 
 class Learner(NamedTuple):
@@ -50,7 +52,8 @@ class Learner(NamedTuple):
 @helper
 def discount(learner: Learner, r: float) -> float:
     """γ for a step that paid `r`."""
-    return learner.settings.gamma if r else learner.settings.free_gamma
+    settings = learner.settings
+    return settings.gamma if abs(r) > settings.negligible else settings.free_gamma
 
 
 @helper

@@ -11,6 +11,7 @@ from gridlab.core.learners.machinery.episodes.rollout import Episodes, Rollout
 from gridlab.core.learners.machinery.experience import Terms
 from gridlab.core.learners.machinery.learner import (
     Learner,
+    discount,
 )
 from gridlab.core.learners.machinery.models.model import Transition
 from gridlab.core.learners.machinery.update import Arithmetic, Update
@@ -92,13 +93,12 @@ class Readings(Run):
 
     @property
     def last_update(self) -> Update | None:
-        step, settings = self.rollout.latest, self.learner.settings
+        step = self.rollout.latest
         if step is None:
             return None
         *numbers, others, a_next = self.rollout.terms.tolist()
         terms = Terms._make([*numbers, int(others), int(a_next)])
-        gamma = settings.gamma if step.r else settings.free_gamma
-        told = Arithmetic(self.world.layout, step, terms, gamma)
+        told = Arithmetic(self.world.layout, step, terms, discount(self.learner, step.r))
         return Update(
             told.experience + " (on a tour)" * self.touring, self._arithmetic(told), terms
         )

@@ -32,6 +32,9 @@ def long_lake():
 WORLDS = {
     "decoy": decoy,
     "lake at discount 1": lambda: gridlab.load("frozen-lake").replace(discount=1),
+    "nearly free lake": lambda: gridlab.load("frozen-lake").replace(
+        discount=1, living_reward=-1e-5
+    ),
     "long lake": long_lake,
     "maze": lambda: gridlab.generate("maze", 15, 11, 1),
     "racing car": lambda: gridlab.load("racing-car"),
