@@ -40,7 +40,7 @@ WORLDS = {
     "racing car": lambda: gridlab.load("racing-car"),
     **{name: lambda name=name: gridlab.load(name) for name in ("near-and-far", "cliff", "coins")},
 }
-STEPS = {"dyna-q": 300_000, "active-adp": 100_000}
+STEPS = {"q-learning": 4_000_000, "dyna-q": 300_000, "active-adp": 100_000}
 CLOSEST = ("q-learning", "dyna-q", "active-adp")
 TABULAR = (*CLOSEST, "sarsa", "expected-sarsa", "active-td", "monte-carlo")
 
