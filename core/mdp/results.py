@@ -57,6 +57,8 @@ class Result(Generic[P_co]):
     settings: Settings
     """Every setting of the method, defaults included."""
     by_state: StateValues
+    weights: dict[str, float] | None = None
+    """A linear learner's, by the names of their features: all, or the largest dozen."""
     mixed: bool = False
     """Whether it is about a given policy, which takes all of its `arrows` and not just one."""
 
@@ -118,7 +120,9 @@ class Result(Generic[P_co]):
             return None if values is None else layout.arrange(values[situation * layout.size :])
 
         view, arrays = View(situation=situation), map(shown, (utilities, arrows, q, visits))
-        return replace(Snapshot(self.world, view, *arrays), chances=shown(chances))
+        return replace(
+            Snapshot(self.world, view, *arrays), chances=shown(chances), weights=self.weights
+        )
 
     def __repr__(self) -> str:
         return printable(view("result_text", self))
