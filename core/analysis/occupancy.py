@@ -6,8 +6,8 @@ import numpy as np
 
 from gridlab.core.exact.general.elimination import visits
 from gridlab.core.exact.general.graph import firsts
+from gridlab.core.exact.general.node_sweeps import is_tangled
 from gridlab.core.exact.general.options import Options
-from gridlab.core.exact.general.policy_sweeps import is_tangled
 from gridlab.core.exact.general.pushing import visits_by_pushing
 from gridlab.core.exact.general.reach import reachable
 from gridlab.core.exact.policies import as_policy

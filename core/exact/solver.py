@@ -52,7 +52,7 @@ class Solver:
         answer = None
         if earlier and repair(earlier, self.task):
             self.sweeps, self.reusable = earlier, True
-            answer = yield from self._converge(earlier, _REPAIR)
+            answer = yield from self._converge(earlier, _REPAIR, guessing=True)
         del earlier
         if answer:
             return answer
@@ -87,10 +87,10 @@ class Solver:
         """The `lost` nodes are left out."""
         sweeps = yield from self._lay_out(lost)
         self.reusable = lost is None or not lost.any()
-        most = patience(self.task)
+        most = patience(sweeps)
         if guessing and sweeps.facts[STEP].max() > 0:
             most = min(most, _GUESS)
-        answer = yield from self._converge(sweeps, most)
+        answer = yield from self._converge(sweeps, most, guessing)
         # Where the graph has shown a state to be finite, the floor was not deep enough.
         if answer is None or (lost is not None and answer.troubles):
             self.reusable = False
@@ -102,12 +102,12 @@ class Solver:
         sweeps.trap = trap
         sweeps.fix(lost, LOST)
         sweeps.wake_all()
-        answer = yield from converge(sweeps, _GUESS)
+        answer = yield from converge(sweeps, _GUESS, guessing=False)
         self.reusable = answer is not None and answer.troubles.get("loses") == trap
         return answer if self.reusable else None
 
-    def _converge(self, sweeps: Sweeps, most: float) -> Work[Answer | None]:
-        answer = yield from converge(sweeps, most)
+    def _converge(self, sweeps: Sweeps, most: float, guessing: bool) -> Work[Answer | None]:
+        answer = yield from converge(sweeps, most, guessing)
         if answer and sweeps.level:
             u, rules = sweeps.by_node(), sweeps.rules
             return (yield from self._with_far_goals(answer, u, rules, sweeps.threshold))
@@ -139,7 +139,7 @@ class Solver:
             sweeps = yield from self._lay_out(lost)
             sweeps.fix(free, 0.0)
             yield from sweeps.settle(
-                -1e-13 * self._usual, min(_GUESS, patience(self.task)) * sweeps.count
+                -1e-13 * self._usual, min(_GUESS, patience(sweeps)) * sweeps.count
             )
 
     def _eliminate(self, model: MdpGraph | None = None, fates: Fates | None = None) -> Work[Answer]:

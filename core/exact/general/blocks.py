@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gridlab.core.exact.general.graph import Numbers
-from gridlab.core.exact.general.node_sweeps import Nodes, NodeSweeps, back_up, rows_of
+from gridlab.core.exact.general.node_sweeps import BLOCK, Nodes, NodeSweeps, back_up, rows_of
 from gridlab.core.exact.rounding import EPSILON
 from gridlab.core.exact.sweeps.queue import VISIT, Queue, has_next, marked_down, take_next, tell
 from gridlab.core.exact.sweeps.rules import LOST, SweepRules, resolution
@@ -17,8 +17,7 @@ from gridlab.core.support.kernels import helper, kernel
 from gridlab.core.support.work import Work
 
 _SIDE = 8
-BLOCK = _SIDE * _SIDE
-"""As many nodes as an integer has bits."""
+"""Of a square block."""
 
 
 class _Readers(NamedTuple):

@@ -44,7 +44,7 @@ def judge_by_sweeps(
     size, is_state = float(sweeps.facts[SIZE].max()), np.arange(len(mixed)) < model.mdp.n_states
     # A ceiling, raised as needed, lets the news spread before the best loop has risen for ever.
     bonus, ceiling, stage = -_MARGIN * size, 8 * size, 30.0 * sweeps.count
-    while sweeps.spent < patience(sweeps.task) * sweeps.count:
+    while sweeps.spent < patience(sweeps) * sweeps.count:
         sweeps.rules = sweeps.rules._replace(bonus=bonus, ceiling=ceiling)
         sweeps.wake_all()
         settled = yield from sweeps.settle(abs(bonus) / 8, sweeps.spent + stage)

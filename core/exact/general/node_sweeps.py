@@ -34,12 +34,26 @@ from gridlab.core.mdp.tables import (
     Mdp,
     action_count,
     outcomes,
+    outcomes_of,
+    roles,
     row_of,
     successor,
 )
 from gridlab.core.support.arrays import Floats, Ints, Mask, parts
 from gridlab.core.support.kernels import helper, kernel
 from gridlab.core.support.work import Work
+
+BLOCK = 64
+"""Nodes: as many as an integer has bits."""
+
+
+def is_tangled(mdp: Mdp) -> bool:
+    """Whether it has ghosts or, by a sample, outcomes that are scattered over all its states."""
+    if mdp.width:
+        return len(mdp.pattern) > 2 * mdp.n_states
+    sample = np.arange(mdp.n_states // 2, min(mdp.n_states // 2 + BLOCK, mdp.n_states))
+    blocks = outcomes_of(mdp, sample[roles(mdp, sample) == CHOOSES]).successor // BLOCK
+    return len(set(blocks.tolist())) > min(BLOCK, mdp.n_states // BLOCK) // 2
 
 
 class Nodes(NamedTuple):
@@ -65,6 +79,8 @@ class NodeSweeps(Sweeps):
         super().__init__(task, rules, self.nodes.u, np.zeros((FACTS, count)))
         total = np.diff(mdp.first_outcome[mdp.first_row]).take(mdp.pattern).sum()
         self.between_pauses = int(2 * SLICE * count // (total + n)) + 1
+        # They are some eight times slower than the grid's, but so is eliminating a tangle.
+        self.speed = 2.0 if is_tangled(mdp) else 1 / 8
         self.draws = max(most_draws(mdp), 1)
 
     def lay_out(self) -> Work[None]:

@@ -10,13 +10,12 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from gridlab.core.exact.general.blocks import BLOCK
 from gridlab.core.exact.general.graph import Numbers, firsts, span
-from gridlab.core.exact.general.node_sweeps import Nodes, NodeSweeps, back_up
+from gridlab.core.exact.general.node_sweeps import Nodes, NodeSweeps, back_up, is_tangled
 from gridlab.core.exact.rounding import EPSILON
 from gridlab.core.exact.sweeps.rules import SweepRules
 from gridlab.core.exact.task import Task
-from gridlab.core.mdp.tables import CHOOSES, Mdp, outcomes, outcomes_of, roles, successor
+from gridlab.core.mdp.tables import CHOOSES, Mdp, outcomes, roles, successor
 from gridlab.core.support.arrays import Floats, Ints, parts
 from gridlab.core.support.kernels import kernel
 from gridlab.core.support.work import Work
@@ -25,21 +24,12 @@ _RUN = 1024
 """The nodes in a block of a list."""
 _SMALL_BOARD = 2500
 """On a board with more cells, news has far to travel, even among ghosts."""
-_ROUNDS, _SWEEPS, _ENOUGH = 4, 5, 0.01
-"""Between backups: so many rounds of so many sweeps, or until changes are down to this share."""
+_SWEEPS, _ENOUGH = 5, 0.01
+"""The nth backup is followed by n rounds of so many sweeps, or until changes fall this far."""
 _CHEAPER = 4
 """How many of those sweeps cost as much as a backup."""
 _LONGEST = 1e6
 """The most sweeps that one extrapolation stands for."""
-
-
-def is_tangled(mdp: Mdp) -> bool:
-    """Whether it has ghosts or, by a sample, outcomes that are scattered over all its states."""
-    if mdp.width:
-        return len(mdp.pattern) > 2 * mdp.n_states
-    sample = np.arange(mdp.n_states // 2, min(mdp.n_states // 2 + BLOCK, mdp.n_states))
-    blocks = outcomes_of(mdp, sample[roles(mdp, sample) == CHOOSES]).successor // BLOCK
-    return len(set(blocks.tolist())) > min(BLOCK, mdp.n_states // BLOCK) // 2
 
 
 def mixes_quickly(task: Task) -> bool:
@@ -104,7 +94,7 @@ class PolicySweeps(NodeSweeps):
             if largest <= threshold:
                 return True
             # The first policies are poor, and not worth knowing well.
-            rounds, enough = min(rounds + 1, _ROUNDS), max(_ENOUGH * largest, threshold / 4)
+            rounds, enough = rounds + 1, max(_ENOUGH * largest, threshold / 4)
             yield from self._correct(chain, onward > 0, rounds, enough)
             _apply(self.nodes, self.rules, chain.correction)
         return False

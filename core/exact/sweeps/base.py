@@ -45,6 +45,8 @@ class Residuals(NamedTuple):
 class Sweeps(ABC):
     between_pauses: int
     """Sweeps of a block that take a few milliseconds."""
+    speed = 1.0
+    """Against elimination, if the grid's sweeps have 1."""
     draws = 1
     """The most chance nodes in one step."""
 

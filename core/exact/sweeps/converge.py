@@ -9,7 +9,7 @@ import math
 import numpy as np
 
 from gridlab.core.exact.sweeps.base import LAST_STEP, STEP, Sweeps
-from gridlab.core.exact.task import Answer, Task, Trouble
+from gridlab.core.exact.task import Answer, Trouble
 from gridlab.core.support.work import Work
 
 FEW = 500
@@ -24,20 +24,25 @@ _NEARLY_ONE = 1e-4
 """With 1 − γ below this, the discount bounds the steps too loosely for floating point."""
 
 
-def patience(task: Task) -> float:
+def patience(sweeps: Sweeps) -> float:
     """How many sweeps of everything take about as long as elimination would."""
-    n = task.mdp.n_states
+    task, n = sweeps.task, sweeps.task.mdp.n_states
     if n <= FEW:
         return 100  # in plain Python, where the time matters
     if task.policy is None:
-        return 4000 + 30 * math.sqrt(n) + 1e6 / n  # the last is for Python's own time
+        return sweeps.speed * (
+            4000 + 30 * math.sqrt(n) + 1e6 / n
+        )  # the last is for Python's own time
     # One elimination will do, so sweeps get long only where the discount ensures their end:
     # 0.993 to the power of 2000 is 1e-6.
-    return (2000 if task.mdp.gamma < 0.993 else 400 + math.sqrt(n) / 2) + 1e6 / n
+    return sweeps.speed * ((2000 if task.mdp.gamma < 0.993 else 400 + math.sqrt(n) / 2) + 1e6 / n)
 
 
-def converge(sweeps: Sweeps, most: float) -> Work[Answer | None]:
-    """The answer, if it can be proved within `most` sweeps of everything."""
+def converge(sweeps: Sweeps, most: float, guessing: bool) -> Work[Answer | None]:
+    """The answer, if it can be proved within `most` sweeps of everything.
+
+    When `guessing`, it is not known that no utility is +∞.
+    """
     n, tolerance, horizon = sweeps.task.mdp.n_states, sweeps.task.tolerance, sweeps.horizon()
     scale = float(sweeps.facts[LAST_STEP:].max())
     # With no bound on the steps, guess at a hundred crossings of a square of n states.
@@ -45,7 +50,7 @@ def converge(sweeps: Sweeps, most: float) -> Work[Answer | None]:
     # However small the rewards, the arrows need some digits of them.
     threshold = min(needed, (1e-14 if n <= _SMALL else 1e-6) * scale)
     sweeps.tie, sweeps.on_floor = min(needed / 4, 1e3 * threshold), 0.0
-    may_gain = not horizon.leak and sweeps.facts[STEP].max() > 0
+    may_gain = guessing and not horizon.leak and sweeps.facts[STEP].max() > 0
     stage = _FIRST_LOOK * (sweeps.count + 8) / (10 if may_gain else 1)
     last, retries, reminders = sweeps.spent + most * sweeps.count, 2, _REMINDERS
     while sweeps.spent < last:
