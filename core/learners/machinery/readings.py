@@ -186,6 +186,7 @@ class Readings(Run):
             score=self.score,
             conclusion=self.conclusion,
             notice=self.notice,
+            weights=self.weights,
         )
 
 
