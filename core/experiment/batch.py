@@ -12,16 +12,18 @@ from typing import NamedTuple, Protocol
 import numpy as np
 
 from gridlab.core.api import MAX_STEPS, Pace
+from gridlab.core.experiment import short_runs
 from gridlab.core.experiment.design import Design
 from gridlab.core.experiment.measures import MEASURES
 from gridlab.core.experiment.meter import MOST_WAITING, Meter
 from gridlab.core.experiment.policy_scoring import Optimum
+from gridlab.core.experiment.short_runs import add_up
 from gridlab.core.experiment.trial import Failure, Trial
 from gridlab.core.learners.agents.agent import AgentError
+from gridlab.core.learners.machinery.episodes.rollout import LOG_CAPACITY
 from gridlab.core.learners.machinery.run import LearnerRun
 from gridlab.core.support.arrays import Floats, Ints
 from gridlab.core.support.errors import GridlabError
-from gridlab.core.support.kernels import brief_kernel
 
 KEPT_STATES = 1_000_000
 """Every run keeps its final policy if they have no more states than this between them."""
@@ -81,12 +83,19 @@ class _Batch:
         if design.unit == "episode":
             ends[:] = design.checkpoints
         values = np.empty((len(seeds), len(MEASURES), shape[1]))
-        trials, runs = [], self._runs(seeds)
-        for n, self.seed in enumerate(seeds):
-            self._job.check()
-            trials.append(
-                self._watch(next(runs), values[n], sums[n], ends[n], unfinished[n], in_world[n])
-            )
+        trials: list[Trial] = []
+
+        def one_by_one(some: range) -> None:
+            runs = self._runs(some)
+            for n, self.seed in enumerate(some, len(trials)):
+                self._job.check()
+                arrays = values[n], sums[n], ends[n], unfinished[n], in_world[n]
+                trials.append(self._watch(next(runs), *arrays))
+
+        if len(design.seeds) >= short_runs.FEWEST_SEEDS and len(seeds) > 1:
+            one_by_one(seeds[:1])
+            trials += self._together(seeds[1:], trials[0], values[1:], sums[1:])
+        one_by_one(seeds[len(trials) :])
         with np.errstate(invalid="ignore"):  # nan where no episode has finished
             values[:, :3] = (sums / np.diff(ends, prepend=0)[..., None]).transpose(0, 2, 1)
         values[:, 3], values[:, 4] = sums[..., 1].cumsum(axis=1) + unfinished, ends
@@ -94,14 +103,43 @@ class _Batch:
             values[:, 5:].transpose(1, 0, 2)[:, in_world == world] = meter.measures()
         return trials
 
+    def _together(self, seeds: range, first: Trial, values: Floats, sums: Floats) -> list[Trial]:
+        """As many as are short, to judge by the `first`."""
+        design, meter, run = self._design, self.meters[0], self._start(seeds[0])
+        checkpoints, states = design.checkpoints, run.mdp.n_states
+        plain = self._in_passing(run) and not run.growing and not first.cuts
+        is_short = 2 * first.steps * run.step_cost <= short_runs.MOST_STEPS
+        if not (plain and is_short and design.length <= LOG_CAPACITY):
+            return []
+        began = self._clock()
+        count, runs = short_runs.run_short(run, seeds, checkpoints, meter.truth, sums)
+        like = first._replace(seconds=(self._clock() - began) / max(count, 1), notice="")
+        meter.add(runs.errors[:count].reshape(-1, 2), runs.actions[:count].reshape(-1, states))
+        finals = map(meter.reading, runs.last_utilities, runs.actions[:, -1].copy())
+        keeps = design.runs * states <= KEPT_STATES
+        return [
+            like._replace(seed=seed, values=row, steps=steps, final=final if keeps else None)
+            for seed, row, steps, final in zip(
+                seeds[:count], values, runs.steps.tolist(), finals, strict=False
+            )
+        ]
+
+    def _start(self, seed: int) -> LearnerRun:
+        _, method, given, world = self._design.variants[self._variant]
+        run = method.start(self._design.worlds[world], {**given, "seed": seed})
+        if not self.meters:
+            self.meters.append(Meter(self._job.optima[world], run, self._job.check))
+            self._first_rms = self.meters[0].rms_error(run)
+        return run
+
+    def _in_passing(self, run: LearnerRun) -> bool:
+        """Whether its loop can take the readings. Stopping for them would be slow."""
+        return run.has_checkpoints and self._design.unit == "episode" and not self._design.change_at
+
     def _runs(self, seeds: range) -> Iterator[LearnerRun]:
-        design, (_, method, given, world) = self._design, self._design.variants[self._variant]
         for seed in seeds:
-            run = method.start(design.worlds[world], {**given, "seed": seed})
-            if not self.meters:
-                self.meters.append(Meter(self._job.optima[world], run, self._job.check))
-                self._first_rms = self.meters[0].rms_error(run)
-            if run.has_checkpoints and not design.change_at:
+            run = self._start(seed)
+            if run.has_checkpoints and not self._design.change_at:
                 yield from run.for_each_seed(seeds)
                 return
             yield run
@@ -119,8 +157,7 @@ class _Batch:
         design, world, self._seconds = self._design, 0, 0.0
         checkpoints, change, states = design.checkpoints, design.change_at, run.mdp.n_states
         by_episode = design.unit == "episode"
-        # Stopping costs more than a short run's learning, so the loop notes what it can in passing.
-        in_passing = run.has_checkpoints and by_episode and not change
+        in_passing = self._in_passing(run)
         group = 1 + MOST_WAITING // states * in_passing
         for first in range(0, len(checkpoints), group):
             last = min(first + group, len(checkpoints)) - 1
@@ -149,7 +186,7 @@ class _Batch:
     def _change_world(self, run: LearnerRun, ends: Ints, sums: Floats) -> int:
         before = run.episodes
         run.change_world(self._design.worlds[1])
-        _add_up(
+        add_up(
             run.rollout.finished(forget=True), before, ends, sums
         )  # the robot's cell may have been walled in
         if len(self.meters) == 1:
@@ -171,15 +208,4 @@ class _Batch:
         while (before := run.episodes) < episodes and (steps_before := run.steps) < steps:
             self._job.check()
             self._pace.slice(advance)
-            _add_up(run.rollout.finished(forget=True), before, ends, sums)
-
-
-@brief_kernel
-def _add_up(log: Floats, before: int, ends: Ints, sums: Floats) -> None:
-    """One by one, so that the sums are the same however the run was sliced."""
-    place = 0
-    for i in range(log.shape[1]):
-        while before + i >= ends[place]:
-            place += 1
-        for measure in range(3):
-            sums[place, measure] += log[measure, i]
+            add_up(run.rollout.finished(forget=True), before, ends, sums)

@@ -22,7 +22,7 @@ MOST_WAITING = 1 << 20
 """Policies wait to be scored together, until they have this many states between them."""
 
 
-class _Truth(NamedTuple):
+class Truth(NamedTuple):
     """What the estimates should come to."""
 
     states: Ints
@@ -51,7 +51,7 @@ class Meter:
         # No estimate comes any nearer to ±∞, and a state that has ended has no estimate.
         states = np.flatnonzero(np.isfinite(utilities) & (roles(self._mdp) < ENDED))
         starts = self._mdp.starts, self._mdp.start_chances
-        self._truth = _Truth(states, utilities[states], *starts, exact.start_utility)
+        self.truth = Truth(states, utilities[states], *starts, exact.start_utility)
         self._errors = [np.empty((0, 2))]
         self._scored = [np.empty((2, 0))]
         self._waiting: list[NDArray[Any]] = []
@@ -66,14 +66,20 @@ class Meter:
             states = self._all[None]
             utilities, chances = run.utilities_at(states), run.chances_at(states)
             choices = first_actions(run.arrows_at(states)).clip(0) if chances is None else chances
-        self._errors.append(self._errors_of(utilities))
-        if self._followed:
-            return Reading(utilities[-1].copy(), self._its_chances)
-        self._waiting.append(choices)
-        self._waiting_states += choices.size
+        self.add(self._errors_of(utilities), choices)
+        return self.reading(utilities[-1].copy(), choices[-1].copy())
+
+    def add(self, errors: Floats, choices: NDArray[Any]) -> None:
+        """Readings whose errors have been found."""
+        self._errors.append(errors)
+        if not self._followed:
+            self._waiting.append(choices)
+            self._waiting_states += choices.size
         if self._waiting_states >= MOST_WAITING:
             self._score()
-        return Reading(utilities[-1].copy(), choices[-1].copy())
+
+    def reading(self, utilities: Floats, choices: NDArray[Any]) -> Reading:
+        return Reading(utilities, self._its_chances if self._followed else choices)
 
     def rms_error(self, run: LearnerRun) -> float:
         return float(self._errors_of(run.utilities_at(self._all[None]))[0, 1])
@@ -87,7 +93,7 @@ class Meter:
 
     def _errors_of(self, utilities: Floats) -> Floats:
         errors = np.empty((len(utilities), 2))
-        _find_errors(self._truth, utilities, errors)
+        find_errors(self.truth, utilities, errors)
         return errors
 
     def _score(self) -> None:
@@ -98,7 +104,7 @@ class Meter:
 
 
 @brief_kernel
-def _find_errors(truth: _Truth, utilities: Floats, errors: Floats) -> None:
+def find_errors(truth: Truth, utilities: Floats, errors: Floats) -> None:
     """For each row, the error at the start and the RMS error."""
     for n in range(len(utilities)):
         at_start, squares = 0.0, 0.0

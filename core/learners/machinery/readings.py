@@ -146,7 +146,7 @@ class Readings(Run):
         copies, n = self.rollout.environment.checkpoints.copies, self.mdp.n_states
         utilities = np.empty((len(copies) + 1, n))
         actions = np.empty(utilities.shape, np.int32)
-        _read_tables(copies, self.memory[0].reshape(n + 1, -1), utilities, actions)
+        read_tables(copies, self.memory[0].reshape(n + 1, -1), utilities, actions)
         return utilities, actions
 
     def take_episodes(self) -> Episodes:
@@ -191,7 +191,7 @@ class Readings(Run):
 
 
 @brief_kernel
-def _read_tables(copies: Floats, now: Floats, utilities: Floats, actions: Ints) -> None:
+def read_tables(copies: Floats, now: Floats, utilities: Floats, actions: Ints) -> None:
     width = now.shape[1]
     for n in range(len(utilities)):
         for s in range(utilities.shape[1]):

@@ -28,7 +28,7 @@ from gridlab.core.mdp.initial import initial_utilities
 from gridlab.core.mdp.policy import PolicyLike
 from gridlab.core.mdp.problem import Problem
 from gridlab.core.mdp.tables import CHOOSES, EXITS, action_counts
-from gridlab.core.support.arrays import Floats
+from gridlab.core.support.arrays import Bytes, Floats
 from gridlab.core.support.errors import GridlabError
 from gridlab.core.support.rng import new_rng
 from gridlab.core.support.settings import Settings
@@ -237,11 +237,15 @@ class LearnerRun(Readings):
         self.rollout = self.rollout.resumed(state["now"], state["terms"], state["log"].T)
         self._apply_settings()
 
+    def state_bytes(self) -> tuple[Bytes, ...]:
+        """The arrays of `state`, as bytes, and not copied."""
+        return tuple(array.reshape(-1).view(np.uint8) for array in self._arrays().values())
+
     def for_each_seed(self, seeds: Iterable[int]) -> Iterator[Self]:
         """This new run, wound back to begin with each seed in turn. That beats making new ones."""
         memory, rng = self.memory, self.learner.rng
         # Unlike NumPy, a memoryview copies without letting go of the GIL.
-        views = [a.reshape(-1).view(np.uint8).data for a in self._arrays().values()]
+        views = [array.data for array in self.state_bytes()]
         blank = [(view, bytes(view)) for view in views]
         for seed in seeds:
             for view, at_first in blank:

@@ -11,7 +11,7 @@ import pytest
 
 import gridlab
 from gridlab.core.analysis.score import policy_score
-from gridlab.core.experiment import batch, meter
+from gridlab.core.experiment import batch, meter, short_runs
 from gridlab.core.experiment.design import design
 from gridlab.core.experiment.statistics import estimate
 from gridlab.core.registry import LEARNERS
@@ -228,3 +228,27 @@ def test_exports_hold_the_numbers_and_the_command(tmp_path):
     assert document["recipe"]["command"] == (
         "gridlab compare 4x3 sarsa:alpha=0.1 sarsa:alpha=decays --seeds 3 --episodes 20"
     )
+
+
+@pytest.mark.parametrize(
+    ("method", "settings"),
+    [("q-learning", {}), ("q-learning", {"epsilon": 0.1, "max_steps": 150}), ("passive-td", {})],
+)
+def test_short_runs_in_one_call_give_the_same_bits(method, settings, monkeypatch):
+    world, counts = WORLD.paint((3, 1), gridlab.Cell(start=True)), []
+    run_short = short_runs.run_short
+
+    def counting(*arguments):
+        counts.append((found := run_short(*arguments))[0])
+        return found
+
+    monkeypatch.setattr(short_runs, "run_short", counting)
+    apart = gridlab.compare(world, method, 80, 120, **settings)[0]
+    monkeypatch.setattr(short_runs, "FEWEST_SEEDS", 2)
+    together = gridlab.compare(world, method, 80, 120, **settings)[0]
+    # A run that is cut is left, with those after it, to be made one by one.
+    assert (sum(counts) == 76) if not settings else (0 < sum(counts) < 76 and apart.cuts)
+    for one, other in zip(apart.trials, together.trials, strict=True):
+        assert (one.seed, one.steps, one.cuts) == (other.seed, other.steps, other.cuts)
+        assert np.array_equal(one.values, other.values)
+        assert all(map(np.array_equal, one.final, other.final))
