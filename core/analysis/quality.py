@@ -56,9 +56,10 @@ def policy_quality(
     followed, layout = as_policy(checked_problem(world), policy), world.layout
     evaluation, best, loss = complete(_losses(world, followed, best), on_slice)
     s = int(np.nan_to_num(loss, posinf=np.inf).argmax())
-    worst = (layout.name(s), float(loss[s])) if loss[s] > 0 else (None, 0.0)
+    worst_cell, worst_loss = (layout.name(s), float(loss[s])) if loss[s] > 0 else (None, 0.0)
     endings = find_endings(world, followed, on_slice)
-    return Quality(evaluation, best, layout.arrange(loss), _at_start(world, loss), *worst, *endings)
+    losses = layout.arrange(loss), _at_start(world, loss), worst_cell, worst_loss
+    return Quality(evaluation, best, *losses, *endings)
 
 
 def policy_loss(

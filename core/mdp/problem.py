@@ -47,10 +47,10 @@ FEATURE_KINDS = {
 
 
 class Features(NamedTuple):
-    """State `s` has `value[s, i]` of the feature `index[s, i]`, and 0 of the rest."""
+    """State `s` has `value[s, i]` of the feature `feature[s, i]`, and 0 of the rest."""
 
     names: tuple[str, ...]
-    index: NDArray[np.int32]
+    feature: NDArray[np.int32]
     value: Floats
     aims: Ints | None = None
     """(states, actions): the state that each action heads for, if its features describe the action.

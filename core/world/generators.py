@@ -148,7 +148,8 @@ def _dungeon(width: int, height: int, seed: int) -> World:
     locks = min(_MOST_LOCKS, items, len(doorways))
     spare = (free & ~in_a_wall).ravel()
     spare[[start, goal]] = False
-    placed, steps, passed = {}, from_start[goal], np.zeros(spare.shape, bool)
+    placed: dict[int, Cell] = {}
+    steps, passed = from_start[goal], np.zeros(spare.shape, bool)
     for i, colour in enumerate(KEY_COLOURS[:locks]):
         door = doorways[(i + 1) * len(doorways) // locks - 1]
         regions = label(free & (np.arange(free.size) != door).reshape(free.shape))[0].ravel()

@@ -44,7 +44,7 @@ class Approximator(NamedTuple):
 
     base: Floats
     """(states, actions): the initial values; −∞ for an action that a state lacks."""
-    index: Ints
+    feature: Ints
     value: Floats
     """These two are (states, k), as in `Features`."""
     source: Ints
@@ -60,8 +60,8 @@ class Approximator(NamedTuple):
 @helper
 def estimate(f: Approximator, theta: Floats, s: int, a: int) -> float:
     total, source = f.base[s, a], f.source[s, a]
-    for i in range(f.index.shape[1]):
-        total += theta[f.index[source, i] + a * f.stride] * f.value[source, i]
+    for i in range(f.feature.shape[1]):
+        total += theta[f.feature[source, i] + a * f.stride] * f.value[source, i]
     return float(total)
 
 
@@ -77,8 +77,8 @@ def move_weights(
     f.updates[0] += 1
     if not abs(error) < _DIVERGED:
         return alpha, math.inf
-    for i in range(f.index.shape[1]):
-        theta[f.index[source, i] + a * f.stride] += alpha * error * f.value[source, i]
+    for i in range(f.feature.shape[1]):
+        theta[f.feature[source, i] + a * f.stride] += alpha * error * f.value[source, i]
     return alpha, estimate(f, theta, s, a)
 
 
@@ -109,9 +109,9 @@ class LinearRun(LearnerRun):
             actions = layout.actions if len(layout.shape) == 2 else range(1, n + 1)
             names, stride = tuple(f"{name}, {a}" for a in actions for name in names), len(names)
         self._old_names, self._names = self._names, names
-        index, value = (
-            np.pad(table, ((0, 1), (0, 0))) for table in (features.index, features.value)
-        )
+        # A row more, for the end.
+        index = np.pad(features.feature, ((0, 1), (0, 0)))
+        value = np.pad(features.value, ((0, 1), (0, 0)))
         largest = max(float((value**2).sum(axis=1).max()), 1.0)
         schedule = _FIRST_SHARE / largest, _HALVED * len(names) / index.shape[1]
         f = Approximator(base, index, value, source, stride, *schedule, np.zeros(1, np.int64))
@@ -121,7 +121,7 @@ class LinearRun(LearnerRun):
         """An exit is no move, so it gets a weight of its own and leaves those of action 0 alone."""
         exits, layout = np.flatnonzero(roles(self.mdp) == EXITS), self.world.layout
         places, which = np.unique(layout.places(exits), return_inverse=True)
-        features.index[exits] = len(features.names) + which[:, None]
+        features.feature[exits] = len(features.names) + which[:, None]
         features.value[exits] = 1.0
         names = (f"exit {layout.place_name(s)}" for s in places.tolist())
         return features._replace(names=(*features.names, *names))
@@ -141,7 +141,9 @@ class LinearRun(LearnerRun):
         values: Floats = f.base[states]
         for a in range(values.shape[-1]):
             source = f.source[states, a]
-            values[..., a] += (theta[f.index[source] + a * f.stride] * f.value[source]).sum(axis=-1)
+            values[..., a] += (theta[f.feature[source] + a * f.stride] * f.value[source]).sum(
+                axis=-1
+            )
         values[self.learner.action_counts[states] == 0] = 0.0
         return values
 
@@ -159,5 +161,5 @@ class LinearRun(LearnerRun):
         return (f"{move}, so {name} = {figure(after)}",)
 
 
-FROM_THE_WORLD = tuple(f"memory.f.{name}" for name in ("index", "value", "source"))
+FROM_THE_WORLD = tuple(f"memory.f.{name}" for name in ("feature", "value", "source"))
 """The arrays that a saved run leaves out."""
