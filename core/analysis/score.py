@@ -60,7 +60,8 @@ class Scorer(NamedTuple):
         mdp = self.problem.mdp
         is_step = node < mdp.n_states
         ends = (roles(mdp, successor) == ENDED) * np.where(is_step, self.discount, 1.0)
-        return is_step * (mdp.mean_reward[k] - self.usual) - ends * self.usual / (1 - self.discount)
+        pay: Floats = is_step * (mdp.mean_reward[k] - self.usual)
+        return pay - ends * self.usual / (1 - self.discount)
 
     def _flows(self, policy: PolicyLike) -> Work[Flows]:
         return flows(self.problem.mdp, as_policy(self.problem, policy), self.discount)

@@ -19,7 +19,7 @@ from gridlab.core.exact.sweeps.base import STEP, Sweeps
 from gridlab.core.exact.sweeps.converge import FEW, converge, patience
 from gridlab.core.exact.sweeps.horizon import Horizon
 from gridlab.core.exact.sweeps.rules import LOST, SweepRules, rules_for, usual_reward
-from gridlab.core.exact.task import Answer, Task
+from gridlab.core.exact.task import ExactAnswer, Task
 from gridlab.core.support.arrays import Floats, Mask
 from gridlab.core.support.work import Work
 
@@ -47,7 +47,7 @@ class Solver:
         self._usual = usual_reward(task.mdp)
         self._horizon = Horizon(1 - task.mdp.gamma)
 
-    def solve(self, earlier: Sweeps | None = None) -> Work[Answer]:
+    def solve(self, earlier: Sweeps | None = None) -> Work[ExactAnswer]:
         """`earlier`, the sweeps of a similar task, is used up."""
         answer = None
         if earlier and repair(earlier, self.task):
@@ -60,7 +60,7 @@ class Solver:
             return (yield from self._sweep()) or (yield from self._eliminate())
         return (yield from self._solve_undiscounted())
 
-    def _solve_undiscounted(self) -> Work[Answer]:
+    def _solve_undiscounted(self) -> Work[ExactAnswer]:
         """Sweeps prove their own answers, so the cheaper guesses at the limits are tried first."""
         if self._usual < 0 and (answer := (yield from self._sweep(guessing=True))):
             return answer
@@ -83,7 +83,7 @@ class Solver:
         self.sweeps, self._horizon = sweeps, sweeps.horizon()
         return sweeps
 
-    def _sweep(self, lost: Mask | None = None, guessing: bool = False) -> Work[Answer | None]:
+    def _sweep(self, lost: Mask | None = None, guessing: bool = False) -> Work[ExactAnswer | None]:
         """The `lost` nodes are left out."""
         sweeps = yield from self._lay_out(lost)
         self.reusable = lost is None or not lost.any()
@@ -97,7 +97,7 @@ class Solver:
             return None
         return answer
 
-    def _go_on(self, sweeps: Sweeps, lost: Mask, trap: int | None) -> Work[Answer | None]:
+    def _go_on(self, sweeps: Sweeps, lost: Mask, trap: int | None) -> Work[ExactAnswer | None]:
         """Sweep on without the `lost` nodes, which are worth −∞ because they risk a `trap`."""
         sweeps.trap = trap
         sweeps.fix(lost, LOST)
@@ -106,7 +106,7 @@ class Solver:
         self.reusable = answer is not None and answer.troubles.get("loses") == trap
         return answer if self.reusable else None
 
-    def _converge(self, sweeps: Sweeps, most: float, guessing: bool) -> Work[Answer | None]:
+    def _converge(self, sweeps: Sweeps, most: float, guessing: bool) -> Work[ExactAnswer | None]:
         answer = yield from converge(sweeps, most, guessing)
         if answer and sweeps.level:
             u, rules = sweeps.by_node(), sweeps.rules
@@ -114,15 +114,15 @@ class Solver:
         return answer
 
     def _with_far_goals(
-        self, answer: Answer, u: Floats, rules: SweepRules, threshold: float
-    ) -> Work[Answer]:
+        self, answer: ExactAnswer, u: Floats, rules: SweepRules, threshold: float
+    ) -> Work[ExactAnswer]:
         mdp = self.task.mdp
         if self.task.policy is not None or not 0 < mdp.gamma < 1:
             return answer
         choice = yield from head_for_far_goals(mdp, u, rules, threshold, self.task.tolerance)
         return answer if choice is None else answer.choosing(choice, mdp.n_actions)
 
-    def _sweep_finite(self, model: MdpGraph, fates: Fates) -> Work[Answer | None]:
+    def _sweep_finite(self, model: MdpGraph, fates: Fates) -> Work[ExactAnswer | None]:
         lost = fates.limit != 0
         if fates.free:
             yield from self._guess_policy(lost, fates.free.inside)
@@ -142,7 +142,9 @@ class Solver:
                 -1e-13 * self._usual, min(_GUESS, patience(sweeps)) * sweeps.count
             )
 
-    def _eliminate(self, model: MdpGraph | None = None, fates: Fates | None = None) -> Work[Answer]:
+    def _eliminate(
+        self, model: MdpGraph | None = None, fates: Fates | None = None
+    ) -> Work[ExactAnswer]:
         task = self.task
         hint = self.sweeps.read(None).policy if self.sweeps and task.policy is None else None
         model = model or (yield from map_moves(task.posed))

@@ -36,14 +36,14 @@ Reader: TypeAlias = Callable[[Ints | None], StateValues]
 """Gives new arrays for some states, or for all."""
 
 
-class Answer(NamedTuple):
+class ExactAnswer(NamedTuple):
     read: Reader
     error: float
     """A bound on |error| / max(1, |U|) over the finite states."""
     troubles: dict[Trouble, int]
     """Each reason why some utilities are not finite numbers, with a state at its root."""
 
-    def choosing(self, choice: Ints, n_actions: int) -> "Answer":
+    def choosing(self, choice: Ints, n_actions: int) -> "ExactAnswer":
         """With the action in `choice` as the only arrow of each state where that is not -1."""
 
         def read(states: Ints | None) -> StateValues:

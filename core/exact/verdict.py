@@ -1,6 +1,6 @@
 """An answer in plain words."""
 
-from gridlab.core.exact.task import Answer, Task, Trouble
+from gridlab.core.exact.task import ExactAnswer, Task, Trouble
 from gridlab.core.mdp.problem import Layout
 from gridlab.core.mdp.results import Verdict
 from gridlab.core.support.numbers import show_bound
@@ -24,7 +24,7 @@ _GIVEN: dict[Trouble, str] = {
 }
 
 
-def verdict_on(task: Task, answer: Answer, layout: Layout) -> Verdict:
+def verdict_on(task: Task, answer: ExactAnswer, layout: Layout) -> Verdict:
     bound = f"{show_bound(answer.error)} × max(1, |U|)"
     if not answer.troubles:
         return Verdict(

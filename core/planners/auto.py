@@ -7,7 +7,7 @@ import numpy as np
 from gridlab.core.exact.policies import as_policy
 from gridlab.core.exact.solver import Solver
 from gridlab.core.exact.sweeps.base import Sweeps
-from gridlab.core.exact.task import Answer, Task
+from gridlab.core.exact.task import ExactAnswer, Task
 from gridlab.core.exact.verdict import verdict_on
 from gridlab.core.mdp.method import Method
 from gridlab.core.mdp.policy import Arrows, PolicyLike, all_arrows, first_actions, unpack_arrows
@@ -39,7 +39,7 @@ class ExactRun(PlannerRun):
     def _begin(self, earlier: Sweeps | None) -> None:
         self._solver, self._earlier = Solver(self._task), earlier
         self._work = self._solver.solve(earlier)
-        self._answer: Answer | None = None
+        self._answer: ExactAnswer | None = None
 
     def _hand_over(self) -> Sweeps | None:
         """Give away the utilities in hand. Should this run be used again, it starts over."""

@@ -4,7 +4,7 @@ import numpy as np
 
 from gridlab.core.exact.general.gains import Fates
 from gridlab.core.exact.general.moves import MdpGraph
-from gridlab.core.exact.task import Answer, Task, Trouble
+from gridlab.core.exact.task import ExactAnswer, Task, Trouble
 from gridlab.core.mdp.backup import q_of, utilities_of
 from gridlab.core.mdp.policy import Arrows, all_arrows, arrows_of, first_actions, pack_arrows
 from gridlab.core.mdp.results import StateValues
@@ -18,7 +18,7 @@ def arrows_from(model: MdpGraph, moves: Ints) -> Arrows:
     return pack_arrows(taken)
 
 
-def answer_from(task: Task, fates: Fates, u: Floats, arrows: Arrows, error: float) -> Answer:
+def answer_from(task: Task, fates: Fates, u: Floats, arrows: Arrows, error: float) -> ExactAnswer:
     """`u` and `arrows` matter where `fates` has no limit. A nan there was beyond floating point."""
     mdp, n, limit = task.mdp, task.mdp.n_states, fates.limit
     u = np.where(limit != 0, limit, u)
@@ -50,4 +50,4 @@ def answer_from(task: Task, fates: Fates, u: Floats, arrows: Arrows, error: floa
     if task.policy is None:
         struck = np.flatnonzero((limit[:n] != 0) & (all_arrows(mdp) != 0))
         arrows[struck] = arrows_of(fates.choice[struck], mdp.n_actions)
-    return Answer(read, error, troubles)
+    return ExactAnswer(read, error, troubles)

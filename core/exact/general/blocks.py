@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gridlab.core.exact.general.graph import Numbers
-from gridlab.core.exact.general.node_sweeps import BLOCK, Nodes, NodeSweeps, back_up, rows_of
+from gridlab.core.exact.general.node_sweeps import BLOCK, NodeSweeps, SweptNodes, back_up, rows_of
 from gridlab.core.exact.rounding import EPSILON
 from gridlab.core.exact.sweeps.queue import VISIT, Queue, has_next, marked_down, take_next, tell
 from gridlab.core.exact.sweeps.rules import LOST, SweepRules, resolution
@@ -64,7 +64,7 @@ class BlockSweeps(NodeSweeps):
 
 @kernel
 def _link(
-    mdp: Mdp, nodes: Nodes, readers: _Readers, block: int, last: int, used: int
+    mdp: Mdp, nodes: SweptNodes, readers: _Readers, block: int, last: int, used: int
 ) -> tuple[int, int]:
     """Note which blocks lead to which, while there is room for one that leads to all."""
     items = readers.items
@@ -94,7 +94,7 @@ def _bit(readers: _Readers, s: int) -> int:
 @kernel
 def _relax(
     mdp: Mdp,
-    nodes: Nodes,
+    nodes: SweptNodes,
     readers: _Readers,
     rules: SweepRules,
     queue: Queue,

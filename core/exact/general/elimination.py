@@ -183,8 +183,8 @@ def _eliminate(
             work += 2 * length
         first, leaving, listed, row[i] = begin[i], 0.0, 0, 0.0
         while True:
-            entry, listed = np.uint64(first + listed), listed + 1
-            targets[entry], weights[entry], leaving, row[k] = k, row[k], leaving + row[k], 0.0
+            at, listed = np.uint64(first + listed), listed + 1
+            targets[at], weights[at], leaving, row[k] = k, row[k], leaving + row[k], 0.0
             if k == end:
                 break
             k = _pop(bits, k)

@@ -58,7 +58,7 @@ def spans(begin: Ints, end: Ints) -> Ints:
 
 
 @helper
-def span(first: Ints, i: int) -> range:
+def span(first: Ints, i: int | np.uint64) -> range:
     # Unsigned indices spare a test for negatives.
     return range(np.uint64(first[np.uint64(i)]), np.uint64(first[np.uint64(i) + np.uint64(1)]))
 
@@ -94,12 +94,12 @@ def distances(graph: Graph, moves: Mask, target: Mask) -> Work[Numbers]:
 
 
 def can_reach(graph: Graph, moves: Mask, target: Mask) -> Work[Mask]:
-    return (yield from distances(graph, moves, target)) != UNREACHED
+    return (yield from distances(graph, moves, target)) > UNREACHED
 
 
 def avoid(graph: Graph, moves: Mask, lost: Mask) -> Work[Mask]:
     """Rule out every move that risks a `lost` node. A node left with no move is lost too."""
-    return (yield from _search_back(graph, moves, lost, np.flatnonzero(lost), True)) != UNREACHED
+    return (yield from _search_back(graph, moves, lost, np.flatnonzero(lost), True)) > UNREACHED
 
 
 def _search_back(
@@ -134,7 +134,7 @@ def _spread(
 
 
 @helper
-def _has_move(graph: Graph, moves: Mask, s: int) -> bool:
+def _has_move(graph: Graph, moves: Mask, s: np.uint64) -> bool:
     for move in span(graph.first_move, s):  # noqa: SIM110 (Numba has no generators here)
         if moves[move]:
             return True
@@ -171,7 +171,7 @@ def _shut_in_near(graph: Graph, moves: Mask, target: Mask, edge: Ints) -> Work[M
         edge = graph.successor[spans(*graph.first_outcome[graph.first_move[[edge, edge + 1]]])]
         edge = _distinct(edge[out[edge]], places)
     sources = _distinct(np.concatenate([*exits, edge]), places)
-    return (yield from _search_back(graph, moves, out, sources, False)) == UNREACHED
+    return (yield from _search_back(graph, moves, out, sources, False)) < 0
 
 
 def _distinct(nodes: Ints, places: Numbers) -> Ints:

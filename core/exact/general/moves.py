@@ -40,7 +40,7 @@ class MdpGraph(NamedTuple):
     @property
     def ends(self) -> Mask:
         """The nodes that have no move."""
-        return np.diff(self.graph.first_move) == 0
+        return np.diff(self.graph.first_move) < 1
 
     def first_choice(self) -> Numbers:
         return np.zeros(len(self.mdp.pattern), np.int32)
@@ -79,7 +79,7 @@ class MdpGraph(NamedTuple):
         for part in _node_parts(self.graph):
             _choose_nearer(*self, moves, distance, choice, part.start, part.stop)
             yield "finding what can be reached"
-        return distance != UNREACHED
+        return distance > UNREACHED
 
     def follow(self, picked: Ints, merged: Loops | None, choice: Numbers) -> Work[None]:
         """Choose the moves `picked`. In a merged loop, the other nodes lead to the picked one."""

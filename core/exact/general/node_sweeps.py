@@ -56,7 +56,7 @@ def is_tangled(mdp: Mdp) -> bool:
     return len(set(blocks.tolist())) > min(BLOCK, mdp.n_states // BLOCK) // 2
 
 
-class Nodes(NamedTuple):
+class SweptNodes(NamedTuple):
     u: Floats
     """By node."""
     blocks: Numbers
@@ -75,7 +75,7 @@ class NodeSweeps(Sweeps):
         self.mdp = mdp = task.posed
         n, rows, count = len(mdp.pattern), len(mdp.first_outcome) - 1, len(blocks)
         blocks, length = np.array(blocks, np.int32, order="C"), np.zeros(count, np.int32)
-        self.nodes = Nodes(np.zeros(n), blocks, length, np.zeros(rows), np.full(rows, np.inf))
+        self.nodes = SweptNodes(np.zeros(n), blocks, length, np.zeros(rows), np.full(rows, np.inf))
         super().__init__(task, rules, self.nodes.u, np.zeros((FACTS, count)))
         total = np.diff(mdp.first_outcome[mdp.first_row]).take(mdp.pattern).sum()
         self.between_pauses = int(2 * SLICE * count // (total + n)) + 1
@@ -115,7 +115,7 @@ def rows_of(mdp: Mdp, s: int) -> range:
 
 @kernel
 def _lay_out(
-    mdp: Mdp, nodes: Nodes, rules: SweepRules, facts: Floats, begin: int, end: int
+    mdp: Mdp, nodes: SweptNodes, rules: SweepRules, facts: Floats, begin: int, end: int
 ) -> None:
     """Give nodes their first utilities, keep those that are swept, and note what steps pay."""
     for block in range(begin, end):
@@ -152,7 +152,7 @@ def _lay_out(
 
 
 @kernel
-def _drop(nodes: Nodes, dropped: Mask) -> None:
+def _drop(nodes: SweptNodes, dropped: Mask) -> None:
     for block in range(len(nodes.length)):
         kept = 0
         for s in nodes.blocks[block, : nodes.length[block]]:
@@ -170,7 +170,7 @@ def _drift(mdp: Mdp, u: Floats, s: int, row: int) -> float:
 
 
 @helper
-def back_up(mdp: Mdp, nodes: Nodes, rules: SweepRules, s: int) -> tuple[float, int]:
+def back_up(mdp: Mdp, nodes: SweptNodes, rules: SweepRules, s: int) -> tuple[float, int]:
     """The node's new utility, and the row that earns it.
 
     An action is tried until it gets the robot out of the state, which solves bumps at once.
@@ -181,14 +181,14 @@ def back_up(mdp: Mdp, nodes: Nodes, rules: SweepRules, s: int) -> tuple[float, i
     best, best_row = -np.inf, np.uint64(row_of(mdp, s, 0))
     for row in rows_of(mdp, s):
         gain = (nodes.reward[row] + base + gamma * _drift(mdp, nodes.u, s, row)) * nodes.tries[row]
-        best, best_row = max(best, gain), row if gain > best else best_row
+        best, best_row = max(best, gain), np.uint64(row) if gain > best else best_row
     return min(max(here + best, rules.floor), rules.ceiling), best_row  # type: ignore[return-value]
 
 
 @kernel
 def _measure(
     mdp: Mdp,
-    nodes: Nodes,
+    nodes: SweptNodes,
     rules: SweepRules,
     threshold: float,
     facts: Floats,

@@ -44,7 +44,9 @@ class Options(NamedTuple):
         owner = np.flatnonzero(nodes).astype(np.int32)
         paid, ones = np.broadcast_to(reward, nodes.shape)[owner], np.ones_like(owner)
         first = self.first_outcome[-1] + firsts(ones)[1:]
-        stops = Options(owner, STOP * ones, paid, np.abs(paid), first, end * ones, 1.0 * ones)
+        stops = Options(
+            owner, STOP * ones, paid, np.abs(paid), first, end * ones, np.ones(len(owner))
+        )
         return Options(*map(np.concatenate, zip(self, stops, strict=True)))  # type: ignore[arg-type]
 
     def renamed(self, leader: Numbers) -> Options:
@@ -54,7 +56,7 @@ class Options(NamedTuple):
         """The problem in which each loop is one node, crossed for free."""
         return self.where((self.move == STOP) | ~loops.moves[self.move]).renamed(loops.leaders)
 
-    def by_outcome(self, values: Ints) -> Ints:
+    def by_outcome(self, values: Numbers) -> Numbers:
         return np.repeat(values, np.diff(self.first_outcome))
 
     def any_outcome(self, outcomes: Mask) -> Mask:

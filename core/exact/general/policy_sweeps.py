@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gridlab.core.exact.general.graph import Numbers, firsts, span
-from gridlab.core.exact.general.node_sweeps import Nodes, NodeSweeps, back_up, is_tangled
+from gridlab.core.exact.general.node_sweeps import NodeSweeps, SweptNodes, back_up, is_tangled
 from gridlab.core.exact.rounding import EPSILON
 from gridlab.core.exact.sweeps.rules import SweepRules
 from gridlab.core.exact.task import Task
@@ -138,7 +138,13 @@ def _rest_of_series(early: Floats, late: Floats) -> float:
 
 @kernel
 def _improve(
-    mdp: Mdp, nodes: Nodes, rules: SweepRules, chain: _Chain, place: Numbers, begin: int, end: int
+    mdp: Mdp,
+    nodes: SweptNodes,
+    rules: SweepRules,
+    chain: _Chain,
+    place: Numbers,
+    begin: int,
+    end: int,
 ) -> tuple[float, float]:
     """Return the largest residual beyond rounding, and how much more chance leads on than back."""
     largest = onward = 0.0
@@ -178,7 +184,7 @@ def _sweep(chain: _Chain, length: Numbers, order: Ints, backward: bool, changes:
 
 
 @kernel
-def _apply(nodes: Nodes, rules: SweepRules, correction: Floats) -> None:
+def _apply(nodes: SweptNodes, rules: SweepRules, correction: Floats) -> None:
     for block, swept in enumerate(nodes.blocks):
         for n, s in enumerate(swept[: nodes.length[block]]):
             new = nodes.u[np.uint64(s)] + correction[np.uint64(block * len(swept) + n)]

@@ -53,7 +53,7 @@ _Found: TypeAlias = tuple[Lanes, Lanes]
 """The news and the largest change, by lane."""
 
 
-class Swept(NamedTuple):
+class _Visit(NamedTuple):
     news: float
     """The highest utility whose change counted, or `LOST`."""
     change: float
@@ -98,7 +98,7 @@ def _tell_others(tiles: Tiles, queue: Queue, tile: int, news: float, edges: int)
 
 
 @helper
-def _sweep_tile(tiles: Tiles, rules: SweepRules, tile: int, coming: int, least: float) -> Swept:
+def _sweep_tile(tiles: Tiles, rules: SweepRules, tile: int, coming: int, least: float) -> _Visit:
     """Sweep for one visit, while any utility changes by over `least`.
 
     In a large world, the `coming` tile is fetched from memory meanwhile.
@@ -124,7 +124,7 @@ def _sweep_tile(tiles: Tiles, rules: SweepRules, tile: int, coming: int, least: 
     up, down = (even | odd) & 255, (even | odd) >> LANES * (ROWS - 1)
     left, right = even & _FIRST_LANES, odd >> LANES - 1 & _FIRST_LANES
     edges = (up != 0) | (right != 0) << 1 | (down != 0) << 2 | (left != 0) << 3
-    return Swept(top(found[0]), top(found[1]), edges, changed == 0, sweeps)
+    return _Visit(top(found[0]), top(found[1]), edges, changed == 0, sweeps)
 
 
 @helper

@@ -54,7 +54,8 @@ def repair(sweeps: Sweeps, task: Task) -> bool:
     touched = set(tiles_of(tiles, beside.clip(0, mdp.n_states - 1).ravel()).tolist())
     for tile in set(tiles_of(tiles, changed).tolist()):
         touched.update(watchers_of(tiles, tile))
-    numbers, lost = np.array(sorted(touched), np.int64), changed[:0]
+    numbers = np.array(sorted(touched), np.int64)
+    lost: Ints = changed[:0]
     if sweeps.trap is not None:
         # Cells that are worth −∞ stay so only while their own moves stay as they were.
         if LOST in tiles.u[slots_of(tiles, changed)] or tiles.u[RESTART] == LOST:

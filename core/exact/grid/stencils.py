@@ -48,7 +48,8 @@ def find_stencils(mdp: Mdp) -> Stencils | None:
     fits, restart = _recognise(mdp, marks, targets, numbers, slip, np.empty((4, DIRECTIONS)))
     if chance_nodes:
         restart = mdp.n_states + 1
-    return Stencils(marks, targets, numbers, tuple(slip.tolist()), restart) if fits else None
+    left, right, back, stay = slip.tolist()
+    return Stencils(marks, targets, numbers, (left, right, back, stay), restart) if fits else None
 
 
 @kernel

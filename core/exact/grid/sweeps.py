@@ -108,9 +108,10 @@ class TileSweeps(Sweeps):
     def read(self, states: Ints | None) -> StateValues:
         mdp, policy = self.task.mdp, self.task.policy
         n = mdp.n_states if states is None else len(states)
-        tables = np.empty(n), np.empty(n, np.int64), np.empty(n, np.uint8), np.empty((n, 4))
+        utilities, q = np.empty(n), np.empty((n, 4))
+        actions, arrows = np.empty(n, np.int64), np.empty(n, np.uint8)
         given = np.empty(0, np.uint8) if policy is None else policy.arrows
         chosen = np.array([] if states is None else states, np.int64)
-        settings = self.rules, self.tie, self.on_floor
-        read(mdp.pattern, mdp.role, given, self.tiles, *settings, chosen, np.empty(ROOM), *tables)
-        return StateValues(*tables)
+        source = mdp.pattern, mdp.role, given, self.tiles, self.rules, self.tie, self.on_floor
+        read(*source, chosen, np.empty(ROOM), utilities, actions, arrows, q)
+        return StateValues(utilities, actions, arrows, q)

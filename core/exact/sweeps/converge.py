@@ -9,7 +9,7 @@ import math
 import numpy as np
 
 from gridlab.core.exact.sweeps.base import LAST_STEP, STEP, Sweeps
-from gridlab.core.exact.task import Answer, Trouble
+from gridlab.core.exact.task import ExactAnswer, Trouble
 from gridlab.core.support.work import Work
 
 FEW = 500
@@ -38,7 +38,7 @@ def patience(sweeps: Sweeps) -> float:
     return sweeps.speed * ((2000 if task.mdp.gamma < 0.993 else 400 + math.sqrt(n) / 2) + 1e6 / n)
 
 
-def converge(sweeps: Sweeps, most: float, guessing: bool) -> Work[Answer | None]:
+def converge(sweeps: Sweeps, most: float, guessing: bool) -> Work[ExactAnswer | None]:
     """The answer, if it can be proved within `most` sweeps of everything.
 
     When `guessing`, it is not known that no utility is +∞.
@@ -72,7 +72,9 @@ def converge(sweeps: Sweeps, most: float, guessing: bool) -> Work[Answer | None]
                 error = min(error, (yield from _bracket(sweeps, residual, fall)))
             if error <= tolerance / (1 + tolerance):
                 sweeps.on_floor, sweeps.level = -math.inf, found.level > 0
-                return Answer(sweeps.read, error * (1 + error), _troubles(sweeps, found.gave_up))
+                return ExactAnswer(
+                    sweeps.read, error * (1 + error), _troubles(sweeps, found.gave_up)
+                )
             if settled and (not retries or error == math.inf):
                 return None
             if settled:
