@@ -25,7 +25,9 @@ _DEPTH = 6
 """The most means of means. Like the numbers beside it, it was found by timing many worlds."""
 _STEPS_A_BIT = 1.2
 """News counts as so many steps further from the goal for each halving of the change."""
-_LISTED, _HEAD, _TAIL, _ROUND, _VISITS_LEFT, _OPENED = range(6)
+_BY_NEWS = 40
+"""Visits to each block after which one round in seven serves them all, so that none starves."""
+_LISTED, _HEAD, _TAIL, _ROUND, _VISITS_LEFT, _OPENED, _VISITS = range(7)
 
 
 class Queue(NamedTuple):
@@ -53,7 +55,7 @@ def empty_queue(count: int) -> Queue:
         np.zeros(count, bool),
         np.empty(count, np.int64),
         np.empty(1 << count.bit_length(), np.int64),
-        np.zeros(6, np.int64),
+        np.zeros(7, np.int64),
         np.zeros(2),
         np.ones(count, bool),
         np.empty((0, 3), np.int64),
@@ -73,7 +75,7 @@ def wake_all(queue: Queue, news: float) -> None:
             False,
             True,
         )
-        queue.counts[[_LISTED, _VISITS_LEFT, _OPENED]], queue.bar[1] = 0, news
+        queue.counts[[_LISTED, _VISITS_LEFT, _OPENED, _VISITS]], queue.bar[1] = 0, news
     else:
         wake(queue, slice(None), news)
 
@@ -96,13 +98,18 @@ def wake(queue: Queue, blocks: Ints | slice, news: float) -> None:
     queue.news[blocks], queue.stale[blocks], queue.is_listed[blocks] = news, True, True
     listed = np.flatnonzero(queue.is_listed)
     queue.listed[: len(listed)] = listed
-    queue.counts[_LISTED], queue.counts[_VISITS_LEFT] = len(listed), 0
+    queue.counts[_LISTED] = len(listed)
+    queue.counts[_VISITS_LEFT] = queue.counts[_VISITS] = 0
 
 
 @helper
 def has_next(queue: Queue, by_news: bool) -> bool:
     """Whether any block has news. Unless they go `by_news`, every round serves them all."""
     if queue.counts[_HEAD] == queue.counts[_TAIL] or not queue.counts[_VISITS_LEFT]:
+        by_news &= (
+            queue.counts[_VISITS] < _BY_NEWS * len(queue.news)
+            or queue.counts[_ROUND] % (_DEPTH + 1) > 0
+        )
         _begin_round(queue, (1 + queue.counts[_ROUND] % _DEPTH) * by_news)
     if not queue.counts[_LISTED] and queue.counts[_OPENED] < len(queue.schedule):
         _open_stage(queue)
@@ -116,6 +123,7 @@ def take_next(queue: Queue) -> tuple[int, float]:
     block = peek(queue)
     queue.counts[_HEAD] += 1
     queue.counts[_VISITS_LEFT] -= 1
+    queue.counts[_VISITS] += 1
     news, queue.news[block] = queue.news[block], LOST
     return block, news
 
