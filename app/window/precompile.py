@@ -8,6 +8,7 @@ from pathlib import Path
 from gridlab import core
 from gridlab.core.analysis.score import policy_score
 from gridlab.core.api import finish, learn, solve
+from gridlab.core.experiment.compare import compare
 from gridlab.core.formats.worlds.files import load
 from gridlab.core.learners.machinery.follow import follow
 from gridlab.core.planners.auto import start_exact
@@ -55,6 +56,8 @@ def _compile_all() -> None:
     solve(world.replace(discount=0.9), "value-iteration")
     for name in sorted(LEARNERS, key=lambda name: LEARNERS[name].kind):
         learn(world, name, 1)
+    for name in ("cliff", "windy-king"):
+        compare(load(name), "sarsa", seeds=1, episodes=1)
     for name in PLANNERS:
         solve(world, name)
     solve(load("expedition"))

@@ -34,20 +34,20 @@ class RunCache:
         self._learned: Policy | None = None
         self._opened = 0
 
+    def must_solve_first(self, setup: RunSetup) -> bool:
+        """A learner on the best policy finds it in one piece, which nothing could interrupt. So it
+        waits until the same work, done in slices, has shown that it ends."""
+        policy = setup.settings.get("policy")
+        if setup.method.kind != "passive" or not (isinstance(policy, str) and policy == "best"):
+            return False
+        self._ask_for_best(setup)
+        return self.references.best.pending
+
     def take_up(self, setup: RunSetup) -> Activity:
         if self.activity and self.activity.setup is setup:
             return self.activity
         before, kind = self.activity.setup if self.activity else None, _kind_of(setup)
-        references = self.references
-        if setup.world.layout.refusal:
-            references.best.drop()
-            raise GridlabError(f"{setup.method.title} cannot run. {setup.world.layout.refusal}")
-        tolerance = setup.settings["tolerance"] if kind is Solving else TOLERANCE.default
-        if self._opened != setup.opened:
-            self._opened = setup.opened
-            references.best.drop()
-        references.wants_scorer = kind is not Solving
-        references.best.ask(setup.world, None, tolerance)
+        references, tolerance = self.references, self._ask_for_best(setup)
         if self.activity is None or not _carries_on(self.activity, setup):
             self._put_aside()
             self.activity = self._bring_back(setup) or kind(setup, references)
@@ -102,6 +102,20 @@ class RunCache:
         elif before.world is not setup.world:
             driver.change_world(setup.world)
         self.driver = driver
+
+    def _ask_for_best(self, setup: RunSetup) -> float:
+        """Returns the tolerance."""
+        references, solving = self.references, _kind_of(setup) is Solving
+        if setup.world.layout.refusal:
+            references.best.drop()
+            raise GridlabError(f"{setup.method.title} cannot run. {setup.world.layout.refusal}")
+        tolerance: float = setup.settings["tolerance"] if solving else TOLERANCE.default
+        if self._opened != setup.opened:
+            self._opened = setup.opened
+            references.best.drop()
+        references.wants_scorer = not solving
+        references.best.ask(setup.world, None, tolerance)
+        return tolerance
 
     def _ask_about_policy(self, activity: Activity, tolerance: float) -> None:
         if activity.followed is None:

@@ -133,6 +133,11 @@ class Session:
         """Do what is due, for about a slice."""
         if self._failure:
             return
+        deadline = time.perf_counter() + SLICE_SECONDS
+        while self._run_cache.must_solve_first(self._setup):
+            if time.perf_counter() > deadline:
+                return
+            self._references.best.work()
         activity, clock = self._current(), self._clock
         if self._pending:
             self._catch_up()

@@ -25,10 +25,12 @@ from gridlab.app.figures.dialog import ExportDialog
 from gridlab.app.panels.speed import SPEEDS
 from gridlab.app.window.gallery import Gallery
 from gridlab.app.window.lab_host import LABS
+from gridlab.app.worker.reference import state_count
 
 NUMBERS = ("0", "1", "0.5", "2/3", "-0.04", "0.1", "0.99", "3", "-2", "1e6", "1e-9", "x", "")
 KEYS = ("Space", "Space", "N", "E", "Shift+R", "M", *"12345678H", "+", "-", "F", "Esc")
 EXPORTS = ("policy", "board", "utility", "episodes", "error", "sweeps")
+GHOSTS, MOST_STATES = ("ghost", "moving-goal"), 5000
 TEXTS = ("up, up, right", "rrrdd", "(1,1) (1,2) (1,3)", "(1,1), right, -1, (2,1)", "?", "")
 
 
@@ -139,6 +141,15 @@ class Monkey:
             (pick.randint(1, world.width), pick.randint(1, world.height))
             for _ in range(pick.choice((1, 1, 1, 2, 3)))
         ]
+        # Each item multiplies the states, and millions of them would take minutes to solve.
+        if growth := {"coin": 2, "key": 2}.get(
+            options.tool.name, world.tiles.size * (options.tool.name in GHOSTS)
+        ):
+            if state_count(world) * growth > MOST_STATES:
+                return
+            if options.tool.shape in SHAPES:
+                pilot.click(options.shapes["brush"])
+            cells = cells[:1]
         button = pick.choice((LEFT, LEFT, RIGHT))
         if pick.random() < 0.1:
             pilot.drag(*cells, button=button, release=False)
@@ -261,8 +272,9 @@ class Monkey:
         elif isinstance(dialog, Gallery):
             dialog.cards.itemClicked.emit(dialog.cards.item(self.choice(range(6))))
         else:
-            dialog.columns.setValue(self.choice((1, 2, 5, 9, 40, 150)))
-            dialog.rows.setValue(self.choice((1, 3, 6, 30, 100)))
+            plain = self.pilot.world.layout.situations.count == 1
+            dialog.columns.setValue(self.choice((1, 2, 5, 9, *(40, 150) * plain)))
+            dialog.rows.setValue(self.choice((1, 3, 6, *(30, 100) * plain)))
             dialog.accept()
 
 
