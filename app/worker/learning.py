@@ -15,8 +15,10 @@ from gridlab.app.worker.walker import Walker, move_seconds
 from gridlab.core.analysis.quality import largest_error, policy_loss
 from gridlab.core.learners.machinery.run import LearnerRun
 from gridlab.core.mdp.policy import Policy
+from gridlab.core.mdp.results import Solution
 from gridlab.core.series import Chart, RunHistory
 from gridlab.core.support.settings import Settings
+from gridlab.core.world.world import World
 
 ROWS_AT_ONCE = 100
 ROWS_A_SECOND = 1.0
@@ -33,8 +35,10 @@ class Learning(Activity):
     ) -> None:
         super().__init__(setup, references)
         if walker is None:
-            run = setup.method.start(setup.world, setup.settings)
+            solved = {"policy": best} if (best := self._best_for(setup)) else {}
+            run = setup.method.start(setup.world, {**setup.settings, **solved})
             assert isinstance(run, LearnerRun)
+            run.settings = setup.settings  # where the policy is still called "best"
             walker = Walker(run)
         self.walker = walker
         self.obstacle = ""
@@ -102,7 +106,7 @@ class Learning(Activity):
                 return False
             if retuned and not run.retune(setup.settings):
                 return False
-            self.walker.change_world(setup.world)
+            self.walker.change_world(setup.world, self._best_for(setup))
             self._past = None
             if edited or retuned:
                 self.begin_again()
@@ -147,6 +151,11 @@ class Learning(Activity):
         if clock.automatic and not was_over and tracker.is_over(self.run.steps):
             self._closing = ClosingWalk(self.run)
         return goes_on
+
+    def _best_for(self, setup: RunSetup) -> Solution[World] | None:
+        """The policy to follow, if it is the best and is known already."""
+        best = self._references.best.solution
+        return best if setup.learns_best_policy and best and best.world is setup.world else None
 
     def _prepare(self) -> None:
         """Put off until the run moves, so that painting and dragging sliders copy nothing."""

@@ -38,6 +38,11 @@ class RunSetup:
     """Experiences for a learner to step through, in place of its own."""
     driving: Literal["no", "alone", "teaching"] = "no"
 
+    @property
+    def learns_best_policy(self) -> bool:
+        policy = self.settings.get("policy")
+        return self.method.kind == "passive" and isinstance(policy, str) and policy == "best"
+
 
 @dataclass(frozen=True)
 class Watch:

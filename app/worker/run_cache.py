@@ -35,10 +35,8 @@ class RunCache:
         self._opened = 0
 
     def must_solve_first(self, setup: RunSetup) -> bool:
-        """A learner on the best policy finds it in one piece, which nothing could interrupt. So it
-        waits until the same work, done in slices, has shown that it ends."""
-        policy = setup.settings.get("policy")
-        if setup.method.kind != "passive" or not (isinstance(policy, str) and policy == "best"):
+        """Left to itself, a learner finds the best policy in one piece that nothing can stop."""
+        if not setup.learns_best_policy:
             return False
         self._ask_for_best(setup)
         return self.references.best.pending

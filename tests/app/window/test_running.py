@@ -217,3 +217,12 @@ def test_closing_during_a_run_ends_every_thread(pilot):
     pilot.method("dyna-q")
     pilot.keys("M", "Space")
     assert until(lambda: pilot.frame.progress.episodes) > 0  # the fixture closes, and checks
+
+
+def test_a_passive_learner_follows_the_best_policy_of_the_world_as_it_now_is(pilot):
+    pilot.method("passive-td")
+    pilot.run_until(lambda frame: frame.progress.episodes)
+    pilot.set("living_reward", "-2")
+    frame = pilot.settle()
+    assert frame.exact.start_utility == pytest.approx(frame.best.start_utility)
+    assert (frame.exact.action((3, 2)), frame.progress.steps > 0) == ("right", True)
