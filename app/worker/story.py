@@ -53,6 +53,8 @@ class Story:
         opening = _OPENINGS[kind]
         if first.step:
             opening = f"It carries on from where it was, at {percent(first.score)}."
+            if first.score >= LEARNED and not changed:
+                self.end = first.step  # its story was told before it was saved
         if changed:
             opening = f"Things have changed, and what it knew now scores {percent(first.score)}. "
             opening += "Watch it adapt." if first.score < LEARNED else "That is still good."

@@ -15,8 +15,9 @@ from gridlab.app.worker.reference import References
 from gridlab.core.registry import METHODS
 
 
-def looked_ahead(world, method, **settings):
+def looked_ahead(world, method, after=0, **settings):
     references, run = References(), METHODS[method].start(world, settings)
+    run.advance(after)
     references.wants_scorer = True
     references.best.ask(world, None, 1e-9)
     if followed := getattr(run, "followed", None):
@@ -70,6 +71,10 @@ def test_the_events_are_those_of_the_run_itself():
     assert events["first arrival"].step == gridlab.learn(world, episodes=1).lengths[0]
     learned = gridlab.learn(world, steps=events["learned"].step)
     assert gridlab.evaluate(world, learned).start_utility == pytest.approx(0.95**13)
+
+
+def test_a_run_that_had_learned_when_it_was_saved_has_no_story_left():
+    assert looked_ahead(gridlab.load("cliff"), "q-learning", after=100_000).story.end == 100_000
 
 
 def test_a_learner_that_cannot_get_there_is_not_said_to_have_learned():
