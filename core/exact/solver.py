@@ -64,8 +64,10 @@ class Solver:
         """Sweeps prove their own answers, so the cheaper guesses at the limits are tried first."""
         if self._usual < 0 and (answer := (yield from self._sweep(guessing=True))):
             return answer
+        if self.task.policy is not None or not self._horizon.cost:
+            self.sweeps = None  # they are of no more use, and the graph needs the memory
         model = yield from map_moves(self.task.posed)
-        if self.sweeps and self._horizon.cost and self.task.policy is None:
+        if self.sweeps:
             lost, trap = yield from find_traps(model)
             if lost is not None and (answer := (yield from self._go_on(self.sweeps, lost, trap))):
                 return answer

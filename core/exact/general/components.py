@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from gridlab.core.exact.general.graph import SLICE, Graph, Numbers, avoid, span
-from gridlab.core.support.arrays import Floats, Ints, Mask
+from gridlab.core.support.arrays import Floats, Ints, Mask, parts
 from gridlab.core.support.kernels import kernel
 from gridlab.core.support.work import Work
 
@@ -49,7 +49,11 @@ def find_loops(graph: Graph, moves: Mask) -> Work[Loops]:
         if gone.all():
             return Loops(np.full(len(gone), -1, np.int32), moves)
         component = yield from components(graph, moves)
-        if not _confine(graph, moves, component):
+        any_leaves = False
+        for part in parts(len(moves), SLICE // 2):
+            any_leaves |= _confine(graph, moves, component, part.start, part.stop)
+            yield "finding loops"
+        if not any_leaves:
             return Loops(np.where(gone, -1, first_members(component)), moves)
 
 
@@ -118,10 +122,10 @@ def _tarjan(graph: Graph, moves: Mask, label: Numbers, stacks: Numbers, counts: 
 
 
 @kernel
-def _confine(graph: Graph, moves: Mask, component: Numbers) -> bool:
+def _confine(graph: Graph, moves: Mask, component: Numbers, begin: int, end: int) -> bool:
     """Rule out the moves that can lead to another component. Say whether there were any."""
     any_leaves = False
-    for move in range(len(moves)):
+    for move in range(begin, end):
         if moves[move]:
             for k in span(graph.first_outcome, move):
                 if component[graph.successor[k]] != component[graph.owner[move]]:

@@ -135,8 +135,10 @@ def map_moves(mdp: Mdp, nodes: Mask | None = None) -> Work[MdpGraph]:
     if nodes is not None:
         counts *= nodes
     owner = np.repeat(np.arange(len(counts), dtype=np.int32), counts)
+    yield "mapping the moves"
     rows = np.arange(len(owner), dtype=np.int32)
     rows += (mdp.first_row[mdp.pattern] - firsts(counts)[:-1]).astype(np.int32)[owner]
+    yield "mapping the moves"
     first, to, _ = yield from _written_out(mdp, owner, rows, with_chances=False)
     del rows
     return MdpGraph(mdp, (yield from build_graph(len(counts), owner, first, to)))

@@ -31,7 +31,7 @@ _LEVEL = 1e-4
 
 
 def optimise_over_plateaus(equations: Equations, picks: Ints, tolerance: float) -> Work[Solved]:
-    """For discount 1. `picks` must be sure to end."""
+    """For discount 1. `picks` must be sure to end. Most problems need no plateaus."""
     options, unbounded = equations.options, Horizon(0.0).error
     direct = yield from optimise(equations, picks, tolerance, unbounded)
     if not direct.failures(tolerance):

@@ -88,7 +88,10 @@ class Sweeps(ABC):
     def read(self, states: Ints | None) -> StateValues: ...
 
     def _relax(self, budget: int) -> int:
-        """Visit blocks until none has news, or for about `budget` sweeps. Return how many."""
+        """Visit blocks until none has news, or for about `budget` sweeps. Return how many.
+
+        A subclass has either this or a `settle` of its own.
+        """
         raise NotImplementedError
 
     @abstractmethod

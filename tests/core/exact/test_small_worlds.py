@@ -124,3 +124,10 @@ def test_a_step_to_a_huge_reward_counts_for_nothing_at_discount_zero():
 def test_a_bad_tolerance_is_named(tolerance):
     with pytest.raises(GridlabError, match="tolerance"):
         gridlab.evaluate(four_by_three(), "random", tolerance)
+
+
+def test_a_tile_that_pays_for_as_long_as_a_ghost_is_dodged_is_worth_a_finite_sum():
+    world = World.blank(6, 5, discount=1).paint((3, 3), Cell(reward=1))
+    best = gridlab.solve(world.paint((6, 5), Cell(ghost=-1)))
+    assert best.verdict.status == "converged" and best.utility((3, 3)) > 100
+    oracle.assert_close(gridlab.evaluate(best.world, best).utilities, best.utilities, 2e-6)
