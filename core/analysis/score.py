@@ -61,7 +61,8 @@ class Scorer(NamedTuple):
         is_step = node < mdp.n_states
         ends = (roles(mdp, successor) == ENDED) * np.where(is_step, self.discount, 1.0)
         pay: Floats = is_step * (mdp.mean_reward[k] - self.usual)
-        return pay - ends * self.usual / (1 - self.discount)
+        pay -= ends * self.usual / (1 - self.discount)
+        return pay
 
     def _flows(self, policy: PolicyLike) -> Work[Flows]:
         return flows(self.problem.mdp, as_policy(self.problem, policy), self.discount)
