@@ -11,7 +11,7 @@ from gridlab.app.board.cell_painter import CellPainter
 from gridlab.app.board.colours import COLOURS
 from gridlab.app.board.emblems import amount, emblem, wind_angle
 from gridlab.app.board.items import gone, item_art, settled
-from gridlab.app.board.readings import ENDLESS, Readings
+from gridlab.app.board.readings import ENDLESS, ViewValues
 from gridlab.app.board.scene import Scene
 from gridlab.app.board.style import INK, PORTAL_INK, WIND, BoardStyle, fill_round, outline, pen
 from gridlab.app.board.surface import Stamps, distinct, stamps_of
@@ -143,7 +143,7 @@ class Fixture(NamedTuple):
 
 
 def fixtures_in(
-    scene: Scene, viewport: Viewport, readings: Readings, numbered: Mask, icy: Mask
+    scene: Scene, viewport: Viewport, readings: ViewValues, numbered: Mask, icy: Mask
 ) -> Stamps[Fixture]:
     world, labelled = scene.world, viewport.cell >= LABELLED
     used, tiles = distinct(world.tiles[viewport.view.slices])

@@ -10,7 +10,7 @@ from PySide6.QtGui import QColor, QLinearGradient, QPainter
 
 from gridlab.app.board.colours import COLOURS, value_pixels
 from gridlab.app.board.items import paint_art, settled
-from gridlab.app.board.readings import CHANGED, ENDLESS, MISTAKE, QUEUED, UNSEEN, Readings
+from gridlab.app.board.readings import CHANGED, ENDLESS, MISTAKE, QUEUED, UNSEEN, ViewValues
 from gridlab.app.board.scene import Scene
 from gridlab.app.board.signs import Signs
 from gridlab.app.board.style import BoardStyle, fill_round, pen
@@ -78,7 +78,7 @@ def paint_legend(
     style: BoardStyle,
     viewport: Viewport,
     scene: Scene,
-    readings: Readings,
+    readings: ViewValues,
     scale: Scale | None,
 ) -> None:
     """One line over the grid. Where it is too long, the last entries are left out."""
@@ -133,7 +133,7 @@ def _inventory(painter: QPainter, style: BoardStyle, scene: Scene) -> list[_Entr
     return entries
 
 
-def _scale_entry(painter: QPainter, readings: Readings, scale: Scale | None) -> list[_Entry]:
+def _scale_entry(painter: QPainter, readings: ViewValues, scale: Scale | None) -> list[_Entry]:
     if scale is None:
         return []
     overlay = readings.overlay

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from gridlab.app.board.emblems import pay
-from gridlab.app.board.readings import UNSEEN, Readings
+from gridlab.app.board.readings import UNSEEN, ViewValues
 from gridlab.app.board.sectors import number_place, number_width
 from gridlab.app.board.style import BoardStyle
 from gridlab.app.board.viewport import LABELLED, Viewport
@@ -33,11 +33,11 @@ class Numbers(NamedTuple):
     """The middle of each, in cells from the corner of the view."""
 
 
-def q_numbered(readings: Readings, cell: float) -> bool:
+def q_numbered(readings: ViewValues, cell: float) -> bool:
     return cell * number_width(readings.directions) >= _Q_ROOM
 
 
-def numbered(readings: Readings, world: World, viewport: Viewport) -> Mask:
+def numbered(readings: ViewValues, world: World, viewport: Viewport) -> Mask:
     """The cells that show one number. A terminal that is worth its reward, or 0, has none."""
     values, overlay = readings.values, readings.overlay
     if viewport.cell < LABELLED or readings.rough:
@@ -54,14 +54,14 @@ def numbered(readings: Readings, world: World, viewport: Viewport) -> Mask:
 
 
 def cell_numbers(
-    readings: Readings, shown: Mask, cell: float, style: BoardStyle, centred: bool
+    readings: ViewValues, shown: Mask, cell: float, style: BoardStyle, centred: bool
 ) -> list[Numbers]:
     """A cell's one number is at its foot, unless it is `centred` for want of arrows."""
     return [*_single(readings, shown, cell, style, centred), *_by_action(readings, cell, style)]
 
 
 def _single(
-    readings: Readings, shown: Mask, cell: float, style: BoardStyle, centred: bool
+    readings: ViewValues, shown: Mask, cell: float, style: BoardStyle, centred: bool
 ) -> Iterator[Numbers]:
     if not shown.any():
         return
@@ -88,7 +88,7 @@ def _single(
     yield from _by_size(sizes, texts, columns + 0.5, rows + np.where(middle, 0.52, 0.82))
 
 
-def _by_action(readings: Readings, cell: float, style: BoardStyle) -> Iterator[Numbers]:
+def _by_action(readings: ViewValues, cell: float, style: BoardStyle) -> Iterator[Numbers]:
     if readings.q is None or not q_numbered(readings, cell):
         return
     directions, shown = readings.directions, readings.shared

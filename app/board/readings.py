@@ -18,7 +18,7 @@ UNSEEN, CHANGED, MISTAKE, ENDLESS, QUEUED = (1 << bit for bit in range(5))
 
 
 @dataclass(eq=False)
-class Readings:
+class ViewValues:
     """Arrays over the cells of a view."""
 
     kinds: Bytes
@@ -57,10 +57,10 @@ class Readings:
             self.q[cells] = np.nan
 
 
-def read(scene: Scene, view: View) -> Readings:
+def read(scene: Scene, view: View) -> ViewValues:
     world, snapshot = scene.world, scene.snapshot
     kinds, arrows = world.kinds[view.slices], arrow_type(len(world.actions))
-    found = Readings(
+    found = ViewValues(
         kinds,
         world.directions,
         np.full(kinds.shape, np.nan),
@@ -101,7 +101,7 @@ def read(scene: Scene, view: View) -> Readings:
 
 
 def _read_snapshot(
-    found: Readings, scene: Scene, snapshot: Snapshot, view: View, exact: Snapshot | None
+    found: ViewValues, scene: Scene, snapshot: Snapshot, view: View, exact: Snapshot | None
 ) -> None:
     sample, acts = _Sampler(snapshot, view), found.kinds < TERMINAL
     found.rough = sample.rough

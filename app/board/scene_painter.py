@@ -13,7 +13,7 @@ from gridlab.app.board.glyphs import GlyphPainter, write_numbers
 from gridlab.app.board.items import among, settled
 from gridlab.app.board.margins import paint_axes, paint_legend
 from gridlab.app.board.numbers import Numbers, cell_numbers, numbered, q_numbered
-from gridlab.app.board.readings import Readings, read
+from gridlab.app.board.readings import ViewValues, read
 from gridlab.app.board.rings import paint_rings
 from gridlab.app.board.route import RouteLines
 from gridlab.app.board.scene import Scene
@@ -126,7 +126,7 @@ class ScenePainter:
         painter: QPainter,
         viewport: Viewport,
         scene: Scene,
-        readings: Readings,
+        readings: ViewValues,
         colours: Pixels | None,
     ) -> None:
         world, surface = scene.world, self._surface

@@ -3,7 +3,7 @@
 import numpy as np
 
 from gridlab.app.board.colours import COLOURS, Pixels, pixel, value_pixels
-from gridlab.app.board.readings import UNSEEN, Readings
+from gridlab.app.board.readings import UNSEEN, ViewValues
 from gridlab.app.board.viewport import Viewport
 from gridlab.core.formats.colour_scale import Scale, scale_for
 from gridlab.core.support.arrays import Floats, Mask
@@ -13,7 +13,7 @@ _LEAST_SHARE = 0.25
 """While values span less than this share of the exact ones, the scale reaches toward those."""
 
 
-def scale_of(readings: Readings, previous: Scale | None) -> Scale | None:
+def scale_of(readings: ViewValues, previous: Scale | None) -> Scale | None:
     values = _measures(readings)[_valued(readings) & ~_unvisited(readings)]
     values = values[np.isfinite(values)]
     if readings.overlay not in ("utilities", "q"):
@@ -39,7 +39,7 @@ def scale_of(readings: Readings, previous: Scale | None) -> Scale | None:
     return scale_for(np.maximum(q, lowest), previous)
 
 
-def shade(readings: Readings, scale: Scale | None, viewport: Viewport) -> Pixels:
+def shade(readings: ViewValues, scale: Scale | None, viewport: Viewport) -> Pixels:
     """For each cell, or for each of its actions. The less error, the lighter."""
     valued = _valued(readings)
     values = np.where(valued, _measures(readings), np.nan)
@@ -55,17 +55,17 @@ def shade(readings: Readings, scale: Scale | None, viewport: Viewport) -> Pixels
     return colours
 
 
-def _measures(readings: Readings) -> Floats:
+def _measures(readings: ViewValues) -> Floats:
     values = readings.values
     return np.log10(np.maximum(values, 1)) if readings.overlay == "visits" else values
 
 
-def _valued(readings: Readings) -> Mask:
+def _valued(readings: ViewValues) -> Mask:
     """A terminal's worth is on its plate, and would only stretch the scale."""
     return readings.kinds < (TERMINAL if readings.overlay in ("utilities", "q") else CLIFF)
 
 
-def _unvisited(readings: Readings) -> Mask:
+def _unvisited(readings: ViewValues) -> Mask:
     """A guess about such a cell means nothing, though its error does."""
     never: Mask = (
         readings.values == 0 if readings.overlay == "chances" else readings.marks & UNSEEN != 0

@@ -8,7 +8,7 @@ from PySide6.QtGui import QColor, QPainter, QPainterPath, QPolygonF, QTransform
 
 from gridlab.app.board.arrows import ARROW_HEIGHT, CellArrows, paint_arrows, paint_darts
 from gridlab.app.board.cell_painter import CellPainter
-from gridlab.app.board.readings import CHANGED, ENDLESS, MISTAKE, QUEUED, UNSEEN, Readings
+from gridlab.app.board.readings import CHANGED, ENDLESS, MISTAKE, QUEUED, UNSEEN, ViewValues
 from gridlab.app.board.sectors import heading, number_place, number_width, sectors
 from gridlab.app.board.style import AMBER, INK, BoardStyle, faint, fill_round, outline, pen
 from gridlab.app.board.surface import Stamps, distinct, stamps_of
@@ -124,7 +124,7 @@ class Signs(NamedTuple):
             )
 
 
-def signs_in(readings: Readings, cell: float, numbered: Mask, stale: bool) -> Stamps[Signs]:
+def signs_in(readings: ViewValues, cell: float, numbered: Mask, stale: bool) -> Stamps[Signs]:
     arrow_sets, arrows = _arrow_sets(readings, cell)
 
     def signs(arrow: int, marks: int, room: int, shared: int, likelihood: int, rank: int) -> Signs:
@@ -144,7 +144,7 @@ def signs_in(readings: Readings, cell: float, numbered: Mask, stale: bool) -> St
     return stamps_of(signs, arrows, marks, numbered, readings.shared, likelihoods, _ranks(readings))
 
 
-def _arrow_sets(readings: Readings, cell: float) -> tuple[list[CellArrows], Ints]:
+def _arrow_sets(readings: ViewValues, cell: float) -> tuple[list[CellArrows], Ints]:
     """The distinct sets of arrows in view, and which of them each cell has."""
     directions, steps = readings.directions, 1
     arrows = readings.arrows * (readings.kinds < PORTAL)
@@ -160,7 +160,7 @@ def _arrow_sets(readings: Readings, cell: float) -> tuple[list[CellArrows], Ints
     return [tuple(a for a in zip(directions, each, strict=True) if a[1]) for each in sets], which
 
 
-def _ranks(readings: Readings) -> Ints:
+def _ranks(readings: ViewValues) -> Ints:
     """From 1 for the first few in view of a learner's queue, and 0 for the rest."""
     ranks = np.zeros(readings.kinds.shape, int)
     if readings.priorities is not None:

@@ -109,7 +109,7 @@ def neighbours(bordered: Ints) -> list[Ints]:
     return [bordered[:-2, 1:-1], bordered[1:-1, 2:], bordered[2:, 1:-1], bordered[1:-1, :-2]]
 
 
-class Terrain(NamedTuple):
+class Ground(NamedTuple):
     """Of the cells in view."""
 
     grounds: Ints
@@ -118,7 +118,7 @@ class Terrain(NamedTuple):
     tiles: Stamps[Tile]
 
 
-def terrain_in(world: World, view: View, scenic: bool, large: bool) -> Terrain:
+def terrain_in(world: World, view: View, scenic: bool, large: bool) -> Ground:
     """If it is not `scenic`, floor is plain, and the art leaves room for colours and numbers."""
     used, bordered = distinct(surroundings(world, view))
     cells = [world.palette[tile] for tile in used]
@@ -166,7 +166,7 @@ def terrain_in(world: World, view: View, scenic: bool, large: bool) -> Terrain:
     shades = [COLOURS[name or floor] for name in GROUNDS]
     chequered = [mix(shade, INK, 0.035 * scenic) for shade in shades[:_ICE]] + shades[_ICE:]
     table = np.array([[*map(pixel, shades)], [*map(pixel, chequered)]], np.uint32)
-    return Terrain(own, table[(rows + columns) % 2, own], tiles)
+    return Ground(own, table[(rows + columns) % 2, own], tiles)
 
 
 def _outer_edges(world: World, view: View) -> Ints:

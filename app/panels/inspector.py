@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QWidget
 
 from gridlab.app.state.app_state import AppState
 from gridlab.app.widgets.basic import column, label
-from gridlab.app.widgets.table import Table
+from gridlab.app.widgets.table import FigureTable
 from gridlab.app.worker.inspection import CellReport, CellValues
 from gridlab.app.worker.messages import RunFrame
 from gridlab.core.analysis.bellman import Equation, Outcome
@@ -29,17 +29,17 @@ class Inspector(QWidget):
         self._app_state = app_state
         self._at: XY | None = None
         self._action: int | None = None
-        self.values = Table("Values of the cell", choosable=True)
+        self.values = FigureTable("Values of the cell", choosable=True)
         self.values.setToolTip(
             "Click an action to see where its value comes from. ★ marks the best."
         )
         self.values.row_chosen.connect(self._choose)
-        self.why = Table("Bellman equation")
+        self.why = FigureTable("Bellman equation")
         self.why.setToolTip(
             "Each line is one outcome: its chance × (its reward + γ × the next utility)"
         )
-        self.model = Table("Estimated transitions")
-        self.weights = Table("Weights of the features")
+        self.model = FigureTable("Estimated transitions")
+        self.weights = FigureTable("Weights of the features")
         self.weights.setToolTip(
             "The method's values are its features, each times its weight, summed"
         )
@@ -140,7 +140,10 @@ class Inspector(QWidget):
 
 
 def _fill(
-    table: Table, header: Sequence[str], rows: Sequence[Sequence[str]], chosen: int | None = None
+    table: FigureTable,
+    header: Sequence[str],
+    rows: Sequence[Sequence[str]],
+    chosen: int | None = None,
 ) -> None:
     table.show_rows(header if rows else (), rows, chosen)
     table.setVisible(bool(rows))

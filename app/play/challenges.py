@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QWidget
 
 from gridlab.app.play.levels.chapters import all_levels, chapters
 from gridlab.app.play.levels.level import STARS, Attempt, Level
-from gridlab.app.play.levels.progress import Progress
+from gridlab.app.play.levels.progress import SavedStars
 from gridlab.app.play.levels.reader import load_level
 from gridlab.app.play.views.level_map import LevelMap
 from gridlab.app.play.views.level_view import LevelView
@@ -30,7 +30,7 @@ class Challenges(QWidget):
     def __init__(self, appearance: Appearance, parent: QWidget | None = None) -> None:
         super().__init__(parent)
         self._appearance = appearance
-        self.progress = Progress(state_folder() / "stars.txt")
+        self.progress = SavedStars(state_folder() / "stars.txt")
         self.queue = JobQueue(self)
         self.view: LevelMap | LevelView | None = None
         self._attempts: dict[str, Attempt] = {}

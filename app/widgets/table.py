@@ -11,7 +11,7 @@ _RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 _MARGIN, _GAP = 4, 12
 
 
-class Table(QWidget):
+class FigureTable(QWidget):
     """The first column is text, and those after it are figures, each as wide as it needs."""
 
     row_chosen = Signal(int)

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QScrollArea, QWidget
 
 from gridlab.app.widgets.basic import column, key_text, row
 from gridlab.app.widgets.dialogs import show_sheet
-from gridlab.app.widgets.table import Table
+from gridlab.app.widgets.table import FigureTable
 
 COMMAND_KEY = "Cmd" if sys.platform == "darwin" else "Ctrl"
 COLUMNS = (("Running", "On the board"), ("World", "Export and compare"), ("Tools", "View"))
@@ -27,10 +27,10 @@ BOARD_KEYS = (
 
 
 def show_shortcuts(groups: Mapping[str, Sequence[QAction]], parent: QWidget) -> None:
-    def table(group: str) -> Table:
+    def table(group: str) -> FigureTable:
         actions = groups.get(group, ())
         rows = [(a.text().removesuffix("…"), key_text(a.shortcut())) for a in actions]
-        widget = Table(f"Shortcuts: {group}")
+        widget = FigureTable(f"Shortcuts: {group}")
         widget.show_rows((group.upper(),), rows or BOARD_KEYS)
         widget.setMinimumWidth(18 * widget.fontMetrics().height())
         return widget

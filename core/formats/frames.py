@@ -9,7 +9,7 @@ from PIL import Image, ImageDraw, ImageFont
 from gridlab.core.formats.colour_scale import INK
 from gridlab.core.formats.description import typable
 from gridlab.core.formats.marks import (
-    Label,
+    Caption,
     Mark,
     cell_labels,
     ground_colours,
@@ -76,7 +76,7 @@ def _sprite(marks: Sequence[Mark], side: int, framed: bool = False) -> Image.Ima
     if framed:
         pen.rectangle((0, 0, *sketch.size), outline=(0, 0, 0, 40), width=_ZOOM)
     for mark in marks:
-        if isinstance(mark, Label):
+        if isinstance(mark, Caption):
             font = ImageFont.load_default(mark.size * _ZOOM)  # which has no true minus sign
             pen.text((50 * _ZOOM, mark.y * _ZOOM), typable(mark.text), INK, font, anchor="mm")
         else:

@@ -38,13 +38,13 @@ class Polygon(NamedTuple):
     outline: str | None = INK
 
 
-class Label(NamedTuple):
+class Caption(NamedTuple):
     text: str
     y: float = 50
     size: float = 26
 
 
-Mark = Polygon | Label
+Mark = Polygon | Caption
 
 
 def _box(left: float, top: float, right: float, bottom: float) -> list[tuple[float, float]]:
@@ -104,7 +104,7 @@ def stacked(*lines: str) -> list[Mark]:
     # In digits, of which an arrow is as wide as one and a half.
     widths = (len(text) + sum("←" <= sign <= "↙" for sign in text) / 2 for text in lines)
     sizes = (min(26, 130 / width) for width in widths)
-    return [Label(text, top + 32 * n, next(sizes)) for n, text in enumerate(lines)]
+    return [Caption(text, top + 32 * n, next(sizes)) for n, text in enumerate(lines)]
 
 
 def _amount(reward: float) -> str:
@@ -114,12 +114,12 @@ def _amount(reward: float) -> str:
 def item_marks(cell: Cell) -> list[Mark]:
     """A coin, key, door or ghost."""
     if cell.coin is not None:
-        return [Polygon(_ring(50, 50, 30), COLOURS["goal"]), Label(_amount(cell.coin), size=22)]
+        return [Polygon(_ring(50, 50, 30), COLOURS["goal"]), Caption(_amount(cell.coin), size=22)]
     if cell.ghost is not None:
         hem = [(20 + 10 * n, 84 - 10 * (n % 2)) for n in range(7)]
         body = Polygon([*_ring(50, 44, 30, turn=0)[:13], *hem], _WHITE)
         eyes = (Polygon(_ring(x, 37, 4), INK, None) for x in (39, 61))
-        return [body, *eyes, Label(_amount(cell.ghost), 58, 20)]
+        return [body, *eyes, Caption(_amount(cell.ghost), 58, 20)]
     if not (name := cell.key or cell.door):
         return []
     colour, corners = _KEY_LOOKS[name]

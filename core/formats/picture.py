@@ -9,7 +9,7 @@ import numpy as np
 
 from gridlab.core.formats.colour_scale import INK, cell_colours
 from gridlab.core.formats.marks import (
-    Label,
+    Caption,
     Mark,
     cell_labels,
     ground_colours,
@@ -113,7 +113,7 @@ def _drawn(marks: Sequence[Mark]) -> str:
         # The baseline is a third of the size below the middle.
         f'<text x="50" y="{mark.y + mark.size / 3:.0f}" font-size="{mark.size:.0f}">'
         f"{escape(mark.text)}</text>"
-        if isinstance(mark, Label)
+        if isinstance(mark, Caption)
         else f'<polygon points="{" ".join(map("{:.1f}".format, np.ravel(mark.points)))}" '
         f'fill="{mark.fill or "none"}" stroke="{mark.outline or "none"}" stroke-width="2"/>'
         for mark in marks

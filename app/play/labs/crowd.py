@@ -12,7 +12,7 @@ from gridlab.app.play.labs.lab import Lab
 from gridlab.app.state.app_state import AppState
 from gridlab.app.support.jobs import Check
 from gridlab.app.widgets.basic import Picker, button, label, row
-from gridlab.app.widgets.table import Table
+from gridlab.app.widgets.table import FigureTable
 from gridlab.app.worker.session import Session
 from gridlab.core.api import finish
 from gridlab.core.learners.machinery.crowd import Crowd
@@ -53,7 +53,7 @@ class CrowdLab(Lab):
         self.robots = QSpinBox(minimum=1, maximum=MOST_ROBOTS, value=200)
         self.robots.setAccessibleName("Robots")
         self.go = button("Release", self.release, "primary")
-        self.figures = Table("The crowd's figures")
+        self.figures = FigureTable("The crowd's figures")
         self._timer = QTimer(self, singleShot=True)
         self._timer.timeout.connect(self._march)
         self.note = label("Each robot has coins, keys and ghosts of its own.", "muted", wrap=True)

@@ -10,7 +10,7 @@ from gridlab.app.board.scene import Scene
 from gridlab.app.play.labs.lab import Lab
 from gridlab.app.state.app_state import AppState
 from gridlab.app.widgets.basic import label
-from gridlab.app.widgets.table import Table
+from gridlab.app.widgets.table import FigureTable
 from gridlab.app.worker.driving_score import DrivingScore
 from gridlab.core.support.numbers import show_number
 from gridlab.core.world.cell import DIRECTION_NAMES, show_cell
@@ -25,7 +25,7 @@ class DriveLab(Lab):
         super().__init__(app_state, board)
         self.judgement = label(wrap=True)
         self.judgement.setMinimumHeight(2 * self.fontMetrics().lineSpacing())
-        self.score = Table("Your score")
+        self.score = FigureTable("Your score")
         self.score.setToolTip("The best policy's figures are what it earns on average")
         self.teach = QCheckBox("The learner learns from me")
         self.teach.setToolTip(

@@ -9,7 +9,7 @@ from gridlab.app.board.scene import Scene
 from gridlab.app.play.labs.lab import Lab
 from gridlab.app.state.app_state import AppState
 from gridlab.app.widgets.basic import button, label, row
-from gridlab.app.widgets.table import Table
+from gridlab.app.widgets.table import FigureTable
 from gridlab.core.analysis.quality import Quality, policy_quality
 from gridlab.core.mdp.policy import Policy
 from gridlab.core.mdp.results import Solution
@@ -32,7 +32,10 @@ class PaintedLab(Lab):
         self.quality: Quality | None = None
         self._stale: Quality | None = None
         self._asked: tuple[Solution, Policy] | None = None
-        self.figures, self.endings = Table("Quality of the policy"), Table("How episodes end")
+        self.figures, self.endings = (
+            FigureTable("Quality of the policy"),
+            FigureTable("How episodes end"),
+        )
         self.worst = label(wrap=True)
         self.clear = button("Clear", lambda: app_state.arrows.replace(None))
         self.copy_best = button("Copy the best", self._copy_best)

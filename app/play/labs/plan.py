@@ -13,7 +13,7 @@ from gridlab.app.play.labs.lab import Lab
 from gridlab.app.state.app_state import AppState
 from gridlab.app.widgets.basic import button, label, row
 from gridlab.app.widgets.slider import Slider
-from gridlab.app.widgets.table import Table
+from gridlab.app.widgets.table import FigureTable
 from gridlab.core.analysis.sequence import Spread, follow_actions
 from gridlab.core.support.numbers import show_number
 from gridlab.core.world.cell import TERMINAL, show_cell
@@ -41,7 +41,7 @@ class PlanLab(Lab):
         self.moves = Slider("Moves made", 0)
         self.moves.valueChanged.connect(self._show)
         self.caption = label()
-        self.figures = Table("Chances after these moves")
+        self.figures = FigureTable("Chances after these moves")
         self._timer = QTimer(self)
         self._timer.timeout.connect(self._next_move)
         self.moves.sliderPressed.connect(self._timer.stop)

@@ -6,7 +6,7 @@ from gridlab.app.play.levels.level import Level
 from gridlab.core.support.numbers import show_number, show_setting
 
 
-class Measure(NamedTuple):
+class LevelMeasure(NamedTuple):
     about: str
     """Ends the sentence "Your figure is …"."""
     percent: bool = False
@@ -14,17 +14,17 @@ class Measure(NamedTuple):
 
 
 MEASURES = {
-    "return": Measure("the discounted sum of rewards, on average"),
-    "ends": Measure("the chance that an episode ends there", percent=True, decimals=1),
-    "regret": Measure("what the moves give away, on average, against the best ones"),
-    "steps": Measure("the number of moves in an episode, on average", decimals=1),
-    "visits": Measure("how often an episode comes there, on average", decimals=2),
-    "pieces": Measure("the number of pieces on the board"),
-    "learned": Measure(
+    "return": LevelMeasure("the discounted sum of rewards, on average"),
+    "ends": LevelMeasure("the chance that an episode ends there", percent=True, decimals=1),
+    "regret": LevelMeasure("what the moves give away, on average, against the best ones"),
+    "steps": LevelMeasure("the number of moves in an episode, on average", decimals=1),
+    "visits": LevelMeasure("how often an episode comes there, on average", decimals=2),
+    "pieces": LevelMeasure("the number of pieces on the board"),
+    "learned": LevelMeasure(
         "how near its policy comes to the best, on average", percent=True, decimals=1
     ),
-    "earned": Measure("the reward of an episode while it learns, on average", decimals=1),
-    "error": Measure("the root mean square error of its utilities, on average"),
+    "earned": LevelMeasure("the reward of an episode while it learns, on average", decimals=1),
+    "error": LevelMeasure("the root mean square error of its utilities, on average"),
 }
 
 

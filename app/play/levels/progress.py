@@ -8,7 +8,7 @@ from gridlab.app.play.levels.level import STARS, Level
 from gridlab.core.support.errors import GridlabError
 
 
-class Progress:
+class SavedStars:
     """A text file with a line for each new best, such as `3 patience`.
 
     Lines are only ever added. So damage costs just the lines that it touches, and two windows

@@ -14,7 +14,7 @@ from gridlab.app.board.tools import TOOLS
 from gridlab.app.play.action_pad import ActionPad
 from gridlab.app.play.levels.level import STARS, Attempt, Level
 from gridlab.app.play.levels.measures import show_figure
-from gridlab.app.play.levels.scoring import Report
+from gridlab.app.play.levels.scoring import LevelResult
 from gridlab.app.theme.colours import Theme
 from gridlab.app.widgets.basic import button, column, label, literal, row
 from gridlab.app.widgets.form import SettingsForm
@@ -40,7 +40,7 @@ class Control(QWidget):
     def show_attempt(self, attempt: Attempt) -> None:
         self._attempt = attempt
 
-    def show_report(self, report: Report) -> None:
+    def show_report(self, report: LevelResult) -> None:
         """For a control that depends on how the attempt went."""
 
     def _change(self, attempt: Attempt) -> None:
@@ -154,7 +154,7 @@ class Moves(Control):
         elif level.steers == "plan":
             self.log.setText(f"{signs}\n{count} of {level.moves} moves. Backspace takes one back.")
 
-    def show_report(self, report: Report) -> None:
+    def show_report(self, report: LevelResult) -> None:
         if self._level.steers == "drive" and (moves := report.trial.moves):
             self._over = report.trial.over
             count = sum(move.action is not None for move in moves)
@@ -190,7 +190,7 @@ class Answer(Control):
         else:
             self._change(replace(self._attempt, answers=answers))
 
-    def show_report(self, report: Report) -> None:
+    def show_report(self, report: LevelResult) -> None:
         if report.stars != self._number:
             self.entry.clear()
         self._ask(report.stars)

@@ -5,10 +5,10 @@ from PySide6.QtWidgets import QGridLayout, QWidget
 
 from gridlab.app.play.levels.level import Attempt, Level
 from gridlab.app.play.levels.measures import MEASURES, show_figure
-from gridlab.app.play.levels.scoring import Report
+from gridlab.app.play.levels.scoring import LevelResult
 from gridlab.app.play.views.stars import Stars
 from gridlab.app.widgets.basic import label, styled, tooltip
-from gridlab.app.widgets.table import Table
+from gridlab.app.widgets.table import FigureTable
 
 MOST_TRIES = 5
 
@@ -31,7 +31,7 @@ class Goals(QWidget):
             if star.measure in MEASURES:
                 self.figures[n].setToolTip(tooltip(f"This is {MEASURES[star.measure].about}."))
 
-    def show_report(self, report: Report | None) -> None:
+    def show_report(self, report: LevelResult | None) -> None:
         for n, star in enumerate(self._level.stars):
             earned = bool(report and n < report.stars)
             self.stars[n].show_stars(earned, pop=not self.stars[n].earned)
@@ -45,14 +45,14 @@ class Goals(QWidget):
             self.figures[n].setText(figure)
 
 
-class Tries(Table):
+class Tries(FigureTable):
     """Where the sliders stood in the latest tries, so that the player can close in."""
 
     def __init__(self, level: Level) -> None:
         super().__init__("Your latest tries")
         self._level = level
 
-    def add(self, attempt: Attempt, report: Report) -> None:
+    def add(self, attempt: Attempt, report: LevelResult) -> None:
         level = self._level
         if level.sliders:
             values = level.values(attempt)

@@ -11,7 +11,7 @@ from gridlab.app.board.thumbnail import Thumbnail
 from gridlab.app.board.viewport import square
 from gridlab.app.play.levels.chapters import Chapter, chapters
 from gridlab.app.play.levels.level import STARS, Level
-from gridlab.app.play.levels.progress import Progress
+from gridlab.app.play.levels.progress import SavedStars
 from gridlab.app.play.views.panel import KINDS, enlarged
 from gridlab.app.play.views.stars import GOLD, paint_star
 from gridlab.app.theme.colours import Theme
@@ -21,7 +21,7 @@ from gridlab.app.widgets.basic import column, label, row, styled, tooltip
 class LevelMap(QScrollArea):
     chosen = Signal(object)
 
-    def __init__(self, progress: Progress, upcoming: Level, theme: Theme) -> None:
+    def __init__(self, progress: SavedStars, upcoming: Level, theme: Theme) -> None:
         """The robot stands at `upcoming`."""
         super().__init__(widgetResizable=True)
         self.buttons: dict[str, LevelButton] = {}

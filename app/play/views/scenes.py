@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from gridlab.app.board.scene import Scene
 from gridlab.app.play.levels.level import STARS, Attempt, Level
-from gridlab.app.play.levels.scoring import Report
+from gridlab.app.play.levels.scoring import LevelResult
 from gridlab.app.play.levels.trials import painted_arrows
 from gridlab.core.mdp.policy import Policy
 from gridlab.core.world.world import World
@@ -20,7 +20,7 @@ def scene_before(level: Level, attempt: Attempt, world: World) -> Scene:
     )
 
 
-def scene_after(level: Level, attempt: Attempt, report: Report) -> Scene:
+def scene_after(level: Level, attempt: Attempt, report: LevelResult) -> Scene:
     trial = report.trial
     scene = scene_before(level, attempt, report.world)
     if trial.chances is not None:

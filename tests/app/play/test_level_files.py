@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from gridlab.app.play.levels.level import Attempt
-from gridlab.app.play.levels.progress import Progress
+from gridlab.app.play.levels.progress import SavedStars
 from gridlab.app.play.levels.reader import is_level, load_level, read_level
 from gridlab.app.play.levels.scoring import score_attempt
 from gridlab.core.formats.worlds.files import load
@@ -120,21 +120,21 @@ def test_any_value_is_either_played_or_refused_with_a_message(text, place, value
 
 def test_progress_keeps_the_best_of_two_windows(tmp_path):
     level, path = read_level(LEVEL), tmp_path / "new" / "stars.txt"
-    one, other = Progress(path), Progress(path)
+    one, other = SavedStars(path), SavedStars(path)
     one.record(level, 3)
     other.record(level, 1)
-    assert Progress(path).stars(level) == 3
+    assert SavedStars(path).stars(level) == 3
 
 
 def test_damage_to_the_progress_file_costs_only_its_own_lines(tmp_path):
     first, second, path = read_level(LEVEL), read_level(QUIZ), tmp_path / "stars.txt"
     path.write_bytes(b"\xff\x00 9 x\r\n2 " + first.key.encode() + b"\r\n3 cut-sho")
-    Progress(path).record(second, 1)
-    assert [Progress(path).stars(level) for level in (first, second)] == [2, 1]
+    SavedStars(path).record(second, 1)
+    assert [SavedStars(path).stars(level) for level in (first, second)] == [2, 1]
 
 
 def test_progress_that_cannot_be_saved_is_kept_for_now_and_says_so(tmp_path):
-    level, progress = read_level(LEVEL), Progress(tmp_path)
+    level, progress = read_level(LEVEL), SavedStars(tmp_path)
     with pytest.raises(GridlabError, match="cannot be written"):
         progress.record(level, 2)
     assert progress.stars(level) == 2
