@@ -11,7 +11,7 @@ from gridlab.app.play.levels.level import STARS, Attempt, Level
 from gridlab.app.play.levels.scoring import LevelResult, score_attempt
 from gridlab.app.play.views.controls import Answer, controls_for
 from gridlab.app.play.views.panel import TaskPanel, WinCard, fixed_rules
-from gridlab.app.play.views.replay import MOVE_SECONDS, Recording, Replay, sample_episodes
+from gridlab.app.play.views.replay import MOVE_SECONDS, Playback, Replay, sample_episodes
 from gridlab.app.play.views.scenes import scene_after, scene_before
 from gridlab.app.play.views.stars import Confetti
 from gridlab.app.support.jobs import Check, JobQueue
@@ -34,7 +34,7 @@ class LevelView(QWidget):
         self.attempt = attempt
         self._history = [attempt]
         self.report: LevelResult | None = None
-        self._episodes = Recording()
+        self._episodes = Playback()
         self.board = Board()
         self.board.set_theme(theme)
         self.controls = controls_for(level, self.board, theme)
@@ -153,13 +153,13 @@ class LevelView(QWidget):
     def _score(self) -> None:
         level, attempt = self.level, self.attempt
 
-        def work(check: Check) -> tuple[LevelResult, Recording]:
+        def work(check: Check) -> tuple[LevelResult, Playback]:
             report = score_attempt(level, attempt, check)
             return report, sample_episodes(report)
 
         self._queue.start(work, lambda done: self._take(*done))
 
-    def _take(self, report: LevelResult, episodes: Recording) -> None:
+    def _take(self, report: LevelResult, episodes: Playback) -> None:
         self.report, self._episodes = report, episodes
         self.scored.emit(report.stars)
         if self._live:
@@ -209,7 +209,7 @@ class LevelView(QWidget):
         self.say(message)
 
 
-def _advice(level: Level, attempt: Attempt, report: LevelResult, episodes: Recording) -> str:
+def _advice(level: Level, attempt: Attempt, report: LevelResult, episodes: Playback) -> str:
     if level.kind == "answer":
         if report.stars == STARS or not attempt.answers:
             return ""

@@ -22,7 +22,7 @@ MOST_MOVES = 45
 MOVE_SECONDS, WALK_SECONDS, LEARNING_SECONDS, CHEER_SECONDS = 0.3, 2.6, 2.2, 1.8
 
 
-class Recording(NamedTuple):
+class Playback(NamedTuple):
     """One robot's moves or, where luck matters, the cells of a crowd after each step."""
 
     moves: tuple[Move, ...] = ()
@@ -32,13 +32,13 @@ class Recording(NamedTuple):
     endless: bool = False
 
 
-def sample_episodes(report: LevelResult) -> Recording:
+def sample_episodes(report: LevelResult) -> Playback:
     """For a background thread."""
     world, policy = report.world, report.trial.policy
     if policy is None:
-        return Recording(report.trial.moves)
+        return Playback(report.trial.moves)
     endless = report.trial.measures["ends"](()) < ROUNDING
-    usual = Recording(route=complete(route(world, policy)), endless=endless)
+    usual = Playback(route=complete(route(world, policy)), endless=endless)
     crowd = Crowd(world, policy, ROBOTS)
     cells = [crowd.cells]
     while not crowd.done and crowd.steps < MOST_MOVES:
@@ -68,7 +68,7 @@ class Replay(QObject):
         self._timer = QTimer(self, singleShot=True)
         self._timer.timeout.connect(self._go_on)
 
-    def play(self, report: LevelResult, episodes: Recording) -> None:
+    def play(self, report: LevelResult, episodes: Playback) -> None:
         self.playing, self._script = True, self._act(report, episodes)
         self._go_on()
 
@@ -92,7 +92,7 @@ class Replay(QObject):
             self.stop()
             self.finished.emit()
 
-    def _act(self, report: LevelResult, episodes: Recording) -> Iterator[float]:
+    def _act(self, report: LevelResult, episodes: Playback) -> Iterator[float]:
         """Each item is how long to leave on the board what has just been put there."""
         snapshots = report.trial.snapshots
         for snapshot in snapshots:
