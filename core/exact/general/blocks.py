@@ -50,6 +50,7 @@ class BlockSweeps(NodeSweeps):
         own, first = np.zeros(self.count, np.int64), np.zeros(self.count, np.int32)
         self._readers, done, used = _Readers(slot, own, first, np.zeros(3, np.int64)), 0, 3
         while done < self.count:
+            # Room for the worst case sixteen times over, so that the kernel seldom stops for more.
             items = grown(self._readers.items, used, 3 * 16 * self.count)
             self._readers = self._readers._replace(items=items)
             last = min(self.count, done + self.between_pauses)

@@ -22,7 +22,7 @@ from gridlab.core.exact.sweeps.base import (
     TORN,
     Sweeps,
 )
-from gridlab.core.exact.sweeps.rules import LOST, RISKS_LOSS, SLACK, SweepRules, resolution
+from gridlab.core.exact.sweeps.rules import LOST, NEVER, RISKS_LOSS, SLACK, SweepRules, resolution
 from gridlab.core.exact.task import Task
 from gridlab.core.mdp.policy import first_actions, pack_arrows
 from gridlab.core.mdp.results import StateValues
@@ -139,7 +139,7 @@ def _lay_out(
                         if pay > step and mdp.role[mdp.pattern[to]] in (CHOOSES, CHANCE):
                             step = pay
                 # Nodes that share a pattern can differ in this. Too few only slows the sweeps.
-                nodes.tries[row] = min(nodes.tries[row], 1 / (1.0 - gamma + 1e-30 + gamma * leaves))
+                nodes.tries[row] = min(nodes.tries[row], 1 / (1.0 - gamma + NEVER + gamma * leaves))
                 nodes.reward[row] = reward
             if role == EXITS:
                 nodes.u[s] = nodes.reward[row_of(mdp, s, 0)]

@@ -60,6 +60,7 @@ class Falls:
             return None
         before, self._last = self._last, (held, found)
         slope = (found - before[1]) / (held - before[0]) if before and held != before[0] else 0.0
+        # A slope so near 1 may be only rounding.
         moved = held + (found - held) / (1 - slope) if 0 < slope < 1 - 1e-9 else found
         self.hold(min(max(moved, rules.floor), rules.ceiling))
         return found

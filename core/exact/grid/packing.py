@@ -23,7 +23,7 @@ from gridlab.core.exact.grid.tiles import (
     total,
 )
 from gridlab.core.exact.sweeps.base import EXIT, LAST_STEP, SIZE, STEP
-from gridlab.core.exact.sweeps.rules import LOST, SweepRules
+from gridlab.core.exact.sweeps.rules import LOST, NEVER, SweepRules
 from gridlab.core.exact.task import Task
 from gridlab.core.support.arrays import Bytes, Ints
 from gridlab.core.support.kernels import helper, kernel
@@ -121,7 +121,7 @@ def _mark_arrows(arrows: Bytes, tiles: Tiles, numbers: Ints) -> None:
 
 @kernel
 def _count_tries(tiles: Tiles, gamma: float, numbers: Ints) -> None:
-    one, stays = filled(1.0), filled(1.0 - gamma + 1e-30)
+    one, stays = filled(1.0), filled(1.0 - gamma + NEVER)
     for tile in numbers:
         for strip in range(tile * STRIPS, (tile + 1) * STRIPS):
             moves = (
@@ -135,7 +135,7 @@ def _count_tries(tiles: Tiles, gamma: float, numbers: Ints) -> None:
             last = by_action(tiles, strip, moves, still)
             taken = load_four(tiles.tries, place) if tiles.given else (one, one, one, one)
             if tiles.given:
-                overall = total(times(taken, last)) + 1e-200
+                overall = total(times(taken, last)) + 1e-200  # a wall has no arrows
                 last = overall, overall, overall, overall
             for a in range(4):
                 store(tiles.tries, place + a * LANES, _ROUND_DOWN * taken[a] / last[a])

@@ -48,7 +48,7 @@ def repair(sweeps: Sweeps, task: Task) -> bool:
     cells = np.empty(mdp.n_states + 4, np.int32)
     count = _changed(old, sweeps.stencils, mdp, stencils, np.full(len(old.role), -1), cells)
     changed = cells[:count]
-    if count > 2 * sweeps.count:
+    if count > 2 * sweeps.count:  # most tiles would be laid out again
         return False
     beside = changed[:, None] + [0, -mdp.width, 1, mdp.width, -1]
     touched = set(tiles_of(tiles, beside.clip(0, mdp.n_states - 1).ravel()).tolist())

@@ -15,7 +15,10 @@ RISKS_LOSS = -1e200
 """A value below this has some chance of `LOST` in it."""
 SLACK = 8.0
 """Utilities within so many of the changes that sweeps ignore may differ only through that."""
+NEVER = 1e-30
+"""Stands for no chance of leaving a state, so that its number of tries is huge but finite."""
 _SAMPLE = 128
+"""States enough for a median, and few enough to take no time."""
 
 Number = TypeVar("Number", float, Floats)
 
