@@ -16,7 +16,7 @@ from gridlab.core.learners.agents.loading import (
     Source,
     describe,
 )
-from gridlab.core.learners.agents.process import AgentProcess
+from gridlab.core.learners.agents.process import AgentProcess, OnWait
 from gridlab.core.learners.machinery.options import EPISODES
 from gridlab.core.learners.machinery.run import LearnerRun
 from gridlab.core.mdp.method import Method
@@ -41,11 +41,14 @@ def _start_here(
     return AgentRun(Host(agent).call, description, world, name, settings)
 
 
-def load_agent(path: PathLike, time_limit: float | None = None) -> Method[LearnerRun]:
+def load_agent(
+    path: PathLike, time_limit: float | None = None, *, on_wait: OnWait = None
+) -> Method[LearnerRun]:
     """The agent that the Python file at `path` now defines. It runs in processes of its own.
 
     Loading, and each run, may take `time_limit` seconds. Without one, a run can be of any length,
     but no single call of the agent's may take longer than `ANSWER_SECONDS`.
+    `on_wait` is called now and then while the file loads, and may raise to cancel.
     """
     if time_limit is not None:
         time_limit = checked_number("The time limit", time_limit, 0.001, 1e9)
@@ -54,7 +57,7 @@ def load_agent(path: PathLike, time_limit: float | None = None) -> Method[Learne
         agent = AgentFile(Source(str(file), file.read_bytes()), time_limit)
     except OSError as error:
         raise GridlabError(f"Cannot read the agent {path}: {error.strerror}.") from None
-    process, description = agent.loaded(seed=0)
+    process, description = agent.loaded(seed=0, on_wait=on_wait)
     agent.keep(process)
     return _method(description, agent)
 
@@ -80,11 +83,11 @@ class AgentFile:
         weakref.finalize(run, self.keep, process).atexit = False
         return run
 
-    def loaded(self, seed: int) -> tuple[AgentProcess, Description]:
+    def loaded(self, seed: int, on_wait: OnWait = None) -> tuple[AgentProcess, Description]:
         process = self._free_process()
         process.allow(self.time_limit)
         try:
-            return process, process.call("load", self.source, seed)
+            return process, process.call("load", self.source, seed, on_wait=on_wait)
         except AgentError:
             process.end()
             raise

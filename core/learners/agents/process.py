@@ -14,6 +14,7 @@ import sys
 import threading
 import time
 import weakref
+from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
@@ -27,6 +28,8 @@ _POLL_SECONDS = 0.05
 """How soon a wait notices `stop_agents`, and on Windows Ctrl-C."""
 _PROGRAM = f"import sys; sys.path[:] = sys.argv[1:]; from {child.__name__} import serve; serve()"
 
+OnWait = Callable[[], object] | None
+"""Called now and then until an answer comes. It may raise, which ends the process."""
 _Replies = queue.SimpleQueue[tuple[int, Any] | None]
 _waiting: dict["AgentProcess", float] = {}
 """Since when each process has owed an answer."""
@@ -101,13 +104,13 @@ class AgentProcess:
         """Give all calls from now on so many seconds between them."""
         self._time_limit, self._spent, self.unwanted = time_limit, 0.0, False
 
-    def call(self, name: str, *arguments: object) -> Any:
+    def call(self, name: str, *arguments: object, on_wait: OnWait = None) -> Any:
         if self.failure:
             raise AgentError(self.failure)
         _waiting[self] = began = time.monotonic()
         try:
             self._send(name, *arguments)
-            kind, content = self._receive(began)
+            kind, content = self._receive(began, on_wait)
         except BaseException:
             self.end()  # or its answer would be taken for the next call's
             raise
@@ -124,10 +127,12 @@ class AgentProcess:
             self._process.stdin.write(message)
             self._process.stdin.flush()
 
-    def _receive(self, began: float) -> tuple[int, Any]:
+    def _receive(self, began: float, on_wait: OnWait) -> tuple[int, Any]:
         limit = self._time_limit
         deadline = began + (ANSWER_SECONDS if limit is None else limit - self._spent)
         while not self.unwanted and time.monotonic() < deadline:
+            if on_wait:
+                on_wait()
             with suppress(queue.Empty):
                 reply = self._replies.get(timeout=_POLL_SECONDS)
                 if self.failure:  # another thread has ended it

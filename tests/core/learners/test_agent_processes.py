@@ -5,6 +5,7 @@ import socket
 import subprocess
 import sys
 import threading
+from concurrent.futures import CancelledError
 
 import pytest
 from sketch import sketch
@@ -96,6 +97,16 @@ def test_another_thread_can_stop_an_agent(write, lifeline):
     threading.Thread(target=lambda: (lifeline.accept(), stop_agents())).start()
     with pytest.raises(gridlab.AgentError, match=r"was stopped\. It was here:\n.*line 5"):
         run.advance(1)
+    lifeline.assert_closes()
+
+
+def test_loading_can_be_cancelled_while_the_file_is_stuck(write, lifeline):
+    def cancel():
+        lifeline.accept()
+        raise CancelledError
+
+    with pytest.raises(CancelledError):
+        gridlab.load_agent(write(top=f"{lifeline.code}; time.sleep(999)"), on_wait=cancel)
     lifeline.assert_closes()
 
 
