@@ -1,8 +1,11 @@
 import os
+import sys
 
 from hypothesis import HealthCheck, settings
 
 os.environ["QT_QPA_PLATFORM"] = "offscreen"
+if sys.platform == "win32":  # where Qt finds no fonts by itself when offscreen
+    os.environ.setdefault("QT_QPA_FONTDIR", os.path.expandvars(r"%WINDIR%\Fonts"))
 # Otherwise the clock would decide which tests try the compiled code.
 os.environ.setdefault("GRIDLAB_KERNELS", "compiled")
 

@@ -1,7 +1,7 @@
 import json
-import shlex
 
 import pytest
+from commands import words_of
 
 from gridlab.app.cli import run
 
@@ -13,7 +13,7 @@ class Shell:
         self._capsys = capsys
 
     def _run(self, line):
-        status = run(shlex.split(line.removeprefix("gridlab ")))
+        status = run(words_of(line.removeprefix("gridlab ")))
         return status, *self._capsys.readouterr()
 
     def text(self, line):

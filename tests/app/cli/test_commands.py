@@ -1,6 +1,8 @@
+import json
 from pathlib import Path
 
 import pytest
+from commands import words_of
 from PIL import Image
 
 import gridlab
@@ -197,9 +199,10 @@ def test_pictures_come_from_every_kind_of_run(shell, qapp):
     shell.text("evaluate 4x3 --actions up,up --board chances.png")
     shell.text("evaluate corners --sweeps 3 --cell 2,4 --plot sweeps.csv")
     shell.text("learn 4x3 --episodes 5 --board visits=visits.svg")
-    assert (
-        '"gridlab evaluate 4x3 --method policy-evaluation --actions up,up"'
-        in (Image.open("chances.png").info["Description"])
+    with Image.open("chances.png") as image:
+        command = json.loads(image.info["Description"])["command"]
+    assert " ".join(words_of(command)) == (
+        "gridlab evaluate 4x3 --method policy-evaluation --actions up,up"
     )
     assert "-1.75" in Path("sweeps.csv").read_text("utf-8")
     assert "gridlab learn 4x3" in Path("visits.svg").read_text("utf-8")

@@ -2,6 +2,7 @@ import json
 import shlex
 
 import pytest
+from commands import words_of
 from PIL import Image
 
 import gridlab
@@ -18,7 +19,7 @@ def compared(capsys, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
     def compared(line):
-        assert run([*shlex.split(line), "--json"]) == 0
+        assert run([*words_of(line), "--json"]) == 0
         return json.loads(capsys.readouterr().out)
 
     return compared

@@ -1,16 +1,21 @@
 """A recipe's command repeats its run."""
 
-import shlex
+import json
 import shutil
+import subprocess
+import sys
 from pathlib import Path
 
 import numpy as np
 import pytest
+from commands import words_of
 
 import gridlab
 from gridlab.core.registry import METHODS
 from gridlab.core.support.assets import ASSETS
 
+# On Windows, a name with $( or ` is refused.
+AWKWARD_NAME = "-rf (x) & y; it's.toml" if sys.platform == "win32" else "-rf $(x) `y`; it's.toml"
 TRIALS = "11 12 13 12 13 23 33 43\n11 21 31 32 42\n"
 
 
@@ -65,13 +70,28 @@ def test_the_command_in_a_report_gives_the_same_report(shell, line):
     assert shell.json(report["recipe"]["command"]) == report
 
 
-@pytest.mark.parametrize("name", ["-rf $(x) `y`; it's.toml", "cliff"])
+@pytest.mark.parametrize("name", [AWKWARD_NAME, "cliff"])
 def test_a_files_name_stays_one_word_of_a_command(shell, name):
     gridlab.save(gridlab.load("4x3"), name)
     result = gridlab.solve(gridlab.load(Path(name)))
     command = gridlab.Recipe.of(result, Path(name)).command()
-    assert shlex.split(command)[2] == f"./{name}"
+    assert words_of(command)[2] == f"./{name}"
     assert_same_numbers(shell.json(command), result)
+
+
+def test_a_command_runs_in_this_computers_own_shell(shell):
+    """That is sh or cmd.exe."""
+    folder = Path("My work (a & b), é").absolute()
+    folder.mkdir()
+    gridlab.save(gridlab.load("4x3"), folder / "it's mine.toml")
+    shutil.copy(ASSETS / "agents" / "example.py", folder / "my agent.py")
+    report = shell.json(
+        f'learn "{folder}/it\'s mine.toml" --agent "{folder}/my agent.py" --set alpha=0.3 '
+        "--start 3,1 --living-reward -0.5 --episodes 9"
+    )
+    program = f'"{sys.executable}" -c "from gridlab.app.cli import main; main()"'
+    command = report["recipe"]["command"].replace("gridlab", program, 1)
+    assert json.loads(subprocess.check_output(f"{command} --json", shell=True)) == report
 
 
 def test_a_run_that_no_command_repeats_says_why():

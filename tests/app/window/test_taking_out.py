@@ -1,13 +1,13 @@
 """Exports, commands, comparisons and users' own agents, from the window."""
 
 import json
-import shlex
 import subprocess
 import sys
 from xml.etree import ElementTree
 
 import numpy as np
 import pytest
+from commands import words_of
 from PIL import Image
 from pilot import until
 from PySide6.QtWidgets import QApplication
@@ -22,7 +22,7 @@ def repeated(pilot):
     """The utilities that the copied command prints."""
     QApplication.clipboard().clear()
     pilot.menu("export", "Copy as command")
-    words = shlex.split(until(QApplication.clipboard().text))
+    words = words_of(until(QApplication.clipboard().text))
     program = "from gridlab.app.cli import main; main()"
     done = subprocess.run(
         [sys.executable, "-c", program, *words[1:], "--json"], capture_output=True, check=True

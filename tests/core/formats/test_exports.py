@@ -1,13 +1,13 @@
 import csv
 import json
 import re
-import shlex
 import shutil
 import subprocess
 from xml.etree import ElementTree
 
 import numpy as np
 import pytest
+from commands import words_of
 from sketch import sketch
 
 import gridlab
@@ -188,7 +188,7 @@ def test_an_answer_key_states_every_rule_that_its_numbers_rest_on(tmp_path, suff
 )
 def test_the_command_repeats_a_run_on_any_problem(problem, capsys):
     result = gridlab.solve(problem)
-    assert not run([*shlex.split(gridlab.Recipe.of(result).command())[1:], "--json"])
+    assert not run([*words_of(gridlab.Recipe.of(result).command())[1:], "--json"])
     assert json.loads(capsys.readouterr().out)["start_utility"] == result.start_utility
 
 
