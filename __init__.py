@@ -10,7 +10,7 @@ __getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
 
 _VIEWS.update(
     world_text="gridlab.core.formats.worlds.toml_writer:world_text",
-    world_svg="gridlab.core.formats.picture:world_svg",
-    result_text="gridlab.core.formats.text:result_text",
-    result_svg="gridlab.core.formats.picture:result_svg",
+    world_svg="gridlab.core.formats.display.svg:world_svg",
+    result_text="gridlab.core.formats.display.text:result_text",
+    result_svg="gridlab.core.formats.display.svg:result_svg",
 )

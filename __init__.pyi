@@ -9,14 +9,14 @@ from .core.experiment.agents import load_agents
 from .core.experiment.compare import compare
 from .core.experiment.comparison import Comparison
 from .core.experiment.files import export_comparison
+from .core.formats.exports.files import export_policy
+from .core.formats.exports.recipe import Recipe
 from .core.formats.maps.lake import frozen_lake
 from .core.formats.maps.reading import UnclearMap
 from .core.formats.policies.initial import read_values
 from .core.formats.policies.reading import read_policy
-from .core.formats.policies.writing import export_policy
-from .core.formats.recipe import Recipe
 from .core.formats.tables.arrays import from_arrays, from_gymnasium
-from .core.formats.workspace import Workspace, read_workspace, write_workspace
+from .core.formats.workspaces.files import Workspace, read_workspace, write_workspace
 from .core.formats.worlds.builtin import builtin_names
 from .core.formats.worlds.files import load, parse, save
 from .core.gym import make_env

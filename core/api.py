@@ -9,7 +9,7 @@ import numpy as np
 
 from gridlab.core.analysis.score import LEARNED, scorer_for
 from gridlab.core.formats.episodes.given import Given, as_rows
-from gridlab.core.formats.workspace import Workspace, read_workspace, write_workspace
+from gridlab.core.formats.workspaces.files import Workspace, read_workspace, write_workspace
 from gridlab.core.learners.agents.agent import agent_method
 from gridlab.core.learners.machinery.run import LearnerRun
 from gridlab.core.mdp.method import Method

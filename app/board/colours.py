@@ -5,7 +5,7 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from gridlab.core.formats import colour_scale
+from gridlab.core.formats.display import colour_scale
 from gridlab.core.support.arrays import Floats
 
 Pixels: TypeAlias = NDArray[np.uint32]

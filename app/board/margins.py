@@ -15,7 +15,7 @@ from gridlab.app.board.scene import Scene
 from gridlab.app.board.signs import Signs
 from gridlab.app.board.style import BoardStyle, fill_round, pen
 from gridlab.app.board.viewport import BADGED, Viewport, square
-from gridlab.core.formats.colour_scale import Scale
+from gridlab.core.formats.display.colour_scale import Scale
 from gridlab.core.support.numbers import show_setting
 from gridlab.core.world.cell import TERMINAL, UP
 

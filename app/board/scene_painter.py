@@ -23,7 +23,7 @@ from gridlab.app.board.style import INK, BoardStyle, mix, outline, pen
 from gridlab.app.board.surface import PixelSurface, Stamps, VectorSurface
 from gridlab.app.board.terrain import GROUNDS, terrain_in
 from gridlab.app.board.viewport import LABELLED, RIM, Viewport, inset
-from gridlab.core.formats.colour_scale import Scale
+from gridlab.core.formats.display.colour_scale import Scale
 from gridlab.core.world.cell import CLIFF, TERMINAL, XY
 
 _INTERSECT = Qt.ClipOperation.IntersectClip

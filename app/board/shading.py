@@ -5,7 +5,7 @@ import numpy as np
 from gridlab.app.board.colours import COLOURS, Pixels, pixel, value_pixels
 from gridlab.app.board.readings import UNSEEN, ViewValues
 from gridlab.app.board.viewport import Viewport
-from gridlab.core.formats.colour_scale import Scale, scale_for
+from gridlab.core.formats.display.colour_scale import Scale, scale_for
 from gridlab.core.support.arrays import Floats, Mask
 from gridlab.core.world.cell import CLIFF, TERMINAL
 

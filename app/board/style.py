@@ -8,7 +8,7 @@ from PySide6.QtSvg import QSvgRenderer
 
 from gridlab.app.theme.art import drawing
 from gridlab.app.theme.colours import Theme
-from gridlab.core.formats.colour_scale import INK as INK
+from gridlab.core.formats.display.colour_scale import INK as INK
 
 USUAL_EM = 13
 AMBER, ON_AMBER = "#f7c440", "#241a00"

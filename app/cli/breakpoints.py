@@ -8,7 +8,7 @@ from gridlab.app.cli.output import json_option, print_json, print_lines
 from gridlab.app.cli.progress import progress
 from gridlab.app.cli.world_options import chosen_world, world_options
 from gridlab.core.analysis import breakpoints as analysis
-from gridlab.core.formats.description import describe_world
+from gridlab.core.formats.display.description import describe_world
 from gridlab.core.formats.notation import one_line
 from gridlab.core.mdp.spelling import arrow_words
 from gridlab.core.support.errors import unknown

@@ -11,8 +11,8 @@ from typing import NamedTuple
 import click
 
 from gridlab.app.cli.options import F, Options
+from gridlab.core.formats.exports.latex import check_latex_size
 from gridlab.core.formats.maps.reading import UnclearMap
-from gridlab.core.formats.policies.latex import check_latex_size
 from gridlab.core.formats.worlds.files import MAX_FILE_BYTES, SUFFIXES, try_load
 from gridlab.core.mdp.problem import Problem
 from gridlab.core.support.errors import GridlabError, unknown

@@ -21,15 +21,15 @@ from gridlab.app.cli.progress import progress
 from gridlab.app.cli.quality import quality_extra
 from gridlab.app.cli.world_options import WORLD_OPTIONS, chosen_world, world_options
 from gridlab.core.analysis.sequence import Spread, follow_actions
-from gridlab.core.formats.description import describe_world
-from gridlab.core.formats.notation import one_line
-from gridlab.core.formats.recipe import Recipe
-from gridlab.core.formats.text import (
+from gridlab.core.formats.display.description import describe_world
+from gridlab.core.formats.display.text import (
     NUMBERED_CELLS,
     aligned,
     number_cells,
     with_axes,
 )
+from gridlab.core.formats.exports.recipe import Recipe
+from gridlab.core.formats.notation import one_line
 from gridlab.core.formats.worlds.files import grid_only
 from gridlab.core.mdp.spelling import parse_actions
 from gridlab.core.planners.policy_evaluation import POLICY_EVALUATION

@@ -12,7 +12,7 @@ from gridlab.app.cli.progress import progress
 from gridlab.app.cli.world_options import chosen_world, world_options
 from gridlab.core import api
 from gridlab.core.analysis import bellman
-from gridlab.core.formats.description import describe_world
+from gridlab.core.formats.display.description import describe_world
 from gridlab.core.formats.notation import EVALUATION, one_line
 from gridlab.core.formats.policies.sources import state_named
 from gridlab.core.support.numbers import counted

@@ -16,9 +16,9 @@ from gridlab.core.experiment.comparison import Comparison
 from gridlab.core.experiment.figure_files import CourseFigure, figure_names, load_figure
 from gridlab.core.experiment.files import ComparisonRecipe
 from gridlab.core.experiment.variants import parse_settings
-from gridlab.core.formats.charts import Repeatable, save_chart_data
 from gridlab.core.formats.notation import one_line
 from gridlab.core.series import Chart
+from gridlab.core.series.chart_file import Repeatable, save_chart_data
 from gridlab.core.support.errors import GridlabError
 from gridlab.core.support.files import write_text
 

@@ -5,9 +5,9 @@ from collections.abc import Callable
 from gridlab.app.cli.destinations import keep_input
 from gridlab.app.cli.options import Options
 from gridlab.app.cli.output import Extra
+from gridlab.core.formats.display.text import aligned
 from gridlab.core.formats.episodes.given import MAX_CHARACTERS, parse_episodes
 from gridlab.core.formats.notation import one_line
-from gridlab.core.formats.text import aligned
 from gridlab.core.learners.machinery.run import LearnerRun
 from gridlab.core.learners.machinery.update import figure
 from gridlab.core.support.files import located, read_text

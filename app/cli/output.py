@@ -13,14 +13,25 @@ from gridlab.app.cli.destinations import wanted_option
 from gridlab.app.cli.options import F, Options, together
 from gridlab.app.cli.pictures import Pictures
 from gridlab.app.cli.progress import progress
-from gridlab.core.formats.description import describe_world, summary_lines, typable, value_titles
+from gridlab.core.formats.display.description import (
+    describe_world,
+    summary_lines,
+    typable,
+    value_titles,
+)
+from gridlab.core.formats.display.text import (
+    DECIMALS,
+    NUMBERED_CELLS,
+    board_lines,
+    grid_lines,
+    q_lines,
+)
+from gridlab.core.formats.exports.files import POLICY_FORMATS, export_policy
+from gridlab.core.formats.exports.json_and_npz import result_fields
+from gridlab.core.formats.exports.json_text import json_pieces
+from gridlab.core.formats.exports.recipe import Recipe, file_word
 from gridlab.core.formats.notation import one_line, read_situation, situation_text
 from gridlab.core.formats.numbering import checked_numbering
-from gridlab.core.formats.policies.documents import result_fields
-from gridlab.core.formats.policies.json_text import json_pieces
-from gridlab.core.formats.policies.writing import POLICY_FORMATS, export_policy
-from gridlab.core.formats.recipe import Recipe, file_word
-from gridlab.core.formats.text import DECIMALS, NUMBERED_CELLS, board_lines, grid_lines, q_lines
 from gridlab.core.mdp.policy import arrows_of
 from gridlab.core.mdp.problem import Problem
 from gridlab.core.mdp.results import Result

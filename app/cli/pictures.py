@@ -22,13 +22,13 @@ from gridlab.app.figures.choices import (
 from gridlab.app.figures.formats import ANIMATION_FORMATS, CHART_FORMATS, FIGURE_FORMATS
 from gridlab.app.figures.sizes import LONGEST_GIF_SIDE, Size, checked_size, parse_size
 from gridlab.core.api import finish, practise
-from gridlab.core.formats.charts import Repeatable, save_chart_data
-from gridlab.core.formats.recipe import Recipe
+from gridlab.core.formats.exports.recipe import Recipe
 from gridlab.core.learners.machinery.run import LearnerRun
 from gridlab.core.mdp.results import Learned, Result, Solution
 from gridlab.core.mdp.run import Run
 from gridlab.core.planners.machinery.run import PlannerRun
 from gridlab.core.series import Chart
+from gridlab.core.series.chart_file import Repeatable, save_chart_data
 from gridlab.core.series.picks import checked_picks
 from gridlab.core.series.recording import PLOTS, Recording, checked_plot
 from gridlab.core.series.replay import NO_SWEEPS, has_sweeps, took_sweeps

@@ -8,8 +8,8 @@ from gridlab.app.cli.destinations import check_destinations, refusal_to_replace
 from gridlab.app.cli.method_options import settings_of
 from gridlab.app.cli.options import Options
 from gridlab.app.cli.world_options import CHANGES, names_a_workspace
-from gridlab.core.formats.recipe import Recipe
-from gridlab.core.formats.workspace import SUFFIX, Workspace, read_workspace, write_workspace
+from gridlab.core.formats.exports.recipe import Recipe
+from gridlab.core.formats.workspaces.files import SUFFIX, Workspace, read_workspace, write_workspace
 from gridlab.core.learners.machinery.run import LearnerRun
 from gridlab.core.mdp.results import Learned
 from gridlab.core.registry import LEARNERS

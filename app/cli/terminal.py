@@ -9,10 +9,10 @@ from rich.console import Console
 from rich.style import Style
 from rich.text import Text
 
-from gridlab.core.formats.colour_scale import INK, cell_colours
-from gridlab.core.formats.marks import items_in
+from gridlab.core.formats.display.colour_scale import INK, cell_colours
+from gridlab.core.formats.display.marks import items_in
+from gridlab.core.formats.display.text import number_cells
 from gridlab.core.formats.notation import arrow_cells
-from gridlab.core.formats.text import number_cells
 from gridlab.core.mdp.policy import Arrows
 from gridlab.core.support.arrays import Bytes, Floats
 from gridlab.core.support.numbers import show_number

@@ -10,7 +10,7 @@ from gridlab.app.cli.options import F, Options, together
 from gridlab.core.formats.maps.kinds import KINDS, parse_signs
 from gridlab.core.formats.maps.reading import UnclearMap
 from gridlab.core.formats.numbering import NUMBERINGS, checked_numbering
-from gridlab.core.formats.workspace import is_workspace, read_workspace
+from gridlab.core.formats.workspaces.files import is_workspace, read_workspace
 from gridlab.core.formats.worlds.files import BUILTIN_NAMES, load, try_load
 from gridlab.core.mdp.problem import Problem
 from gridlab.core.support.errors import GridlabError

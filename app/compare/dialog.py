@@ -30,7 +30,7 @@ from gridlab.core.experiment.figure_files import CourseFigure, figure_names, loa
 from gridlab.core.experiment.files import ComparisonRecipe
 from gridlab.core.experiment.measures import MEASURES
 from gridlab.core.experiment.packing import pack_comparison, unpack_comparison
-from gridlab.core.formats.workspace_parts import Arrays
+from gridlab.core.formats.workspaces.parts import Arrays
 from gridlab.core.mdp.method import Method
 from gridlab.core.support.errors import GridlabError
 from gridlab.core.support.files import PathLike

@@ -16,11 +16,11 @@ from gridlab.app.support.jobs import JobQueue
 from gridlab.app.widgets.dialogs import ask_to_save
 from gridlab.core.experiment.figure_files import CourseFigure, figure_names
 from gridlab.core.experiment.files import COMPARISON_FORMATS, ComparisonRecipe, save_numbers
-from gridlab.core.formats.charts import Repeatable
-from gridlab.core.formats.recipe import file_word
-from gridlab.core.formats.shell import runnable_command
+from gridlab.core.formats.exports.recipe import file_word
 from gridlab.core.series import Chart
+from gridlab.core.series.chart_file import Repeatable
 from gridlab.core.support.files import write_text
+from gridlab.core.support.shell import runnable_command
 from gridlab.core.world.world import World
 
 T = TypeVar("T")

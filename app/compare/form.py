@@ -15,7 +15,7 @@ from gridlab.core.api import MAX_EPISODES
 from gridlab.core.experiment.design import EPISODES, MAX_SEEDS, METHODS, SEEDS
 from gridlab.core.experiment.figure_files import CourseFigure
 from gridlab.core.experiment.variants import parse_settings
-from gridlab.core.formats.recipe import typed
+from gridlab.core.formats.exports.recipe import typed
 from gridlab.core.learners.machinery.run import LearnerRun
 from gridlab.core.mdp.method import Method
 from gridlab.core.registry import LEARNERS

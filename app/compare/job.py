@@ -13,7 +13,7 @@ from gridlab.core.experiment.comparison import Comparison
 from gridlab.core.experiment.design import Design, design
 from gridlab.core.experiment.files import ComparisonRecipe
 from gridlab.core.experiment.variants import Entrant
-from gridlab.core.formats.workspace_parts import Arrays
+from gridlab.core.formats.workspaces.parts import Arrays
 from gridlab.core.mdp.method import Method
 from gridlab.core.support.files import located
 from gridlab.core.support.numbers import parse_whole

@@ -11,7 +11,7 @@ from gridlab.app.support.jobs import Check, JobQueue
 from gridlab.app.theme.colours import Theme
 from gridlab.app.widgets.basic import label, tooltip
 from gridlab.core.experiment.figure_files import CourseFigure
-from gridlab.core.formats.recipe import typed
+from gridlab.core.formats.exports.recipe import typed
 from gridlab.core.registry import PLANNERS
 from gridlab.core.series.picks import pick_label
 

@@ -20,12 +20,12 @@ from gridlab.app.figures.sizes import LONGEST_GIF_SIDE, Size, checked_size, scal
 from gridlab.app.support.jobs import Check
 from gridlab.app.theme.colours import Theme
 from gridlab.core.api import finish
-from gridlab.core.formats.charts import Repeatable, recipe_text
 from gridlab.core.learners.machinery.follow import follow
 from gridlab.core.mdp.results import Result
 from gridlab.core.mdp.snapshot import WHOLE, View
 from gridlab.core.planners.machinery.run import PlannerRun
 from gridlab.core.registry import PLANNERS
+from gridlab.core.series.chart_file import Repeatable, recipe_text
 from gridlab.core.support.files import PathLike, checked_suffix
 from gridlab.core.support.numbers import show_number
 from gridlab.core.world.cell import XY

@@ -14,11 +14,11 @@ from gridlab.app.figures.sizes import Size
 from gridlab.app.figures.worksheet import worksheet_figure
 from gridlab.core.experiment.comparison import Comparison
 from gridlab.core.experiment.files import ComparisonRecipe
-from gridlab.core.formats.charts import Repeatable, save_chart_data
-from gridlab.core.formats.description import describe_world
-from gridlab.core.formats.recipe import Recipe
+from gridlab.core.formats.display.description import describe_world
+from gridlab.core.formats.exports.recipe import Recipe
 from gridlab.core.mdp.problem import Problem
 from gridlab.core.mdp.results import Learned, Result
+from gridlab.core.series.chart_file import Repeatable, save_chart_data
 from gridlab.core.series.picks import Pick
 from gridlab.core.series.recording import exact_utilities, replayed_chart
 from gridlab.core.series.replay import NO_SWEEPS, took_sweeps

@@ -12,8 +12,8 @@ from gridlab.app.figures.figure import Figure, board_figure
 from gridlab.app.figures.worksheet import worksheet_figure
 from gridlab.app.support.jobs import Check
 from gridlab.app.widgets.basic import Picker, label, row
-from gridlab.core.formats.charts import Repeatable
 from gridlab.core.mdp.results import Result
+from gridlab.core.series.chart_file import Repeatable
 from gridlab.core.series.replay import has_sweeps
 
 

@@ -1,8 +1,8 @@
 """The words over a board that say where its numbers came from."""
 
-from gridlab.core.formats.description import describe_world
+from gridlab.core.formats.display.description import describe_world
+from gridlab.core.formats.exports.recipe import is_plain
 from gridlab.core.formats.notation import one_line
-from gridlab.core.formats.recipe import is_plain
 from gridlab.core.mdp.results import Learned, Result, Solution
 from gridlab.core.registry import METHODS
 from gridlab.core.series.replay import step_name, sweeping_settings, took_sweeps

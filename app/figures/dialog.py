@@ -17,8 +17,8 @@ from gridlab.app.support.jobs import Check, JobQueue
 from gridlab.app.theme.colours import Theme
 from gridlab.app.widgets.basic import Part, Picker, button, column, label, row, styled
 from gridlab.app.widgets.dialogs import ask_to_save
-from gridlab.core.formats.charts import Repeatable, save_chart_data
 from gridlab.core.series import Chart
+from gridlab.core.series.chart_file import Repeatable, save_chart_data
 from gridlab.core.support.files import checked_suffix
 
 PREVIEW_SIDE = 1200

@@ -38,7 +38,7 @@ from gridlab.app.figures.formats import FIGURE_FORMATS
 from gridlab.app.figures.sizes import Size, checked_size
 from gridlab.app.support.jobs import Check
 from gridlab.app.theme.colours import Theme, load_theme
-from gridlab.core.formats.charts import Repeatable, recipe_text
+from gridlab.core.series.chart_file import Repeatable, recipe_text
 from gridlab.core.support.arrays import parts
 from gridlab.core.support.errors import GridlabError
 from gridlab.core.support.files import PathLike, atomic_write, checked_suffix

@@ -11,8 +11,8 @@ from gridlab.app.figures.figure import Figure, Panel, boards_figure, chart_figur
 from gridlab.app.support.jobs import Check
 from gridlab.core.api import finish
 from gridlab.core.experiment.figure_files import CourseFigure
-from gridlab.core.formats.colour_scale import scale_for
-from gridlab.core.formats.recipe import Recipe
+from gridlab.core.formats.display.colour_scale import scale_for
+from gridlab.core.formats.exports.recipe import Recipe
 from gridlab.core.mdp.backup import greedy_arrows
 from gridlab.core.registry import PLANNERS
 from gridlab.core.series import Chart

@@ -16,7 +16,7 @@ from gridlab.app.figures.figure import (
     with_caption,
 )
 from gridlab.app.support.jobs import Check
-from gridlab.core.formats.colour_scale import scale_for
+from gridlab.core.formats.display.colour_scale import scale_for
 from gridlab.core.mdp.results import Result
 from gridlab.core.planners.machinery.run import PlannerRun
 from gridlab.core.series.replay import planner_at, step_name

@@ -8,7 +8,7 @@ from pathlib import Path
 from PySide6.QtCore import QLockFile
 
 from gridlab.app.support.storage import state_folder
-from gridlab.core.formats.workspace import SUFFIX, Workspace, read_workspace, write_workspace
+from gridlab.core.formats.workspaces.files import SUFFIX, Workspace, read_workspace, write_workspace
 from gridlab.core.formats.worlds.files import load
 from gridlab.core.support.errors import GridlabError
 

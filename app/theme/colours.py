@@ -9,7 +9,7 @@ from gridlab.core.support.assets import ASSETS
 
 @dataclass(frozen=True)
 class Theme:
-    """Colours as `#rrggbb`. Those of the board's cells are in `core/formats/colour_scale.py`."""
+    """Colours as `#rrggbb`. The cells use `core/formats/display/colour_scale.py`."""
 
     dark: bool
     canvas: str

@@ -14,7 +14,7 @@ from gridlab.app.state.recovery import Spare, abandoned_spares
 from gridlab.app.widgets.dialogs import Button, question
 from gridlab.app.window.filing import Filing
 from gridlab.app.window.workspaces import Loaded, Workspaces, prepared
-from gridlab.core.formats.workspace import Workspace
+from gridlab.core.formats.workspaces.files import Workspace
 from gridlab.core.support.errors import GridlabError
 
 AFTER_EDIT_MS, WHILE_RUNNING_MS = 300, 10_000

@@ -8,7 +8,7 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QWidget
 
 from gridlab.app.state.app_state import AppState
-from gridlab.core.formats.workspace_parts import Arrays
+from gridlab.core.formats.workspaces.parts import Arrays
 from gridlab.core.support.errors import GridlabError
 
 if TYPE_CHECKING:

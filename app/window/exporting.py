@@ -15,8 +15,8 @@ from gridlab.app.window.importing import Importing
 from gridlab.app.worker.activity import Exportable
 from gridlab.app.worker.messages import RunFrame
 from gridlab.app.worker.session import Session
-from gridlab.core.formats.policies.writing import POLICY_FORMATS, export_policy
-from gridlab.core.formats.recipe import Recipe, file_word
+from gridlab.core.formats.exports.files import POLICY_FORMATS, export_policy
+from gridlab.core.formats.exports.recipe import Recipe, file_word
 from gridlab.core.mdp.results import Result
 from gridlab.core.series import Chart
 

@@ -18,7 +18,12 @@ from gridlab.app.widgets.dialogs import Button, ask_for_size, ask_to_open, ask_t
 from gridlab.app.window.map_preview import confirmed
 from gridlab.app.window.workspaces import Loaded, Workspaces, prepared
 from gridlab.core.formats.maps.reading import UnclearMap
-from gridlab.core.formats.workspace import SUFFIX, is_workspace, read_workspace, write_workspace
+from gridlab.core.formats.workspaces.files import (
+    SUFFIX,
+    is_workspace,
+    read_workspace,
+    write_workspace,
+)
 from gridlab.core.formats.worlds.files import (
     BUILTIN_NAMES,
     MAX_FILE_BYTES,

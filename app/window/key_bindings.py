@@ -16,7 +16,7 @@ from gridlab.app.window.filing import Filing
 from gridlab.app.window.importing import Importing
 from gridlab.app.window.lab_host import LABS
 from gridlab.app.window.workbench import Workbench
-from gridlab.core.formats.workspace import SUFFIX
+from gridlab.core.formats.workspaces.files import SUFFIX
 
 LAB_KEYS = {"drive": "D", "plan": "T", "crowd": "U", "given": "V"}
 

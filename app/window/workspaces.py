@@ -17,7 +17,7 @@ from gridlab.app.window.comparing import Comparing
 from gridlab.app.window.workbench import Workbench
 from gridlab.app.worker.saving import ResumedLearner, arrays_named, resumed_learner
 from gridlab.app.worker.session import Session
-from gridlab.core.formats.workspace import Workspace
+from gridlab.core.formats.workspaces.files import Workspace
 from gridlab.core.formats.worlds.files import grid_only
 from gridlab.core.mdp.policy import Policy
 from gridlab.core.planners.auto import AUTO

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from gridlab.app.worker.learning import Learning
 from gridlab.app.worker.messages import RunSetup
-from gridlab.core.formats.workspace import Workspace
-from gridlab.core.formats.workspace_parts import Arrays
+from gridlab.core.formats.workspaces.files import Workspace
+from gridlab.core.formats.workspaces.parts import Arrays
 from gridlab.core.learners.machinery.run import LearnerRun
 from gridlab.core.series import RunHistory
 from gridlab.core.support.errors import GridlabError

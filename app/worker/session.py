@@ -16,7 +16,7 @@ from gridlab.app.worker.run_cache import RunCache
 from gridlab.app.worker.saving import ResumedLearner, workspace_of
 from gridlab.app.worker.walker import Walker
 from gridlab.core.api import SLICE_SECONDS
-from gridlab.core.formats.workspace import Workspace
+from gridlab.core.formats.workspaces.files import Workspace
 from gridlab.core.mdp.policy import Policy
 from gridlab.core.support.errors import GridlabError
 

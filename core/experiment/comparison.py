@@ -14,7 +14,7 @@ from gridlab.core.experiment.design import Design
 from gridlab.core.experiment.measures import find_measure
 from gridlab.core.experiment.summary import Summary
 from gridlab.core.experiment.trial import Failure, Trial
-from gridlab.core.formats.description import typable
+from gridlab.core.formats.display.description import typable
 from gridlab.core.formats.notation import one_line
 from gridlab.core.mdp.results import Solution
 from gridlab.core.series.chart import Chart

@@ -14,13 +14,13 @@ from gridlab.core.experiment.design import Design
 from gridlab.core.experiment.measures import MEASURES
 from gridlab.core.experiment.summary import Summary
 from gridlab.core.experiment.variants import Variant
-from gridlab.core.formats.charts import write_rows
-from gridlab.core.formats.policies.json_text import json_pieces
-from gridlab.core.formats.recipe import Recipe, file_word, is_plain, typed
-from gridlab.core.formats.shell import runnable_command
+from gridlab.core.formats.exports.json_text import json_pieces
+from gridlab.core.formats.exports.recipe import Recipe, file_word, is_plain, typed
 from gridlab.core.mdp.problem import Problem
+from gridlab.core.series.chart_file import write_rows
 from gridlab.core.support.errors import GridlabError
 from gridlab.core.support.files import PathLike, checked_suffix, write_text
+from gridlab.core.support.shell import runnable_command
 
 COMPARISON_FORMATS = {".csv": "CSV of the table", ".json": "JSON of every run"}
 _MOST_LISTED = 40

@@ -13,7 +13,7 @@ from gridlab.core.experiment.design import design
 from gridlab.core.experiment.measures import MEASURES
 from gridlab.core.experiment.trial import Failure, Reading, Trial
 from gridlab.core.experiment.variants import Variant
-from gridlab.core.formats.workspace_parts import (
+from gridlab.core.formats.workspaces.parts import (
     Arrays,
     pack_problem,
     pack_settings,

@@ -11,8 +11,8 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 
 from gridlab.core.api import find_learner
+from gridlab.core.formats.exports.recipe import is_plain
 from gridlab.core.formats.notation import one_line
-from gridlab.core.formats.recipe import is_plain
 from gridlab.core.learners.machinery.run import LearnerRun
 from gridlab.core.mdp.initial import NumberOrTable
 from gridlab.core.mdp.method import Method, unknown_setting

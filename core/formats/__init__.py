@@ -1,1 +1,1 @@
-"""Files in and out: worlds, tables, policies and episodes."""
+"""Files in and out: a folder for each kind, beside the few modules that they share."""

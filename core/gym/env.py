@@ -11,7 +11,7 @@ import numpy as np
 from gymnasium.envs.registration import WrapperSpec
 from numpy.typing import NDArray
 
-from gridlab.core.formats.frames import Frames, text_frame
+from gridlab.core.formats.display.frames import Frames, text_frame
 from gridlab.core.formats.notation import one_line
 from gridlab.core.formats.worlds.files import BUILTIN_NAMES, grid_only, load
 from gridlab.core.gym.table import TransitionTable, transition_table

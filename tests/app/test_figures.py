@@ -21,8 +21,8 @@ from gridlab.app.figures.animation import episode_animation, save_animation, swe
 from gridlab.app.figures.figure import board_figure, chart_figure
 from gridlab.app.figures.saving import recorded, save_figure
 from gridlab.app.theme.colours import load_theme
-from gridlab.core.formats.charts import save_chart_data
 from gridlab.core.series import Chart, Curve
+from gridlab.core.series.chart_file import save_chart_data
 
 pytestmark = pytest.mark.usefixtures("qapp")
 needs_poppler = pytest.mark.skipif(not shutil.which("pdftoppm"), reason="needs poppler-utils")

@@ -14,9 +14,9 @@ from gridlab.app.figures.animation import episode_animation, save_animation, swe
 from gridlab.app.figures.figure import board_figure, chart_figure
 from gridlab.app.figures.saving import ensure_gui, recorded, save_figure
 from gridlab.app.plots.card import PlotCard
-from gridlab.core.formats.charts import save_chart_data
 from gridlab.core.registry import LEARNERS
 from gridlab.core.series import RunHistory
+from gridlab.core.series.chart_file import save_chart_data
 from gridlab.core.series.picks import telling_cells
 
 

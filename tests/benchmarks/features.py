@@ -11,8 +11,8 @@ import numpy as np
 from timing import duration, fastest, header, row, target, timed, times
 
 import gridlab
-from gridlab.core.formats.policies.latex import MAX_SIDE as LATEX_SIDE
-from gridlab.core.formats.policies.writing import POLICY_FORMATS
+from gridlab.core.formats.exports.files import POLICY_FORMATS
+from gridlab.core.formats.exports.latex import MAX_SIDE as LATEX_SIDE
 from gridlab.core.world import shapes
 
 GRIDLAB = "from gridlab.app.cli import main; main()"

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from contrast import contrast, linear, luminance
 
-from gridlab.core.formats.colour_scale import COLOURS, INK, Scale, scale_colours, scale_for
+from gridlab.core.formats.display.colour_scale import COLOURS, INK, Scale, scale_colours, scale_for
 
 RAMP = scale_colours(np.linspace(0, 1, 17)).astype(int) @ [1 << 16, 1 << 8, 1]
 

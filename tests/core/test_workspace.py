@@ -15,8 +15,13 @@ from strategies import rich_worlds, table_of, tables
 
 import gridlab
 from gridlab.core.api import train
-from gridlab.core.formats import workspace
-from gridlab.core.formats.workspace import Workspace, is_workspace, read_workspace, write_workspace
+from gridlab.core.formats.workspaces import files as workspace
+from gridlab.core.formats.workspaces.files import (
+    Workspace,
+    is_workspace,
+    read_workspace,
+    write_workspace,
+)
 from gridlab.core.registry import LEARNERS
 
 SAMPLE = Path(__file__).parents[1] / "data" / "format-1.gridlab"

@@ -8,9 +8,9 @@ from PySide6.QtWidgets import QLineEdit
 
 from gridlab.app.board.board import Board
 from gridlab.app.board.scene import Scene
-from gridlab.app.play.action_pad import ActionPad
 from gridlab.app.play.labs.lab import Lab
 from gridlab.app.state.app_state import AppState
+from gridlab.app.widgets.action_pad import ActionPad
 from gridlab.app.widgets.basic import button, label, row
 from gridlab.app.widgets.slider import Slider
 from gridlab.app.widgets.table import FigureTable

@@ -11,11 +11,11 @@ from gridlab.app.board.board import Board
 from gridlab.app.board.driving import driving_help
 from gridlab.app.board.thumbnail import Thumbnail
 from gridlab.app.board.tools import TOOLS
-from gridlab.app.play.action_pad import ActionPad
 from gridlab.app.play.levels.level import STARS, Attempt, Level
 from gridlab.app.play.levels.measures import show_figure
 from gridlab.app.play.levels.scoring import LevelResult
 from gridlab.app.theme.colours import Theme
+from gridlab.app.widgets.action_pad import ActionPad
 from gridlab.app.widgets.basic import button, column, label, literal, row
 from gridlab.app.widgets.form import SettingsForm
 from gridlab.core.mdp.policy import Policy

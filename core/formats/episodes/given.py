@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TypeAlias
 
 from gridlab.core.formats.episodes.reader import Reader
-from gridlab.core.formats.episodes.splitting import example
+from gridlab.core.formats.episodes.step_words import example
 from gridlab.core.formats.episodes.steps import Steps
 from gridlab.core.formats.episodes.vocabulary import BoardVocabulary, TableVocabulary, Vocabulary
 from gridlab.core.formats.numbering import NUMBERINGS, Numbering, checked_numbering, is_like_a_lake

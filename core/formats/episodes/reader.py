@@ -3,7 +3,7 @@
 import re
 from itertools import pairwise, zip_longest
 
-from gridlab.core.formats.episodes.splitting import JOINS, Splitter, example, is_number
+from gridlab.core.formats.episodes.step_words import JOINS, Splitter, example, is_number
 from gridlab.core.formats.episodes.steps import Steps
 from gridlab.core.formats.episodes.vocabulary import Vocabulary
 from gridlab.core.formats.sheets import (

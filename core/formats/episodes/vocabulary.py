@@ -5,7 +5,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable
 from contextlib import suppress
 
-from gridlab.core.formats.episodes import notation
+from gridlab.core.formats.episodes.words import plain, words
 from gridlab.core.formats.notation import SITUATION, read_situation
 from gridlab.core.formats.numbering import Numbering
 from gridlab.core.mdp.problem import Problem
@@ -25,10 +25,10 @@ class Vocabulary(ABC):
     """Whether a bare number names a state by itself, and not as an x and a y."""
 
     def plain(self, line: str) -> str:
-        return notation.plain(line)
+        return plain(line)
 
     def words(self, line: str) -> list[str]:
-        return notation.words(line, not self.numbered_states)
+        return words(line, not self.numbered_states)
 
     def field(self, text: str) -> str:
         """The word that a whole field of a table's row holds."""
@@ -69,7 +69,7 @@ class BoardVocabulary(Vocabulary):
         def numbered(found: re.Match[str]) -> str:
             return f"@{self._world.layout.situation_number(read_situation(found[0]))} "
 
-        return notation.plain(re.sub(rf"(?<! ) *+\[{SITUATION}\]", numbered, line, flags=re.I))
+        return plain(re.sub(rf"(?<! ) *+\[{SITUATION}\]", numbered, line, flags=re.I))
 
     def learn_names(self, line: str) -> bool:
         naming = r"([^\W\d]\w*) *= *(\d+):(\d+)"
@@ -148,7 +148,7 @@ class BoardVocabulary(Vocabulary):
 
 
 class TableVocabulary(Vocabulary):
-    """Names are compared as `notation` leaves them, so one name can be several words."""
+    """Names are compared as `plain` leaves them, so one name can be several words."""
 
     def __init__(self, table: Problem) -> None:
         self.problem, layout = table, table.layout

@@ -11,9 +11,9 @@ from gridlab.core.formats.maps.guessing import Guess, guess_from_legend, guess_s
 from gridlab.core.formats.maps.kinds import KINDS, Signs, cell_of
 from gridlab.core.formats.maps.lake import LAKE_KINDS, is_lake, with_lake_rules
 from gridlab.core.formats.sheets import number_in
-from gridlab.core.formats.shell import shell_command
 from gridlab.core.support.errors import GridlabError, unknown
 from gridlab.core.support.files import located
+from gridlab.core.support.shell import shell_command
 from gridlab.core.world.cell import Cell
 from gridlab.core.world.world import World
 

@@ -1,1 +1,1 @@
-"""Policy files."""
+"""Reading policies and initial values: our own exports, and what other programs print."""

@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
+from gridlab.core.formats.exports.json_and_npz import EVERY
 from gridlab.core.formats.notation import from_columns
 from gridlab.core.formats.policies.boards import words_in
-from gridlab.core.formats.policies.documents import EVERY
 from gridlab.core.formats.policies.fields import action_values, in_own_order, state_values
 from gridlab.core.formats.policies.sources import (
     Sheet,

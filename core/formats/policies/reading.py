@@ -9,13 +9,14 @@ from typing import Any
 
 import numpy as np
 
+from gridlab.core.formats.display.text import CHANCES, POLICY
+from gridlab.core.formats.exports.json_and_npz import EVERY, Order
 from gridlab.core.formats.maps.grid import Row
 from gridlab.core.formats.markup import without_markup
 from gridlab.core.formats.notation import from_columns
 from gridlab.core.formats.numbering import checked_numbering, is_like_a_lake, unclear_numbering
 from gridlab.core.formats.policies.actions import NO_ACTION, arrows_from
 from gridlab.core.formats.policies.boards import fitted, words_in
-from gridlab.core.formats.policies.documents import EVERY, Order
 from gridlab.core.formats.policies.fields import action_values, in_own_order, listed
 from gridlab.core.formats.policies.sources import (
     ANOTHER_WORLD,
@@ -26,7 +27,6 @@ from gridlab.core.formats.policies.sources import (
     state_count,
     state_rows,
 )
-from gridlab.core.formats.text import CHANCES, POLICY
 from gridlab.core.mdp.policy import Policy, checked_policy, pack_arrows, unpack_arrows
 from gridlab.core.mdp.problem import Problem, checked_problem
 from gridlab.core.support.arrays import Floats

@@ -15,7 +15,6 @@ from gridlab.core.formats.maps.reading import UnclearMap, read_map
 from gridlab.core.formats.maps.splitting import split_rows
 from gridlab.core.formats.markup import lists_in
 from gridlab.core.formats.sheets import sheet_encoding
-from gridlab.core.formats.shell import shell_command
 from gridlab.core.formats.tables.builtin import BUILTIN_TABLES
 from gridlab.core.formats.tables.reading import is_table, read_table
 from gridlab.core.formats.tables.writing import table_text
@@ -26,6 +25,7 @@ from gridlab.core.formats.worlds.toml_writer import world_text
 from gridlab.core.mdp.problem import Problem, checked_problem
 from gridlab.core.support.errors import GridlabError, unknown
 from gridlab.core.support.files import MEGABYTE, PathLike, atomic_write, located, read_text
+from gridlab.core.support.shell import shell_command
 from gridlab.core.world.world import World
 
 __all__ = [

@@ -14,7 +14,7 @@ import pytest
 from rich.text import Text
 
 from gridlab.app.cli import run
-from gridlab.core.formats.workspace import read_workspace
+from gridlab.core.formats.workspaces.files import read_workspace
 
 GRIDLAB = [sys.executable, "-c", "from gridlab.app.cli import main; main()"]
 PIPES = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "encoding": "utf-8"}

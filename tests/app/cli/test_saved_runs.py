@@ -7,7 +7,7 @@ import pytest
 
 import gridlab
 from gridlab.app.window import launch
-from gridlab.core.formats.workspace import Workspace, read_workspace, write_workspace
+from gridlab.core.formats.workspaces.files import Workspace, read_workspace, write_workspace
 from gridlab.core.learners.machinery.run import LearnerRun
 from gridlab.core.support.assets import ASSETS
 

@@ -13,7 +13,7 @@ from PySide6.QtWidgets import QMessageBox
 
 import gridlab
 from gridlab.app.compare.dialog import CompareDialog
-from gridlab.core.formats.workspace import read_workspace, write_workspace
+from gridlab.core.formats.workspaces.files import read_workspace, write_workspace
 from gridlab.core.support.assets import ASSETS
 
 Button = QMessageBox.StandardButton

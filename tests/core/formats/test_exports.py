@@ -13,9 +13,9 @@ from sketch import sketch
 import gridlab
 from gridlab import GridlabError, Policy, World
 from gridlab.app.cli import run
-from gridlab.core.formats import shell
-from gridlab.core.formats.frames import Frames, text_frame
-from gridlab.core.formats.policies.writing import POLICY_FORMATS
+from gridlab.core.formats.display.frames import Frames, text_frame
+from gridlab.core.formats.exports.files import POLICY_FORMATS
+from gridlab.core.support import shell
 
 NAME = '=1+1 </text><b>&amp; $x^2$ 50% \\input{x} "é ą 迷 γ"\n\x1b[31m `id`'
 

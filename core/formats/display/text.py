@@ -4,7 +4,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from gridlab.core.formats.description import describe_world, summary_lines, typable, value_titles
+from gridlab.core.formats.display.description import (
+    describe_world,
+    summary_lines,
+    typable,
+    value_titles,
+)
 from gridlab.core.formats.notation import (
     KIND_SIGNS,
     action_columns,

@@ -6,10 +6,16 @@ import string
 import unicodedata
 from pathlib import Path
 
-from gridlab.core.formats.description import describe_world, further_rules, value_titles
+from gridlab.core.formats.display.description import describe_world, further_rules, value_titles
+from gridlab.core.formats.display.text import (
+    CHANCES,
+    action_rows,
+    number_cells,
+    state_rows,
+    with_axes,
+)
+from gridlab.core.formats.exports.recipe import Recipe
 from gridlab.core.formats.notation import arrow_cells
-from gridlab.core.formats.recipe import Recipe
-from gridlab.core.formats.text import CHANCES, action_rows, number_cells, state_rows, with_axes
 from gridlab.core.mdp.policy import arrows_of
 from gridlab.core.mdp.problem import Problem
 from gridlab.core.mdp.results import Result

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gridlab.core.formats.colour_scale import COLOURS, INK, rgb
+from gridlab.core.formats.display.colour_scale import COLOURS, INK, rgb
 from gridlab.core.support.arrays import Bytes
 from gridlab.core.support.numbers import show_setting
 from gridlab.core.world.cell import KEY_COLOURS, Cell, show_cell

@@ -6,9 +6,9 @@ from functools import cache
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
-from gridlab.core.formats.colour_scale import INK
-from gridlab.core.formats.description import typable
-from gridlab.core.formats.marks import (
+from gridlab.core.formats.display.colour_scale import INK
+from gridlab.core.formats.display.description import typable
+from gridlab.core.formats.display.marks import (
     Caption,
     Mark,
     cell_labels,

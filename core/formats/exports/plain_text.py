@@ -4,9 +4,15 @@ import json
 from collections.abc import Iterator
 from pathlib import Path
 
-from gridlab.core.formats.description import describe_world, further_rules, summary_lines
-from gridlab.core.formats.recipe import Recipe
-from gridlab.core.formats.text import CHANCES, NUMBERED_CELLS, board_lines, q_lines, table_lines
+from gridlab.core.formats.display.description import describe_world, further_rules, summary_lines
+from gridlab.core.formats.display.text import (
+    CHANCES,
+    NUMBERED_CELLS,
+    board_lines,
+    q_lines,
+    table_lines,
+)
+from gridlab.core.formats.exports.recipe import Recipe
 from gridlab.core.mdp.results import Result
 from gridlab.core.world.world import World
 

@@ -14,7 +14,6 @@ from typing import Any
 import numpy as np
 
 from gridlab.core.formats.notation import EVALUATION, action_words, arrow_cells
-from gridlab.core.formats.shell import runnable_command
 from gridlab.core.formats.worlds.files import BUILTIN_NAMES, problem_text, try_load
 from gridlab.core.learners.machinery.options import EPISODES
 from gridlab.core.mdp.initial import InitialValues
@@ -25,6 +24,7 @@ from gridlab.core.registry import METHODS
 from gridlab.core.support.errors import GridlabError
 from gridlab.core.support.files import PathLike
 from gridlab.core.support.settings import Setting, Settings, option_name
+from gridlab.core.support.shell import runnable_command
 from gridlab.core.world.cell import DIRECTION_NAMES
 from gridlab.core.world.edits import mark_cells, marks_between
 from gridlab.core.world.world import World

@@ -16,7 +16,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.lib.format import read_array, write_array
 
-from gridlab.core.formats.workspace_parts import (
+from gridlab.core.formats.workspaces.parts import (
     Arrays,
     pack_problem,
     pack_settings,

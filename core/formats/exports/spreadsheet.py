@@ -6,6 +6,8 @@ from pathlib import Path
 
 import numpy as np
 
+from gridlab.core.formats.exports.json_text import number_text
+from gridlab.core.formats.exports.recipe import Recipe
 from gridlab.core.formats.notation import (
     KIND_NAMES,
     action_columns,
@@ -14,8 +16,6 @@ from gridlab.core.formats.notation import (
     named_arrows,
     situation_text,
 )
-from gridlab.core.formats.policies.json_text import number_text
-from gridlab.core.formats.recipe import Recipe
 from gridlab.core.formats.sheets import MINUS_INFINITY, quoted, sheet_cell, sheet_encoding
 from gridlab.core.mdp.policy import Arrows
 from gridlab.core.mdp.problem import Problem

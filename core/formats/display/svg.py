@@ -7,8 +7,8 @@ from html import escape
 
 import numpy as np
 
-from gridlab.core.formats.colour_scale import INK, cell_colours
-from gridlab.core.formats.marks import (
+from gridlab.core.formats.display.colour_scale import INK, cell_colours
+from gridlab.core.formats.display.marks import (
     Caption,
     Mark,
     cell_labels,
@@ -17,8 +17,8 @@ from gridlab.core.formats.marks import (
     item_marks,
     stacked,
 )
+from gridlab.core.formats.display.text import number_cells
 from gridlab.core.formats.notation import arrow_cells, one_line
-from gridlab.core.formats.text import number_cells
 from gridlab.core.mdp.policy import arrows_of
 from gridlab.core.mdp.results import Result
 from gridlab.core.support.arrays import Bytes

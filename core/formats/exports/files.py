@@ -5,12 +5,12 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
+from gridlab.core.formats.exports.json_and_npz import write_json, write_npz
+from gridlab.core.formats.exports.latex import write_latex
+from gridlab.core.formats.exports.plain_text import write_text
+from gridlab.core.formats.exports.recipe import Recipe
+from gridlab.core.formats.exports.spreadsheet import write_csv
 from gridlab.core.formats.numbering import checked_numbering
-from gridlab.core.formats.policies.documents import write_json, write_npz
-from gridlab.core.formats.policies.latex import write_latex
-from gridlab.core.formats.policies.plain_text import write_text
-from gridlab.core.formats.policies.spreadsheet import write_csv
-from gridlab.core.formats.recipe import Recipe
 from gridlab.core.mdp.results import Result
 from gridlab.core.support.errors import GridlabError
 from gridlab.core.support.files import PathLike, atomic_write, checked_suffix

@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
+from gridlab.core.formats.exports.json_text import json_pieces
+from gridlab.core.formats.exports.recipe import Recipe
 from gridlab.core.formats.notation import action_words, named_arrows, situation_text
-from gridlab.core.formats.policies.json_text import json_pieces
-from gridlab.core.formats.recipe import Recipe
 from gridlab.core.mdp.policy import pack_arrows, unpack_arrows
 from gridlab.core.mdp.results import Learned, Result, Solution, StateValues
 from gridlab.core.world.world import World

@@ -1,0 +1,1 @@
+"""Problems and results as text, SVG and pixels, drawn without Qt."""

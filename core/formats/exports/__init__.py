@@ -1,0 +1,1 @@
+"""A result as a file, with the recipe that repeats it."""
