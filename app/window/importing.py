@@ -87,7 +87,7 @@ class Importing(QObject):
             self._app_state.choices.add(method)
             self._app_state.told.emit(f"Loaded {method.title} from {path.name}")
 
-        self._queue.start(lambda _: load_agent(path), loaded)
+        self._queue.start(lambda check: load_agent(path, on_wait=check), loaded)
 
     def reload_agent(self) -> None:
         """The chosen agent, or else the last one loaded."""

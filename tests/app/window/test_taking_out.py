@@ -13,6 +13,7 @@ from pilot import until
 from PySide6.QtWidgets import QApplication
 
 import gridlab
+from gridlab.core.learners.agents import process
 from gridlab.core.support.assets import ASSETS
 
 EXAMPLE = ASSETS / "agents" / "example.py"
@@ -118,6 +119,17 @@ def test_an_agent_in_an_endless_loop_can_be_stopped(pilot, tmp_path):
     until(lambda: "endless loop" in pilot.notice)
     pilot.click(pilot.window.notice.remedy)
     assert "while True" in pilot.settle().failure
+
+
+def test_cancel_stops_an_agent_that_is_stuck_at_import(pilot, tmp_path, monkeypatch):
+    monkeypatch.setattr(process, "ANSWER_SECONDS", 999)
+    file = tmp_path / "stuck.py"
+    file.write_text("import time; open(__file__ + '.ran', 'w').close(); time.sleep(999)")
+    pilot.window.importing.load_agent(file)
+    until(lambda: (tmp_path / "stuck.py.ran").exists() and pilot.notice == "Reading…")
+    pilot.click(pilot.window.notice.remedy)
+    pilot.window.importing.load_agent(EXAMPLE)  # which waits for the thread of the first
+    until(lambda: pilot.settle().setup.method.name == "MyAgent")
 
 
 def test_a_reloaded_agent_has_the_defaults_and_the_mending_of_its_file(pilot, tmp_path):

@@ -105,7 +105,7 @@ def test_each_way_of_the_expedition_is_best_at_some_noise(noise, way):
 
 def test_q_learning_takes_the_cliffs_edge_and_sarsa_fares_better_away_from_it():
     world = gridlab.load("cliff")
-    bold, careful = (gridlab.learn(world, method) for method in ("q-learning", "sarsa"))
+    bold, careful = (gridlab.learn(world, name, 1000) for name in ("q-learning", "sarsa"))
     assert gridlab.evaluate(world, bold.policy).start_utility == pytest.approx(-13)
     assert careful.visits[2, 1:-1].sum() < bold.visits[2, 1:-1].sum() / 2
     assert careful.returns.mean() > bold.returns.mean()
