@@ -62,8 +62,8 @@ class Builder:
         """What has been written, by the names of an `Mdp`'s fields."""
         patterns, rows, outcomes, _ = self._draft.counts.tolist()
         lengths = patterns, patterns + 1, rows + 1, *[outcomes] * 6
-        named = zip(Draft._fields, self._draft, lengths, strict=False)
-        return {name: table[:length] for name, table, length in named}
+        named = zip(Draft._fields, lengths, strict=False)
+        return {name: getattr(self._draft, name)[:length] for name, length in named}
 
 
 @helper

@@ -117,7 +117,8 @@ def arrows_of(actions: Ints, n_actions: int) -> Arrows:
 def all_arrows(mdp: Mdp, states: Ints | None = None) -> Arrows:
     """Every action that can be chosen in each of `states`, by default in every state."""
     every = np.array([(1 << n) - 1 for n in range(mdp.n_actions + 1)], arrow_type(mdp.n_actions))
-    return every[action_counts(mdp, states) * (roles(mdp, states) == CHOOSES)]
+    arrows: Arrows = every[action_counts(mdp, states) * (roles(mdp, states) == CHOOSES)]
+    return arrows
 
 
 def named_policies(problem: Problem) -> tuple[str, ...]:
