@@ -157,6 +157,7 @@ def test_a_dropped_file_is_opened(pilot, tmp_path):
 
 def test_the_gallery_opens_a_world(pilot):
     def choose_second(gallery):
+        until(lambda: not gallery.form.queue.busy)  # or its thread is left to end by itself
         gallery.cards.itemClicked.emit(gallery.cards.item(1))
 
     with pilot.answering(choose_second):
