@@ -97,7 +97,7 @@ def test_a_pac_man_layout_past_the_limit_opens_and_offers_floor_for_its_dots():
 
 def test_the_commonest_number_is_the_living_reward_and_the_rest_are_asked_about():
     table = "-0.5\t-0.5\t-0.5\t+1\n-0.5\t\t-0.5\t-1\nSTART\t-0.5\t-0.5\t-0.5"
-    with pytest.raises(UnclearMap, match=r"--sign \+1=terminal --sign -1=terminal") as caught:
+    with pytest.raises(UnclearMap, match=r'--sign "?\+1=terminal"? --sign "?-1=terminal') as caught:
         gridlab.parse(table)
     world = gridlab.parse(table, signs=caught.value.guesses)
     assert world.same_problem(BOOK.replace(living_reward=-0.5))
