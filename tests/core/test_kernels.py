@@ -26,7 +26,8 @@ def core(tmp_path):
     core = tmp_path / "gridlab" / "core"
     core.mkdir(parents=True)
     (core.parent / "__init__.py").touch()
-    shutil.copytree(Path(kernels.__file__).parent, core / "support")
+    # The usual copy2 calls a function that Wine lacks.
+    shutil.copytree(Path(kernels.__file__).parent, core / "support", copy_function=shutil.copy)
     (core / "whole.py").write_text(KERNEL)
     (core / "part.py").write_text(HELPER.format(1))
     return core
