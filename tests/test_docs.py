@@ -35,7 +35,7 @@ def test_the_examples_run(page, tmp_path):
     program += "".join(f"assert not _run({words!r}), {words!r}\n" for words in commands(page))
     (tmp_path / "examples.py").write_text(program, "utf-8")
     done = subprocess.run(
-        [sys.executable, "examples.py"], cwd=tmp_path, capture_output=True, text=True
+        [sys.executable, "examples.py"], cwd=tmp_path, capture_output=True, errors="replace"
     )
     assert done.returncode == 0, done.stderr
 
