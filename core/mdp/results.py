@@ -30,6 +30,12 @@ class Verdict:
     cell: Any = None
     """The name of the state that the text is about."""
 
+    def __str__(self) -> str:
+        return printable(self.text)
+
+    def __repr__(self) -> str:
+        return f"<Verdict {self.status}: {self}>"
+
 
 class StateValues(NamedTuple):
     """Arrays with an entry for every state."""

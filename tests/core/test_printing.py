@@ -15,6 +15,7 @@ def test_results_print_in_a_code_page_with_no_arrows(monkeypatch, encoding):
     things = [
         world,
         best,
+        gridlab.solve(world.replace(living_reward=1)).verdict,
         gridlab.learn(world, episodes=5),
         gridlab.explain(world, (1, 1), best.utilities),
         gridlab.compare(world, seeds=2, episodes=5),

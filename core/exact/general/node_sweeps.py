@@ -222,7 +222,8 @@ def _measure(
                 and nearest <= SLACK * resolution(rules, threshold, here, TIE)
             ):
                 found[LEVEL] = 1.0
-            found[TORN] = max(found[TORN], torn)
+            if torn:
+                found[TORN] = 1.0
             if not is_state:
                 found[LAG] = max(found[LAG], high, -low)
             elif here == rules.floor:
