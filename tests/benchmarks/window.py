@@ -35,8 +35,8 @@ app.exec()
 OURS = """
 import os, sys
 from gridlab.app import cli
-from gridlab.app.window import main_window as window
-window.Window.start = lambda self: os._exit(0)
+from gridlab.app.window.precompile import Precompiler
+Precompiler.start = lambda self: os._exit(0)
 cli.main()
 """
 
@@ -80,12 +80,13 @@ def stalls():
 def learning(pilot, seconds):
     header("Q-learning on", "Steps a second, alone", "In the window", "Share", "Pause answers in")
     shares, pauses = [], []
+    pilot.keys("M")
     for world in (gridlab.load("4x3"), gridlab.load("frozen-lake-8x8"), city(256), city(1024)):
         show(pilot, world, "q-learning")
         gridlab.learn(world, steps=1)
         alone, shown, waits = [], [], []
         for _ in range(3):
-            pilot.keys("R")
+            pilot.keys("Shift+R")
             pilot.settle()
             began = time.perf_counter()
             pilot.keys("Space")
@@ -102,6 +103,20 @@ def learning(pilot, seconds):
     print()
     target("Learning in the window keeps at least 80%", f"{min(shares):.0%}", min(shares) >= 0.8)
     target("Pause answers within 100 ms", duration(max(pauses)), max(pauses) <= 0.1)
+
+
+def stories(pilot, seconds):
+    """How smoothly the robot can move at the automatic pace: its frames come between these gaps."""
+    header("Q-learning on", "Time in gaps over 1/60 s", "Over 1/30 s", "The longest")
+    for world in (gridlab.load("dungeon"), gridlab.generate("rooms", 60, 40)):
+        show(pilot, world, "q-learning")
+        with stalls() as gaps:
+            pilot.keys("Space")
+            rest(1000 * seconds)
+        pilot.keys("Space")
+        shares = (sum(gap for gap in gaps if gap > 1 / rate) / sum(gaps) for rate in (60, 30))
+        row(world.name, *(f"{share:.0%}" for share in shares), duration(max(gaps)))
+    print()
 
 
 def frame_seconds(pilot):
@@ -150,10 +165,10 @@ def chores(pilot, side, folder):
         pilot.drag(floor)
 
     def export():
-        pilot.window.status.news.clear()
+        pilot.window.workbench.toast.clear()
         with pilot.answering(Path(folder, f"{side}.csv")):
             pilot.keys("Ctrl+E")
-        until(pilot.window.status.news.text)
+        until(pilot.window.workbench.toast.text)
 
     yield "Open and solve", lambda: pilot.open(file)
     yield "Paint a wall and solve", lambda: paint("wall", "brush")
@@ -199,6 +214,7 @@ def launching():
 def measure(pilot, quick):
     quick = bool(int(quick))
     for part in (
+        lambda: stories(pilot, 20),
         lambda: learning(pilot, 1 if quick else 3),
         lambda: frames(pilot, quick),
         lambda: large_worlds(pilot, quick),
@@ -211,7 +227,7 @@ def measure(pilot, quick):
 def soak(pilot, minutes):
     """Memory over a long run at full speed, with every plot live. It reads Linux's figures."""
     show(pilot, gridlab.load("frozen-lake-8x8"), "q-learning")
-    pilot.keys("6", "Space")
+    pilot.keys("M", "7", "Space")
     header("Minutes", "Episodes", "Memory", "Longest stall since")
     for tenth in range(1, 11):
         with stalls() as gaps:
@@ -229,6 +245,5 @@ def soak(pilot, minutes):
 if __name__ == "__main__":
     app = QApplication()
     collector, pilot = prepare_for_threads(), Pilot()
-    pilot.keys("M")
     globals()[sys.argv[1]](pilot, *sys.argv[2:])
     pilot.close()

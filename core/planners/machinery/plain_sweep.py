@@ -1,6 +1,6 @@
 """An accelerator for synchronous sweeps of a large grid.
 
-Most of its cells are *plain*: each move leads next door or bumps, and all pay the same. They need
+Most of its cells are *plain*: each move leads next door or bumps, and pays by which it does. They need
 no look-up in the tables, so the processor backs up several with each instruction.
 """
 
@@ -27,6 +27,7 @@ class PlainCells(NamedTuple):
     bumps: Bytes
     """By state: bit `d` is set if direction `d` bumps; or NOT_PLAIN."""
     reward: Floats
+    bump_reward: Floats
     noise: Floats
 
 
@@ -36,15 +37,19 @@ def plain_cells(mdp: Mdp, left_out: Mask) -> PlainCells | None:
         return None
     to, pays = stencils.targets, stencils.numbers[:, :DIRECTIONS]
     bumps = to[:, :STAY] == 0
-    plain = (mdp.role == CHOOSES) & (to[:, STAY] == 0) & (pays == pays[:, :1]).all(axis=1)
+    moved, bumped = (pays[np.arange(len(pays)), way.argmax(axis=1)] for way in (~bumps, bumps))
+    plain = (pays[:, :STAY] == np.where(bumps, bumped[:, None], moved[:, None])).all(axis=1)
+    plain &= mdp.role == CHOOSES
+    if stencils.slip[3]:
+        plain &= (to[:, STAY] == 0) & (pays[:, STAY] == moved)
     plain &= (bumps | (to[:, :STAY] == (-mdp.width, 1, mdp.width, -1))).all(axis=1)
     by_pattern = np.where(plain, bumps @ (1, 2, 4, 8), NOT_PLAIN).astype(np.uint8)
     pattern = mdp.pattern[: mdp.n_states]
     marks = by_pattern.take(pattern)
     # The kernel reads all four neighbours before it chooses, which the outer rows do not have.
     marks[left_out] = marks[: mdp.width] = marks[-mdp.width :] = NOT_PLAIN
-    reward, noise = (stencils.numbers[:, column].take(pattern) for column in (STAY, NOISE))
-    return PlainCells(mdp.width, mdp.gamma, stencils.slip, marks, reward, noise)
+    numbers = (column.take(pattern) for column in (moved, bumped, stencils.numbers[:, NOISE]))
+    return PlainCells(mdp.width, mdp.gamma, stencils.slip, marks, *numbers)
 
 
 @kernel
@@ -64,11 +69,12 @@ def plain_sweep(cells: PlainCells, arrows: Arrows, u: Floats, u_new: Floats) -> 
 @helper
 def _action_values(cells: PlainCells, u: Floats, s: np.uint64) -> tuple[float, ...]:
     row, one, bumps, r = np.uint64(cells.width), np.uint64(1), cells.bumps[s], cells.reward[s]
-    still, gamma = r + cells.gamma * u[s], cells.gamma
+    gamma = cells.gamma
+    still, bump = r + gamma * u[s], cells.bump_reward[s] + gamma * u[s]
     up, right = r + gamma * u[s - row], r + gamma * u[s + one]
     down, left = r + gamma * u[s + row], r + gamma * u[s - one]
-    up, right = still if bumps & 1 else up, still if bumps & 2 else right
-    down, left = still if bumps & 4 else down, still if bumps & 8 else left
+    up, right = bump if bumps & 1 else up, bump if bumps & 2 else right
+    down, left = bump if bumps & 4 else down, bump if bumps & 8 else left
     return mix(cells.noise[s], cells.slip, (up, right, down, left), still)
 
 
