@@ -1,8 +1,7 @@
 """An accelerator for synchronous sweeps of a large grid.
 
 Most of its cells are *plain*: each move leads next door or bumps, and pays accordingly. They
-need
-no look-up in the tables, so the processor backs up several with each instruction.
+need no look-up in the tables, so the processor backs up several with each instruction.
 """
 
 from typing import NamedTuple
