@@ -22,6 +22,8 @@ _COLOURS = ("dark", "blue", "green", "cyan", "red", "magenta", "yellow", "light"
 _LIGHT, _GREY = _COLOURS.index("light"), _COLOURS.index("grey")
 _SMALL = 6
 """Squares of so few pixels could fit by chance."""
+_FEW = 3
+"""Fewer edges along one direction do not show how long a cell is in that direction."""
 _TINT = 80
 """Channels that differ by less are a shade of grey: paper and ink are seldom pure."""
 
@@ -31,7 +33,7 @@ def is_picture(head: bytes) -> bool:
 
 
 def split_picture(data: bytes) -> SignGrid:
-    """A pixel is a cell, unless the picture is made of equal squares: then each of those is."""
+    """A pixel is a cell, unless the picture is made of equal blocks: then each of those is."""
     pixels = _pixels(data)
     if pixels.max() == 1:  # an array of 0 and 1, saved as it was
         pixels = pixels * np.uint8(255)
@@ -66,29 +68,41 @@ def _pixels(data: bytes) -> NDArray[np.uint8]:
 
 
 def _centres(colours: NDArray[np.uint8], blurred: bool) -> list[NDArray[np.int64]]:
-    """The middle rows and columns of the squares, but for any margin around a walled maze."""
-    side, box = _side(colours, blurred), [slice(0, length) for length in colours.shape]
+    """The middle rows and columns of the cells, but for any margin around a walled maze."""
+    sides, box = _sides(colours, blurred), [slice(0, length) for length in colours.shape]
     if (inked := colours != _LIGHT).any():
         places = (np.flatnonzero(inked.any(axis=n)) for n in (1, 0))
         within = [slice(used[0], used[-1] + 1) for used in places]
         maze = colours[*within]
         walled = np.concatenate([maze[0], maze[-1], maze[:, 0], maze[:, -1]]) != _LIGHT
-        if walled.mean() > 3 / 4 and (larger := _side(maze, blurred)) > max(1.5 * side, _SMALL):
-            side, box = larger, within
-    return [np.arange(span.start + side / 2, span.stop, side).astype(int) for span in box]
+        if walled.mean() > 3 / 4:
+            larger = _sides(maze, blurred)
+            if min(larger) > max(1.5 * min(sides), _SMALL):
+                sides, box = larger, within
+    spans = zip(box, sides, strict=True)
+    return [np.arange(span.start + side / 2, span.stop, side).astype(int) for span, side in spans]
 
 
-def _side(colours: NDArray[np.uint8], blurred: bool) -> float:
-    """In pixels, of the largest squares on whose sides all changes lie."""
+def _sides(colours: NDArray[np.uint8], blurred: bool) -> tuple[float, float]:
+    """A cell's height and width in pixels. They differ in a picture that was stretched."""
     height, width = colours.shape
-    edges = np.concatenate(
-        [np.flatnonzero(np.diff(colours, axis=n).any(axis=1 - n)) + 1 for n in (0, 1)]
-    )
+    down, across = (np.flatnonzero(np.diff(colours, axis=n).any(axis=1 - n)) + 1 for n in (0, 1))
+    if not len(down) + len(across):
+        return 1, 1
+    side = _side(np.concatenate([down, across, [height]]), width, blurred)
+    tall = _side(np.append(down, height), height, blurred)
+    wide = _side(np.append(across, width), width, blurred)
+    varied = min(len(down), len(across)) >= _FEW
+    return (tall, wide) if varied and min(tall, wide) > max(side, _SMALL) else (side, side)
+
+
+def _side(edges: NDArray[np.int64], length: int, blurred: bool) -> float:
+    """In pixels, the largest equal parts of the length on whose ends all the edges lie."""
     # Enlarging by a fraction moves an edge by half a pixel, and smoothing rounds the corners.
-    for slack in (0.51, 2.01)[: 1 + blurred] if len(edges) else ():
-        for columns in range(1, width // 2 + 1):
-            side = width / columns
-            places = np.append(edges, height) / side
+    for slack in (0.51, 2.01)[: 1 + blurred]:
+        for parts in range(1, length // 2 + 1):
+            side = length / parts
+            places = edges / side
             fits = np.abs(places - places.round()).max() * side < slack
             if fits and (side > _SMALL * round(slack) or (side.is_integer() and slack < 1)):
                 return float(side)

@@ -227,11 +227,13 @@ def without_axes(rows: list[Row]) -> list[Row]:
         if fits and _counts(across) and _counts([row.signs[0] for row in body]):
             return [Row(line, signs[1:]) for line, signs in body]
     # One axis alone is told from cells only by its length, and by there being few other numbers.
+    # Beside nothing but floor, walls and a start, the numbers are what there is to go for.
     left = [row.signs[0] for row in rows], [Row(line, signs[1:]) for line, signs in rows]
     for axis, body in (*edges, left):
         if len(axis) > 2 and axis[0].isdecimal() and _counts(axis):
             signs = Counter(sign for row in body for sign in row.signs)
-            if 2 * sum(n for s, n in signs.items() if number_in(s) is not None) < signs.total():
+            numbers = sum(n for s, n in signs.items() if number_in(s) is not None)
+            if 2 * numbers < signs.total() and "".join(signs).strip(" ._#S"):
                 return body
     return rows
 

@@ -206,6 +206,20 @@ def test_a_picture_may_have_a_margin_smoothed_edges_or_only_zeros_and_ones():
         assert found.tolist() == (light == 0).tolist()
 
 
+@pytest.mark.parametrize("size", [(400, 300), (310, 520), (333, 97)])
+@pytest.mark.parametrize("smoothing", [Image.Resampling.NEAREST, Image.Resampling.BOX])
+def test_a_stretched_picture_keeps_its_cells(size, smoothing):
+    walls = np.random.default_rng(3).random((7, 9)) < 0.3
+    pixels = Image.fromarray(~walls).convert("L").resize(size, smoothing)
+    found = try_parse(picture(np.asarray(pixels))).layer(lambda cell: cell.wall, bool)
+    assert np.array_equal(found, try_parse(picture(~walls)).layer(lambda cell: cell.wall, bool))
+
+
+@pytest.mark.parametrize("text", ["1,.,.\n2,#,S\n3,.,.", "1 2 3\n. . .\n. S ."])
+def test_terminals_that_count_up_along_an_edge_are_no_axis(text):
+    assert [len(row.signs) for row in split_rows(text, VOCABULARY)] == [3, 3, 3]
+
+
 def test_colours_in_a_picture_are_asked_about():
     pixels = np.array([[[0, 200, 0], [250, 250, 240], [20, 10, 30], [230, 20, 20]]], np.uint8)
     assert try_parse(picture(pixels)).guesses == {"green": "start", "red": "goal"}
