@@ -3,7 +3,7 @@
 import re
 from itertools import pairwise, zip_longest
 
-from gridlab.core.formats.episodes.step_words import JOINS, Splitter, example, is_number
+from gridlab.core.formats.episodes.step_words import JOINS, Splitter, StepWords, example, is_number
 from gridlab.core.formats.episodes.steps import Steps
 from gridlab.core.formats.episodes.vocabulary import Vocabulary
 from gridlab.core.formats.sheets import (
@@ -28,6 +28,7 @@ _STEP_NUMBER = re.compile(r"^\d+\s+(?=\d+:\d+[\s,]+[a-z])")
 _KEYWORD = re.compile(r"\"?\b((?:next |new )?[^\W\d][\w']*)\"? *[=:]")
 _DECORATION = re.compile(r"[-=_|:+ ]{3,}|```\w*|sep=.?")
 _TITLE = re.compile(r"\D{0,80}\b(?!right|down|left|exit|north|east|south|west)[^\W\d]{4}\D*")
+_SIDE_BY_SIDE = "These episodes stand side by side. Put each below the last."
 _TITLES = STEP_TITLES | {
     "a_next": "a' a2 anext nextaction",
     "x": "x",
@@ -40,6 +41,13 @@ _TITLES = STEP_TITLES | {
 }
 
 
+def _in_columns(above: list[StepWords], line: list[StepWords]) -> bool:
+    """Whether each step goes on from the one above it, and not from the one on its left."""
+    downward = [upper.s_next == step.s for upper, step in zip(above, line, strict=False)]
+    across = [left.s_next == step.s for left, step in pairwise(line)]
+    return len(downward) > 1 and all(downward) and not all(across)
+
+
 class Reader:
     def __init__(self, vocabulary: Vocabulary) -> None:
         self.steps = Steps(vocabulary.problem)
@@ -48,6 +56,8 @@ class Reader:
         self._delimiter = ","
         self._episode = ""
         self._begun = False
+        self._above: list[StepWords] = []
+        """The steps of the last line that had any."""
         self._listed: list[tuple[int, float | None]] = []
         """A list of states, with any rewards, that the next line may add to."""
 
@@ -67,7 +77,7 @@ class Reader:
             self.close_episode()
         line = _BULLET.sub("", _LABEL.sub("", line).strip(" "))
         if _LABEL.match(line.lstrip("\t|,; ")):
-            raise GridlabError("These episodes stand side by side. Put each below the last.")
+            raise GridlabError(_SIDE_BY_SIDE)
         if self._read_records(line):
             return
         words = names.words(_STEP_NUMBER.sub("", line))
@@ -94,6 +104,7 @@ class Reader:
         return not (any(map(self._names.is_action, words[1:2])) or self._header(line))
 
     def close_episode(self) -> None:
+        self._above = []
         self._end_list()
         self.steps.cut()
 
@@ -201,6 +212,9 @@ class Reader:
 
     def _read_steps(self, words: list[str]) -> None:
         spelt = list(self._splitter.steps_in(words))
+        if _in_columns(self._above, spelt):
+            raise GridlabError(_SIDE_BY_SIDE)
+        self._above = spelt
         for s, a, r, s_next, a_next, ended, cut in spelt:
             self._take(self._origin(s), a, r, s_next, a_next, ended)
             if cut:

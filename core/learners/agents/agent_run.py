@@ -5,7 +5,7 @@ from typing import Any, NamedTuple, NoReturn
 
 import numpy as np
 
-from gridlab.core.learners.agents.host import Episode, ListedNames, Names, Report, Step
+from gridlab.core.learners.agents.host import Episode, LatestStep, ListedNames, Names, Report
 from gridlab.core.learners.agents.loading import Description
 from gridlab.core.learners.agents.stepper import Stepper
 from gridlab.core.learners.machinery.episodes.step_limit import is_cut, is_paid_to_stay
@@ -84,7 +84,9 @@ class AgentRun(LearnerRun):
     def _run_loop(self, steps: int, episodes: int) -> None:
         now, limit = self.rollout.now, self.rollout.environment.limit
         episode = Episode(*(now[name].item() for name in Episode._fields))
-        given = Step(*(now[name].item() for name in Step._fields)) if now["given"] else None
+        given = (
+            LatestStep(*(now[name].item() for name in LatestStep._fields)) if now["given"] else None
+        )
         forced = None if now["a"] == UNDECIDED else int(now["a"])
         lengths = limit.soonest, limit.latest
         self._take_note(self._host("run", episode, (steps, episodes), *lengths, forced, given))

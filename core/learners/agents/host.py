@@ -39,7 +39,7 @@ class ListedNames:
 
 
 class Episode(NamedTuple):
-    """The one under way. Its fields, and those of `Step`, are the run's own by the same names."""
+    """The one under way. Its fields, and a `LatestStep`'s, are the run's own by the same names."""
 
     s: int
     length: int
@@ -49,7 +49,7 @@ class Episode(NamedTuple):
     weight: float
 
 
-class Step(NamedTuple):
+class LatestStep(NamedTuple):
     from_s: int
     by_a: int
     outcome: int
@@ -61,7 +61,7 @@ class Step(NamedTuple):
 
 class Report(NamedTuple):
     episode: Episode
-    latest: Step
+    latest: LatestStep
     taken: "array[int]"
     """s × n_actions + a, for each step."""
     finished: list[tuple[float, float, int, int, int, bool]]
@@ -136,7 +136,7 @@ class Host:
         patience: int,
         cut_at: int,
         forced: int | None,
-        given: Step | None,
+        given: LatestStep | None,
     ) -> Report:
         """Act and learn for so many steps or episodes, or until an episode's length is a multiple
         of `patience`, so that the caller can say whether it is to go on.
@@ -195,7 +195,7 @@ class Host:
                     break
                 stride, checked = min(_STRIDE if now - checked < _QUICK_SECONDS else 1, left), now
         episode = Episode(s, length, payments, discounted, undiscounted, weight)
-        latest = Step(taken[-1] // n_actions, a, outcome, r, s_next, ended, over)
+        latest = LatestStep(taken[-1] // n_actions, a, outcome, r, s_next, ended, over)
         return Report(episode, latest, array("q", taken), finished)
 
     def next_episode(self) -> tuple[int, int, int, float, float, float]:

@@ -110,9 +110,10 @@ def test_keywords_decide_which_bare_number_is_which():
     assert steps(text, lake, "frozen-lake") == [((2, 4), 1, 0, (3, 4))]
 
 
-def test_episodes_side_by_side_are_not_taken_for_one():
+@pytest.mark.parametrize("labels", ["Episode 1\tEpisode 2\n", ""])
+def test_episodes_side_by_side_are_not_taken_for_one(labels):
     with pytest.raises(gridlab.GridlabError, match="side by side"):
-        steps("Episode 1\tEpisode 2\n11 up -1 12\t31 up -1 32")
+        steps(labels + "11 up -1 12\t31 up -1 32\n12 up -1 13\t32 up -1 33")
 
 
 def test_a_sign_that_stands_apart_still_counts():
