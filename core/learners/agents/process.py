@@ -26,6 +26,7 @@ ANSWER_SECONDS = 20.0
 
 _POLL_SECONDS = 0.05
 """How soon a wait notices `stop_agents`, and on Windows Ctrl-C."""
+_LISTENER = "agent listener"
 _PROGRAM = f"import sys; sys.path[:] = sys.argv[1:]; from {child.__name__} import serve; serve()"
 
 OnWait = Callable[[], object] | None
@@ -52,6 +53,9 @@ def end_agents() -> None:
     for reference in _processes.valuerefs():  # a list, which other threads cannot change
         if process := reference():
             process.end()
+    for thread in threading.enumerate():  # one that was dropped a moment ago may still be leaving
+        if thread.name == _LISTENER:
+            thread.join(2 * child.LEAVING_SECONDS)
 
 
 class AgentProcess:
@@ -75,7 +79,7 @@ class AgentProcess:
             raise AgentError(f"Cannot start a process for {name} ({error}).") from None
         self._replies = _Replies()
         self._listener = threading.Thread(
-            target=_listen, args=(self._process, self._replies), daemon=True
+            target=_listen, name=_LISTENER, args=(self._process, self._replies), daemon=True
         )
         self._listener.start()
         # The listener sees to the rest, so that no thread waits while it collects garbage.

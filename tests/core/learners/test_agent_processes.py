@@ -110,6 +110,15 @@ def test_loading_can_be_cancelled_while_the_file_is_stuck(write, lifeline):
     lifeline.assert_closes()
 
 
+def test_ending_all_agents_waits_for_one_that_is_already_leaving():
+    before = set(threading.enumerate())
+    leaving = process.AgentProcess("Mine")
+    leaving.call("set_spare", False)
+    del leaving
+    end_agents()
+    assert set(threading.enumerate()) <= before
+
+
 def test_a_later_run_gets_a_new_process_and_all_can_be_ended_at_once(write, lifeline):
     before = set(threading.enumerate())
     agent = gridlab.load_agent(write(act=f"self.{lifeline.code}"))
