@@ -1,5 +1,6 @@
 """The colours of cells, as pixels. They are the same in both themes."""
 
+from functools import cache
 from typing import TypeAlias
 
 import numpy as np
@@ -39,11 +40,16 @@ def pixel(colour: str) -> int:
 
 def value_pixels(shares: Floats, banded: bool = False, faded: bool = False) -> Pixels:
     """nan is plain floor. Bands show the slope where cells are too small for arrows."""
+    places = np.nan_to_num(shares * (_SHADES - 1) + 0.5, copy=False, nan=_SHADES)
+    return _shades(banded, faded).take(places.astype(np.intp))
+
+
+@cache
+def _shades(banded: bool, faded: bool) -> Pixels:
     steps = np.linspace(0, 1, _SHADES)
     if banded:
         steps = (steps * _BANDS).round() / _BANDS
     table = colour_scale.scale_colours(np.append(steps, np.nan)).astype(float)
     table += (table[-1] - table) * _FADE * faded
     pixels: Pixels = (table.round() @ [1 << 16, 1 << 8, 1] + 0xFF000000).astype(np.uint32)
-    places = np.nan_to_num(shares * (_SHADES - 1) + 0.5, copy=False, nan=_SHADES)
-    return pixels.take(places.astype(np.intp))
+    return pixels

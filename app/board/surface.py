@@ -104,6 +104,7 @@ class PixelSurface(VectorSurface):
     def __init__(self, style: BoardStyle) -> None:
         super().__init__(style)
         self._sprites: dict[Stamp, Pixels] = {}
+        self._blank: set[Stamp] = set()
         self._size = (0.0, 0)
 
     def fill(
@@ -121,15 +122,15 @@ class PixelSurface(VectorSurface):
             self._size != (viewport.cell, side)
             or len(self._sprites) * side**2 > _MOST_CACHED_PIXELS
         ):
-            self._sprites, self._size = {}, (viewport.cell, side)
+            self._sprites, self._blank, self._size = {}, set(), (viewport.cell, side)
         sprites = [*map(self._sprite, stamps.kinds)]
         painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
-        if which.size <= _FEW_CELLS:
+        drawn = np.array([kind not in self._blank for kind in stamps.kinds])[which]
+        if np.count_nonzero(drawn) <= _FEW_CELLS:
             images = [as_image(sprite) for sprite in sprites]
-            for (row, column), number in np.ndenumerate(which):
-                painter.drawImage(
-                    viewport.block(view.top + row, view.left + column), images[number]
-                )
+            for row, column in np.argwhere(drawn).tolist():
+                rect = viewport.block(view.top + row, view.left + column)
+                painter.drawImage(rect, images[which[row, column]])
         else:
             lines = which[:, None, :] * side + np.arange(side)[:, None]
             mosaic = np.concatenate(sprites).take(lines, axis=0)
@@ -144,6 +145,8 @@ class PixelSurface(VectorSurface):
                 painter.scale(side / cell, side / cell)
                 stamp.paint(painter, self._style, QRectF(0, 0, cell, cell))
             self._sprites[stamp] = as_pixels(image)
+            if not self._sprites[stamp].any():
+                self._blank.add(stamp)
         return self._sprites[stamp]
 
 

@@ -20,6 +20,8 @@ EMPTY = {
     ),
 }
 """What each card shows until the run has a chart for it."""
+TURN_MS = 17
+"""The board and each plot are drawn on different refreshes of the screen, so that none is late."""
 
 
 class Plots(QWidget):
@@ -58,9 +60,9 @@ class Plots(QWidget):
         self.kind.setVisible(own is None)
         if own:
             charts["episodes"] = own
-        for name, chart in charts.items():
-            if chart and chart is not self.cards[name].chart:
-                self.cards[name].show_chart(chart)
+        for turn, (name, chart) in enumerate(charts.items(), 1):
+            if chart:
+                self.cards[name].show_chart(chart, turn * TURN_MS)
 
     def _watch(self) -> None:
         error_plot = not self.cards["error"].isHidden()

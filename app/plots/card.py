@@ -1,7 +1,7 @@
 """A live plot on a rounded card."""
 
 import pyqtgraph as pg
-from PySide6.QtCore import QEvent, QPointF, QRect, QRectF, QSize, QSizeF, Qt
+from PySide6.QtCore import QEvent, QPointF, QRect, QRectF, QSize, QSizeF, Qt, QTimer
 from PySide6.QtGui import QColor, QHelpEvent, QMouseEvent, QPainter, QResizeEvent, QShowEvent
 from PySide6.QtWidgets import QComboBox, QHBoxLayout, QSizePolicy, QToolTip, QVBoxLayout, QWidget
 
@@ -34,6 +34,8 @@ class PlotCard(pg.GraphicsView):  # type: ignore[misc]
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.setAcceptDrops(False)
+        self._later = QTimer(self, singleShot=True)
+        self._later.timeout.connect(self._refresh)
         self._corner = QHBoxLayout()
         self._corner.setSpacing(4)
         layout = QVBoxLayout(self)
@@ -41,14 +43,20 @@ class PlotCard(pg.GraphicsView):  # type: ignore[misc]
         layout.addLayout(self._corner)
         layout.setAlignment(self._corner, Qt.AlignmentFlag.AlignTop | Qt.AlignmentFlag.AlignRight)
 
-    def show_chart(self, chart: Chart) -> None:
-        before, self.chart = self.chart, chart
-        if chart.title != before.title:
-            self.setAccessibleName(chart.title)
-        self._refresh()
+    def show_chart(self, chart: Chart, delay_ms: int = 0) -> None:
+        """After a delay, it is the latest chart that is drawn."""
+        if chart is self.chart or chart == self.chart:
+            return
+        self.chart = chart
+        self.setAccessibleName(chart.title)
+        if not delay_ms:
+            self._refresh()
+        elif not self._later.isActive():
+            self._later.start(delay_ms)
 
     def set_theme(self, theme: Theme) -> None:
         self._theme = theme
+        self.viewport().update()
         self._refresh()
 
     def add_corner_widget(self, widget: QWidget) -> None:
@@ -91,7 +99,7 @@ class PlotCard(pg.GraphicsView):  # type: ignore[misc]
             style = ChartStyle(self._theme, self.font(), True, self.devicePixelRatioF())
             size, corner = QSizeF(self.size()), QSizeF(self._corner.sizeHint())
             self.item.show_chart(self.chart, style, size, corner)
-            self.viewport().update()
+            self.scene().prepareForPaint()  # or painting would itself ask for another paint
 
     @property
     def axes(self) -> tuple[Axis, Axis] | None:

@@ -9,7 +9,7 @@ from PySide6.QtGui import QColor, QTransform
 from gridlab.app.plots.axis import Axis
 from gridlab.app.plots.style import ChartStyle, series_colour
 from gridlab.core.series import Curve
-from gridlab.core.support.arrays import Floats
+from gridlab.core.support.arrays import Floats, Mask
 
 LAYERS = ("bars", "dots", "band", "line", "dashed")
 """From the bottom up."""
@@ -17,6 +17,8 @@ FEW_DOTS = 40
 """Fewer than this are drawn large and strong. More would hide their mean."""
 FAR = 50.0
 """Points are brought within this many plots of the visible one: Qt is slow on huge shapes."""
+GRAIN = 150
+"""A live line needs only the points where it enters and leaves each of so many squares a side."""
 
 
 def dot_colour(curve: Curve, style: ChartStyle) -> QColor:
@@ -76,7 +78,8 @@ class CurveItems:
             return
         dotted = shown
         if curve.style != "dots":
-            self._line.setData(x, y)
+            apart = _apart(x_axis.share(curve.x), y_axis.share(curve.y)) | (not self._style.live)
+            self._line.setData(x[apart], y[apart])
             if not curve.points:  # a point with no neighbour would have no line
                 dotted = shown & ~np.append(False, shown[:-1]) & ~np.append(shown[1:], False)
         if dotted.any() or self._dots.getData()[0].size:
@@ -101,3 +104,12 @@ def _near(axis: Axis, values: Floats) -> Floats:
     positions, reach = axis.positions(values), FAR * (axis.high - axis.low)
     near = positions.clip(axis.low - reach, axis.high + reach)
     return np.where(np.isfinite(positions), near, np.nan)
+
+
+def _apart(across: Floats, up: Floats) -> Mask:
+    """All but the points that share their square with both neighbours."""
+    squares = np.floor(np.array([across, up]) * GRAIN)
+    kept = np.ones(len(across), bool)
+    leaves = (squares[:, 1:] != squares[:, :-1]).any(axis=0)
+    kept[1:-1] = leaves[:-1] | leaves[1:]
+    return kept

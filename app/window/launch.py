@@ -8,19 +8,20 @@ import signal
 import sys
 import threading
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NoReturn
+from typing import TYPE_CHECKING, NoReturn
 
 from gridlab.core.support.errors import GridlabError
 
 if TYPE_CHECKING:
-    from PySide6.QtCore import QMessageLogContext, QtMsgType
+    from PySide6.QtCore import QMessageLogContext, QTimer, QtMsgType
     from PySide6.QtWidgets import QApplication
 
     from gridlab.core.support.settings import Settings
     from gridlab.core.world.world import World
 
-SWITCH_SECONDS = 0.0005
+SWITCH_SECONDS = 0.0002
 """How long the worker can keep the window waiting for Python, and the other way round."""
+COLLECTION_MS, FULL_COLLECTION_TICKS = 500, 60
 CLOSING_SECONDS = 1.5
 QT_PACKAGES = (
     "libdbus-1-3 libegl1 libfontconfig1 libgl1 libglib2.0-0 libxcb-cursor0 libxcb-icccm4 "
@@ -54,7 +55,6 @@ def open_window(
     if not (asked or spare_paths()):
         window.turn_to(window.welcome)
     window.show()
-    gc.freeze()
 
     def begin() -> None:
         app.setWindowIcon(icon("app", "black"))
@@ -79,7 +79,7 @@ def open_window(
     # Python sees a signal only while it runs, which the collector's timer makes sure of.
     signal.signal(signal.SIGINT, lambda *_: QTimer.singleShot(0, window.close))
     code = app.exec()
-    collector.timer.stop()
+    collector.stop()
     precompiler.stop()
     # The compiler cannot be told to stop, and the work is safe by now.
     watchdog = threading.Timer(CLOSING_SECONDS, _quit_now, [code])
@@ -89,13 +89,26 @@ def open_window(
     return code
 
 
-def prepare_for_threads() -> Any:
-    """Set Python up to run a worker beside the window. Keep the garbage collector returned."""
-    from pyqtgraph.util.garbage_collector import GarbageCollector
+def prepare_for_threads() -> QTimer:
+    """Set Python up to run a worker beside the window. Keep the collector's timer, returned."""
+    from PySide6.QtCore import QTimer
+
+    modules = ticks = 0
+
+    def collect() -> None:
+        nonlocal modules, ticks
+        ticks += 1
+        if modules != (modules := len(sys.modules)):
+            gc.freeze()  # what is imported lasts, and searching Numba alone would cost three frames
+        gc.collect(1 if ticks % FULL_COLLECTION_TICKS else 2)
 
     sys.setswitchinterval(SWITCH_SECONDS)
     # Python would collect on whichever thread allocates, and Qt's objects must die on this one.
-    return GarbageCollector(interval=0.5)
+    gc.disable()
+    timer = QTimer(interval=COLLECTION_MS)
+    timer.timeout.connect(collect)
+    timer.start()
+    return timer
 
 
 def _quit_now(code: int) -> NoReturn:

@@ -42,6 +42,10 @@ class Clock:
         return self.playing and self.speed is None and not self.one_episode
 
     @property
+    def full_speed(self) -> bool:
+        return self.playing and self.speed == math.inf and not self.one_episode
+
+    @property
     def rate(self) -> float:
         if not self.one_episode:
             return self.speed or self.automatic_rate
@@ -61,8 +65,7 @@ class Clock:
     @property
     def frame_seconds(self) -> float:
         """Painting holds the GIL, so a run at full speed is shown less often."""
-        flat_out = self.playing and self.speed == math.inf and not self.one_episode
-        return 1 / 10 if flat_out else 1 / 30
+        return 1 / 10 if self.full_speed else 1 / 30
 
     def seconds_to_wait(self) -> float:
         return max(0.0, self._last + self._interval - time.perf_counter())
@@ -74,3 +77,20 @@ class Clock:
         self.elapsed = waited if waited < self._interval + LONGEST_DELAY else self._interval
         rate = self.rate
         return math.inf if math.isinf(rate) else max(1, round(rate * min(self.elapsed, 4 * TICK)))
+
+
+class Throttle:
+    """Keeps a recurring chore to a small share of the time. Do the chore within `with`."""
+
+    def __init__(self) -> None:
+        self._began = self._ended = 0.0
+
+    def has_rested(self, times: float) -> bool:
+        """Whether it has rested for so many times as long as the chore last took."""
+        return time.perf_counter() >= self._ended + times * (self._ended - self._began)
+
+    def __enter__(self) -> None:
+        self._began = time.perf_counter()
+
+    def __exit__(self, *_: object) -> None:
+        self._ended = time.perf_counter()

@@ -7,6 +7,7 @@ import numpy as np
 from gridlab.app.worker.activity import Activity, Exportable
 from gridlab.app.worker.clock import Clock
 from gridlab.app.worker.closing_walk import ClosingWalk
+from gridlab.app.worker.measuring import same_arrows
 from gridlab.app.worker.messages import RunFrame, RunSetup, Watch
 from gridlab.app.worker.reference import QUICK_STATES, References
 from gridlab.app.worker.saved_runs import SavedRuns
@@ -43,6 +44,7 @@ class Learning(Activity):
         self.walker = walker
         self.obstacle = ""
         self._error_at: tuple[int, int] | None = None
+        self._last_loss: tuple[Policy, Solution[World], float] | None = None
         self.begin_again(changed=False)
         self._sample()
 
@@ -91,7 +93,6 @@ class Learning(Activity):
             self._follow()
 
     def pause(self) -> None:
-        self._tracker.pause()
         self._closing, self._sought = None, 0
 
     def adapt(self, setup: RunSetup) -> bool:
@@ -193,8 +194,14 @@ class Learning(Activity):
             truth, loss = exact.by_state.utilities, None
             error = largest_error(run.utilities_at(np.arange(len(truth))), truth)
             if run.followed is None and len(truth) <= QUICK_STATES:
-                loss = policy_loss(run.world, run.policy(), exact)
+                loss = self._loss(run.policy(), exact)
             history.add_error(run.moment, error, loss)
+
+    def _loss(self, policy: Policy, best: Solution[World]) -> float:
+        last = self._last_loss
+        if not (last and last[1] is best and same_arrows(policy, last[0])):
+            last = self._last_loss = policy, best, policy_loss(best.world, policy, best)
+        return last[2]
 
     def fill(self, frame: RunFrame) -> RunFrame:
         run, closing = self.run, self._closing

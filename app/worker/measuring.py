@@ -30,6 +30,11 @@ def steps_of(run: LearnerRun | PlannerRun) -> int:
     return run.steps if isinstance(run, LearnerRun) else run.sweeps
 
 
+def same_arrows(policy: Policy, other: Policy) -> bool:
+    """Whether what was worked out for one holds for the other. Chances hardly ever repeat."""
+    return policy.chances is None and np.array_equal(policy.arrows, other.arrows)
+
+
 @dataclass(frozen=True, eq=False)
 class Measurement:
     step: int
@@ -84,7 +89,7 @@ class Measurer:
     def _assess(self, world: World, policy: Policy) -> Work[tuple[float, Route | None]]:
         last, scorer = self._last, self._references.scorer
         assert scorer
-        if not last or policy.chances is not None or (policy.arrows != last[0].arrows).any():
+        if not (last and same_arrows(policy, last[0])):
             score = yield from scorer.score(policy)
             way = (yield from route(world, policy)) if score > WANDERING else None
             last = self._last = policy, score, way

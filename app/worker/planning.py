@@ -202,7 +202,6 @@ class Sweeping(Planning):
 
     def pause(self) -> None:
         self._wanted = self._run.sweeps
-        self._tracker.pause()
 
     def seek(self, step: int) -> None:
         self._tracker.go_to(step)

@@ -1,11 +1,10 @@
 """Ties a run to its story: what has been told so far, the pace, and the reading of the gauge."""
 
 import math
-import time
 from dataclasses import replace
 
 from gridlab.app.worker.auto_pace import AutoPace
-from gridlab.app.worker.clock import Clock
+from gridlab.app.worker.clock import Clock, Throttle
 from gridlab.app.worker.lookahead import Lookahead
 from gridlab.app.worker.measuring import Measurement, Measurer, steps_of
 from gridlab.app.worker.messages import RunFrame, Timeline
@@ -18,8 +17,9 @@ from gridlab.core.support.work import complete
 GROWTH = 0.6
 """With no story to go by, the automatic rate is this share of the steps so far."""
 SLOWEST = 3.0
-REST, REST_AT_FULL_SPEED = 6, 50
-"""While a run plays, the gauge rests this many times as long as its last reading took."""
+REST, REST_AT_FULL_SPEED = 6, 30
+"""While a run plays, the gauge rests this many times as long as its last reading took. At full
+speed the lookahead does too, and the story catches up at the next pause."""
 
 
 class StoryTracker:
@@ -31,11 +31,11 @@ class StoryTracker:
         self._references, self._measurer = references, Measurer(references)
         self._lookahead: Lookahead | None = None
         self._pace: AutoPace | None = None
-        self._pacing = False
+        self._clock = Clock()
         self._furthest = first_step
         self._plotted = 0
         self._reading: Measurement | None = None
-        self._read_at = self._read_in = 0.0
+        self._gauging, self._looking = Throttle(), Throttle()
 
     def can_begin(self) -> bool:
         return self._lookahead is None and self._references.can_score
@@ -47,17 +47,16 @@ class StoryTracker:
     @property
     def pending(self) -> bool:
         """The lookahead must be well ahead to set the pace, and otherwise only not behind."""
-        lookahead = self._lookahead if self._references.can_score else None
-        return bool(
-            lookahead and lookahead.ahead and (self._pacing or lookahead.step < self._furthest)
-        )
+        lookahead = self._lookahead
+        if not (lookahead and lookahead.ahead and self._references.can_score):
+            return False
+        rested = self._looking.has_rested(REST_AT_FULL_SPEED * self._clock.full_speed)
+        return self._clock.automatic or (lookahead.step < self._furthest and rested)
 
     def work(self) -> None:
         if self._lookahead:
-            self._lookahead.work()
-
-    def pause(self) -> None:
-        self._pacing = False
+            with self._looking:
+                self._lookahead.work()
 
     def go_to(self, step: int) -> None:
         if self._pace:
@@ -69,7 +68,7 @@ class StoryTracker:
 
     def pace(self, step: int, steps: float, clock: Clock) -> float:
         """How many of the `steps` that are due to take now. Also sets the clock's rate."""
-        self._pacing = clock.automatic
+        self._clock = clock
         if not clock.automatic:
             return steps
         if self._pace is None or self.is_over(step):
@@ -95,7 +94,7 @@ class StoryTracker:
     def fill(self, frame: RunFrame, run: LearnerRun | PlannerRun) -> RunFrame:
         step, progress = steps_of(run), frame.progress
         ends = self._lookahead is not None and step == self._lookahead.story.end
-        rest = REST_AT_FULL_SPEED if progress.rate == math.inf else REST
+        rest = REST_AT_FULL_SPEED if self._clock.full_speed else REST
         if reading := self._read(run, rest if frame.playing and not ends else 0):
             progress = replace(progress, score=reading.score, seen=reading.seen)
         events = self._lookahead.story.events_until(self._furthest) if self._lookahead else ()
@@ -111,10 +110,8 @@ class StoryTracker:
 
     def _read(self, run: LearnerRun | PlannerRun, rest: float) -> Measurement | None:
         """A new reading of the gauge, unless the last is for this step or still rests."""
-        began, known = time.perf_counter(), self._reading and self._reading.step == steps_of(run)
-        rested = began >= self._read_at + rest * self._read_in
-        if self._references.can_score and rested and not known:
-            self._reading = complete(self._measurer.measure(run))
-            self._read_at = time.perf_counter()
-            self._read_in = self._read_at - began
+        known = self._reading and self._reading.step == steps_of(run)
+        if self._references.can_score and self._gauging.has_rested(rest) and not known:
+            with self._gauging:
+                self._reading = complete(self._measurer.measure(run))
         return self._reading

@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from typing import Literal, NamedTuple, TypeAlias
 
+import numpy as np
+
 from gridlab.core.support.arrays import Floats
 
 Style: TypeAlias = Literal["line", "dashed", "dots", "band", "bars"]
@@ -39,8 +41,14 @@ class Curve:
     points: bool = False
     """Whether a line has a dot at each point, as when each is an experiment of its own."""
 
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Curve) and all(
+            np.array_equal(mine, theirs, equal_nan=isinstance(mine, np.ndarray | tuple))
+            for mine, theirs in zip(vars(self).values(), vars(other).values(), strict=True)
+        )
 
-@dataclass(frozen=True, eq=False)
+
+@dataclass(frozen=True)
 class Chart:
     title: str
     x_label: str = ""
