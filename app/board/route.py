@@ -1,5 +1,7 @@
 """Where a policy takes the robot: a line that is thicker where it goes more often."""
 
+from collections import defaultdict
+
 import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter
@@ -10,7 +12,7 @@ from gridlab.app.board.numbers import Numbers
 from gridlab.app.board.scene import Route
 from gridlab.app.board.style import BoardStyle, faint, mix, pen
 from gridlab.app.board.viewport import LABELLED, Viewport, inset
-from gridlab.core.support.arrays import Floats, Mask
+from gridlab.core.support.arrays import Floats, Ints, Mask
 from gridlab.core.world.cell import PORTAL, START, TERMINAL
 from gridlab.core.world.world import World
 
@@ -30,9 +32,12 @@ _FINEST = 3
 class RouteLines:
     """Those in sight. They take longer to work out than to draw, so they are worth keeping."""
 
-    def __init__(self, viewport: Viewport, world: World, route: Route) -> None:
-        self.viewport, self.world, self.route = viewport, world, route
-        ends, shares, through_portal = _lines(viewport, world, route)
+    def __init__(
+        self, viewport: Viewport, world: World, route: Route, keys: tuple[str, ...]
+    ) -> None:
+        """`keys` are those that the robot has."""
+        self.viewport, self.world, self.route, self.keys = viewport, world, route, keys
+        ends, shares, through_portal = _lines(viewport, world, route, keys)
         self._smooth = len(ends) <= _MOST_SMOOTH
         # A line's area, not its width, goes with its share, or rare slips would be invisible.
         grades = np.ceil(np.sqrt(shares) * _WIDTHS - 0.3) * ~through_portal
@@ -85,7 +90,9 @@ class RouteLines:
                 painter.fillRect(plate, QColor.fromRgb(int(fills[int(y), int(x)])))
 
 
-def _lines(viewport: Viewport, world: World, route: Route) -> tuple[Floats, Floats, Mask]:
+def _lines(
+    viewport: Viewport, world: World, route: Route, keys: tuple[str, ...]
+) -> tuple[Floats, Floats, Mask]:
     """Their ends (x, y, x, y), their shares from 0 to 1, and which go through portals."""
     origins, destinations, traversals = route
     size = world.tiles.size
@@ -99,7 +106,7 @@ def _lines(viewport: Viewport, world: World, route: Route) -> tuple[Floats, Floa
     # The two directions between a pair of blocks make one line.
     block = max(1, int(_FINEST / viewport.cell))
     first, second = np.sort(rows // block * world.width + columns // block, axis=0)
-    kept = ~fell & (first != second)
+    kept = ~fell & (first != second) & _before_doors(world, cells, keys)
     pairs, which = np.unique(first[kept] * size + second[kept], return_inverse=True)
     counts = np.bincount(which, np.minimum(traversals[kept], 1e12), len(pairs)).astype(float)
     jumps = np.bincount(which, portals[kept], len(pairs)) > 0
@@ -113,6 +120,21 @@ def _lines(viewport: Viewport, world: World, route: Route) -> tuple[Floats, Floa
     seen &= (ys.max(0) >= box.top()) & (ys.min(0) <= box.bottom())
     shown = np.flatnonzero(seen)[np.argsort(-counts[seen])[:_MOST_LINES]]
     return np.column_stack([xs[0], ys[0], xs[1], ys[1]])[shown], shares[shown], jumps[shown]
+
+
+def _before_doors(world: World, steps: Ints, keys: tuple[str, ...]) -> Mask:
+    """Which steps, of origins over destinations, can be come to with no door that is still shut."""
+    is_shut = np.array([cell.door is not None and cell.door not in keys for cell in world.palette])
+    passable: Mask = ~is_shut[world.tiles.ravel()[steps]].any(axis=0)
+    if passable.all():
+        return passable
+    onward = defaultdict(list)
+    for origin, destination in steps.T[passable].tolist():
+        onward[origin].append(destination)
+    reached = world.starts.tolist()
+    for cell in reached:
+        reached += onward.pop(cell, [])
+    return passable & np.isin(steps[0], reached)
 
 
 def _shares(counts: Floats) -> Floats:

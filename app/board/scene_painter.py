@@ -118,8 +118,10 @@ class ScenePainter:
 
     def _keep_route(self, viewport: Viewport, scene: Scene) -> None:
         old, world, route = self._route, scene.world, scene.route
-        if not (old and old.route is route and old.world is world and old.viewport == viewport):
-            self._route = RouteLines(viewport, world, route) if route else None
+        keys = settled(world, scene.situation).keys
+        same = old and old.route is route and old.world is world
+        if not (old and same and (old.viewport, old.keys) == (viewport, keys)):
+            self._route = RouteLines(viewport, world, route, keys) if route else None
 
     def _paint_near(
         self,

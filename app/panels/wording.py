@@ -8,6 +8,8 @@ from typing import NamedTuple
 import numpy as np
 
 from gridlab.app.worker.messages import RunFrame, RunProgress, RunSetup
+from gridlab.app.worker.story import PLATEAU
+from gridlab.core.analysis.score import LEARNED
 from gridlab.core.learners.machinery.update import Update
 from gridlab.core.mdp.results import Verdict
 from gridlab.core.support.numbers import counted
@@ -71,6 +73,8 @@ def on_frame(frame: RunFrame) -> Message:
         return Message("You are driving. Press Esc or Play to hand the robot back.")
     if verdict:
         return _on_verdict(frame, verdict)
+    if narrating and event and event.label == PLATEAU and (progress.score or 0) >= LEARNED:
+        return Message("It levelled off for a long while, but has learned since.")
     if narrating and event:
         return Message(event.sentence + _what_follows(frame))
     if progress.shown_sweep:

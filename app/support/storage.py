@@ -11,5 +11,5 @@ def state_folder() -> Path:
     return Path(os.environ.get("GRIDLAB_HOME") or Path(usual) / "gridlab")
 
 
-def preferences() -> QSettings:
-    return QSettings(str(state_folder() / "window.ini"), QSettings.Format.IniFormat)
+def preferences(name: str = "window") -> QSettings:
+    return QSettings(str(state_folder() / f"{name}.ini"), QSettings.Format.IniFormat)

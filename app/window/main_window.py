@@ -203,6 +203,7 @@ class Window(QMainWindow):
         if not self.autosave.close():
             event.ignore()
             return
+        self.app_state.arrows.keep()
         self.exporting.finish()
         if self._challenges:
             self._challenges.shut_down()

@@ -15,7 +15,7 @@ MOST_BETTER_ROUTES = 2
 LEVEL = 0.02
 """Scores this near to each other are as good as equal."""
 
-ARRIVAL = "first arrival"
+ARRIVAL, PLATEAU = "first arrival", "levels off"
 _OPENINGS = {
     "active": "The robot knows nothing about this world. It tries moves, and sees what they bring.",
     "passive": "The robot keeps to a fixed policy, and learns what each cell is worth under it.",
@@ -52,11 +52,11 @@ class Story:
         self._good_since: Measurement | None = None
         opening = _OPENINGS[kind]
         if first.step:
-            opening = f"It carries on from where it was, at {percent(first.score)}."
+            opening = f"It carries on from the {percent(first.score)} that it had reached."
             if first.score >= LEARNED and not changed:
                 self.end = first.step  # its story was told before it was saved
         if changed:
-            opening = f"Things have changed, and what it knew now scores {percent(first.score)}. "
+            opening = f"Things have changed, which left it at {percent(first.score)}. "
             opening += "Watch it adapt." if first.score < LEARNED else "That is still good."
         self.events = [StoryEvent(first.step, int(first.moment), "", opening)]
 
@@ -120,7 +120,7 @@ class Story:
         why = "It has not found the goal. More exploration, or a nearer reward, would help."
         if not self.awaits_arrival:
             why = "With these settings, more practice will hardly help."
-        self._tell(last, "levels off", f"It has levelled off at {percent(last.score)}. {why}")
+        self._tell(last, PLATEAU, f"It levelled off at about {percent(last.score)}. {why}")
         self.end = last.step
 
     def _has_held(self, now: Measurement) -> bool:
@@ -134,10 +134,10 @@ class Story:
         since = self.measurements[0].moment if self.changed else 0
         episodes = counted(int(now.moment - since), "episode")
         word = "adapted" if self.changed else "learned"
-        worth = f"its policy scores {percent(now.score)}"
-        if now.follows_policy:
-            worth = f"its estimates are {percent(now.score)} right"
-        self._tell(now, word, f"It has {word}: after {episodes}, {worth}.")
+        # The gauge goes on moving beside the sentence, so no figure may pass for the present one.
+        what = "estimates {} right" if now.follows_policy else "score at {}"
+        kept = what.format(f"{percent(LEARNED)} or more")
+        self._tell(now, word, f"It has {word}: it took {episodes} to keep its {kept}.")
         self.end = now.step
 
     def _compare_routes(self, now: Measurement, length: int, sure_score: float) -> None:
@@ -147,8 +147,8 @@ class Story:
             self._tell(now, "a route", sentence)
         elif sure_score >= known.score + NOTABLE_GAIN and self._better_routes < MOST_BETTER_ROUTES:
             self._better_routes += 1
-            sentence = f"A better route: it scores {percent(now.score)}, up from "
-            sentence += f"{percent(known.score)}."
+            sentence = f"A better route took its score from {percent(known.score)} to "
+            sentence += f"{percent(now.score)}."
             if known.length and length < round(known.length):
                 sentence = f"A shorter route: {steps}, down from {round(known.length):,}."
             self._tell(now, "better route", sentence)

@@ -36,6 +36,7 @@ from gridlab.core.mdp.policy import Policy
 from gridlab.core.mdp.results import Result, StateValues
 from gridlab.core.mdp.snapshot import WHOLE, Snapshot
 from gridlab.core.world.cell import FLOOR, WALL
+from gridlab.core.world.situations import Situation
 
 DARK = load_theme("dark")
 WORLD = four_by_three()
@@ -238,6 +239,16 @@ def test_the_route_is_thicker_where_the_robot_goes_more_often(easel, side):
         half.sum() for half in np.array_split(red[easel.board.cell_centre((1, side)).y() :], 2)
     )
     assert often > seldom > 0
+
+
+@pytest.mark.parametrize(("keys", "drawn"), [((), [True, False]), (("red",), [True, True])])
+def test_the_route_ends_at_a_door_until_the_robot_has_its_key(easel, keys, drawn):
+    world = World.blank(7, 1).paint((1, 1), Cell(start=True))
+    world = world.paint((2, 1), Cell(key="red")).paint((4, 1), Cell(door="red"))
+    route = np.arange(6), np.arange(1, 7), np.ones(6)
+    easel.open(world, overlay="world", route=route, situation=Situation(keys=keys))
+    colours = [easel.colour(at, down=0) for at in ((3, 1), (6, 1))]
+    assert [colour.red() - colour.green() > 60 for colour in colours] == drawn
 
 
 def test_the_route_of_a_wandering_robot_leaves_the_board_visible(easel):

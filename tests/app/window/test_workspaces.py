@@ -212,3 +212,18 @@ def test_the_launchs_argument_opens_if_the_work_offered_turns_out_damaged(launch
         pilot.window.autosave.pick_up(lambda: pilot.window.filing.open("cliff"))
     until(lambda: pilot.world.name == "Cliff")
     assert "could not be restored" in pilot.window.workbench.toast.text()
+
+
+def test_arrows_painted_on_another_world_are_there_at_the_next_launch(launch):
+    first = launch()
+    first.open("cliff")
+    first.paint("policy", (1, 2), (4, 2))
+    painted = first.app_state.arrows.painted.arrows
+    first.open("windy")
+    assert first.window.close()
+
+    second = relaunch(launch)
+    assert not second.app_state.arrows.painted.arrows.any()
+    second.open("cliff")
+    assert np.count_nonzero(painted) == 3
+    np.testing.assert_array_equal(second.app_state.arrows.painted.arrows, painted)
