@@ -2,7 +2,8 @@
 
 A comparison measures thousands of policies, most of which reach few states. The exact solver would
 spend longer setting each one up than the learner took to find it. So the parts that they reach are
-laid side by side, as one Markov chain, and that is solved once.
+laid side by side, as one Markov chain, and that is solved once. Where states are tangled, as among
+ghosts, eliminating them would take cubic time, and each policy goes to the solver by itself.
 """
 
 from functools import partial
@@ -17,10 +18,12 @@ from gridlab.core.exact.general.elimination import totals
 from gridlab.core.exact.general.gains import find_fates
 from gridlab.core.exact.general.graph import Numbers
 from gridlab.core.exact.general.moves import MdpGraph, map_moves
+from gridlab.core.exact.general.node_sweeps import is_tangled
 from gridlab.core.exact.general.options import Options
 from gridlab.core.exact.general.ordering import find_places
 from gridlab.core.exact.solver import sweeps_for
 from gridlab.core.exact.task import DEFAULT_TOLERANCE, Task
+from gridlab.core.mdp.policy import Policy, all_arrows, pack_arrows
 from gridlab.core.mdp.problem import Problem
 from gridlab.core.mdp.results import Solution
 from gridlab.core.mdp.tables import (
@@ -40,6 +43,9 @@ from gridlab.core.support.arrays import Floats, Ints
 from gridlab.core.support.kernels import helper, kernel
 from gridlab.core.support.work import Work
 
+_FEW_STATES = 500
+"""So many are eliminated in about the time that it takes to set up one sweep, however tangled."""
+
 
 class Policies(NamedTuple):
     """π(a|s) of policy `n` is `chances[rows[n, s], a]`, as in a `PolicyTable`."""
@@ -56,6 +62,15 @@ class Optimum(NamedTuple):
 
     def measure(self, policies: Policies) -> Work[tuple[Floats, Floats]]:
         """The score of each, and how much less than the best policy it earns from the start."""
+        mdp = self.best.world.mdp
+        apart = mdp.n_states > _FEW_STATES and is_tangled(mdp)
+        scores, utilities = yield from (self._one_by_one if apart else self._together)(policies)
+        # Start by start, since one that is infinite would hide the losses of the others.
+        best = self.best.by_state.utilities[mdp.starts]
+        return scores, shortfall(best, utilities, 2 * DEFAULT_TOLERANCE) @ mdp.start_chances
+
+    def _together(self, policies: Policies) -> Work[tuple[Floats, Floats]]:
+        """The score of each, and its utility at each start."""
         mdp, scorer = self.best.world.mdp, self.scorer
         chain, node, k, onward, which = _side_by_side(mdp, policies)
         model = yield from map_moves(chain)
@@ -68,11 +83,19 @@ class Optimum(NamedTuple):
         earned, utilities = sums[starts, 0], sums[starts, 1]
         if mdp.gamma == 1:
             utilities = (yield from _undiscounted(model, options, places))[starts]
-        # Start by start, since one that is infinite would hide the losses of the others.
-        losses = shortfall(
-            self.best.by_state.utilities[mdp.starts], utilities, 2 * DEFAULT_TOLERANCE
-        )
-        return scorer.scores(earned @ mdp.start_chances)[which], (losses @ mdp.start_chances)[which]
+        return scorer.scores(earned @ mdp.start_chances)[which], utilities[which]
+
+    def _one_by_one(self, policies: Policies) -> Work[tuple[Floats, Floats]]:
+        problem, scores, utilities = self.best.world, [], []
+        allowed = all_arrows(problem.mdp)
+        for rows in policies.rows:
+            chances = policies.chances[rows]
+            is_certain = chances.max(axis=1).min() == 1
+            policy = Policy(pack_arrows(chances > 0) & allowed, None if is_certain else chances)
+            scores.append((yield from self.scorer.score(policy)))
+            evaluation = yield from solution_of(start_exact(problem, policy=policy))
+            utilities.append(evaluation.by_state.utilities[problem.mdp.starts])
+        return np.array(scores), np.array(utilities)
 
 
 def _undiscounted(model: MdpGraph, options: Options, places: Numbers) -> Work[Floats]:

@@ -6,6 +6,7 @@ from strategies import rich_worlds, tables, worlds
 
 import gridlab
 from gridlab.core.analysis.score import policy_score
+from gridlab.core.experiment import policy_scoring
 from gridlab.core.experiment.policy_scoring import Policies, optimum_of
 from gridlab.core.mdp.policy import Policy, all_arrows, checked_policy, unpack_arrows
 from gridlab.core.support.work import complete
@@ -53,6 +54,15 @@ def test_policies_side_by_side_measure_as_they_do_one_by_one(world, seed):
 @pytest.mark.parametrize("name", ["cliff", "coins", "chase", "windy-king", "racing-car", "gambler"])
 def test_so_they_do_with_falls_items_ghosts_and_tables(name):
     assert_as_one_by_one(gridlab.load(name), 0)
+
+
+@pytest.mark.parametrize("discount", [0.9, 1])
+def test_tangled_states_are_measured_apart_to_the_same_effect(discount, monkeypatch):
+    world = gridlab.load("chase").replace(discount=discount)
+    policies = some_policies(world, 1)
+    apart = measured(world, policies)
+    monkeypatch.setattr(policy_scoring, "_FEW_STATES", world.mdp.n_states)
+    np.testing.assert_allclose(apart, measured(world, policies), atol=1e-3)
 
 
 def test_published_values():
