@@ -19,20 +19,13 @@ from gridlab.core.formats.display.description import (
     typable,
     value_titles,
 )
-from gridlab.core.formats.display.text import (
-    DECIMALS,
-    NUMBERED_CELLS,
-    board_lines,
-    grid_lines,
-    q_lines,
-)
+from gridlab.core.formats.display.text import DECIMALS, q_lines, value_lines
 from gridlab.core.formats.exports.files import POLICY_FORMATS, export_policy
 from gridlab.core.formats.exports.json_and_npz import result_fields
 from gridlab.core.formats.exports.json_text import json_pieces
 from gridlab.core.formats.exports.recipe import Recipe, file_word
-from gridlab.core.formats.notation import one_line, read_situation, situation_text
+from gridlab.core.formats.notation import one_line, read_situation, shown_arrows, situation_note
 from gridlab.core.formats.numbering import checked_numbering
-from gridlab.core.mdp.policy import arrows_of
 from gridlab.core.mdp.problem import Problem
 from gridlab.core.mdp.results import Result
 from gridlab.core.support.errors import GridlabError
@@ -116,33 +109,21 @@ def deliver(
     _print_values(result, situation, decimals)
     if options["show_q"]:
         none = f"{one_line(result.method)} keeps no Q-values."
-        print_lines(["", *(q_lines(result, decimals, everywhere=bool(situation)) or [none])])
+        print_lines(["", *(q_lines(result, situation, decimals) or [none])])
     print_lines(["", *summary_lines(result), *(line for extra in extras for line in extra.lines)])
 
 
 def _print_values(result: Result, situation: int, decimals: int) -> None:
     world = result.world
-    if not isinstance(world, World):
-        print_lines(grid_lines(result, decimals))
-    elif not in_colour():
-        print_lines(board_lines(result, situation, world.layout.size <= NUMBERED_CELLS, decimals))
-    else:
-        from gridlab.app.cli.terminal import show_grid  # a pipe need not wait for rich
+    if not (isinstance(world, World) and in_colour()):
+        print_lines(value_lines(result, situation, decimals))
+        return
+    from gridlab.app.cli.terminal import show_grid  # a pipe need not wait for rich
 
-        title = value_titles(result)[0]
-        if world.layout.situations.count > 1:
-            title += (
-                f" [{situation_text(world, situation)}]" if situation else " as an episode begins"
-            )
-        if title != "Utilities":
-            print_lines([title])
-        board, arrows = result.snapshot(situation), None
-        if board.chances is not None:  # every action has some chance, so show the likeliest
-            policy = result.by_state.policy[situation * world.layout.size :]
-            arrows = arrows_of(world.layout.arrange(policy), len(world.actions))
-        show_grid(
-            world, board.utilities, board.arrows if arrows is None else arrows, decimals, situation
-        )
+    if (title := value_titles(result)[0] + situation_note(world, situation)) != "Utilities":
+        print_lines([title])
+    utilities, arrows = result.snapshot(situation).utilities, shown_arrows(result, situation)
+    show_grid(world, utilities, arrows, decimals, situation)
 
 
 def print_lines(lines: Sequence[str]) -> None:

@@ -14,8 +14,9 @@ from gridlab.core.experiment.charts import checked_axis, framed
 from gridlab.core.experiment.comparison import Comparison
 from gridlab.core.experiment.design import SEEDS, Design, design
 from gridlab.core.experiment.measures import find_measure
-from gridlab.core.formats.worlds.files import BUILTIN_NAMES, grid_only, load, world_text
+from gridlab.core.formats.worlds.files import BUILTIN_NAMES, grid_only, load
 from gridlab.core.formats.worlds.toml_reader import decode_toml, world_from_table
+from gridlab.core.formats.worlds.toml_writer import world_text
 from gridlab.core.mdp.problem import Problem
 from gridlab.core.registry import LEARNERS, PLANNERS, find_method
 from gridlab.core.series.chart import Chart

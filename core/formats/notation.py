@@ -108,6 +108,22 @@ def read_situation(text: str) -> Situation:
     return Situation(cells(rf"took(?: *{_CELL})+"), keys, cells(rf"ghost *{_CELL}"))
 
 
+def situation_note(problem: Problem, number: int) -> str:
+    """For the heading of a board, where there are several."""
+    if not isinstance(problem, World) or problem.layout.situations.count == 1:
+        return ""
+    return f" [{situation_text(problem, number)}]" if number else " as an episode begins"
+
+
+def shown_arrows(result: Result, situation: int = 0, ties: bool = True) -> Arrows:
+    """For a board. Where every action has some chance, only the likeliest is shown."""
+    problem, values = result.world, result.by_state
+    here = slice(situation * problem.layout.size, None)
+    if ties and values.chances is None:
+        return problem.layout.arrange(values.arrows[here])
+    return arrows_of(problem.layout.arrange(values.policy[here]), problem.mdp.n_actions)
+
+
 def named_arrows(result: Result) -> Arrows:
     """By state, the actions that a file names: all of a given policy's, and otherwise one."""
     values = result.by_state

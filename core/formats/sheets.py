@@ -3,11 +3,15 @@
 import csv
 import math
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from itertools import islice
+from operator import itemgetter
 from typing import Any, NamedTuple
 from unicodedata import normalize
+
+import numpy as np
+from numpy.typing import NDArray
 
 from gridlab.core.formats.notation import one_line
 from gridlab.core.support.errors import GridlabError
@@ -16,6 +20,8 @@ from gridlab.core.support.numbers import parse_number
 TITLE_LINES = 50
 """How far down a header is looked for."""
 _LONGEST_HEADER = 20_000
+_ASIDE = re.compile(r"\s*(#\s.*|```|[-:\s]*-{3}[-:\s]*)")
+"""A comment, a fence or a ruling."""
 
 STEP_TITLES = {
     "s": "s st state cell from fromstate currentstate startstate source obs observation",
@@ -58,11 +64,8 @@ def find_header(
     """The first line that has all the columns of one of `needs`. It is the last to be consumed."""
     for number, line in enumerate(islice(lines, TITLE_LINES), 1):
         for delimiter in delimiters:
-            if delimiter not in line:
-                continue
-            cells: list[str] = next(
-                _reader([re.sub(r"[\r\n]", "", line[:_LONGEST_HEADER])], delimiter), []
-            )
+            head = re.sub(r"[\r\n]", "", line[:_LONGEST_HEADER])
+            cells = fields_of(head, delimiter) if delimiter in head else []
             columns = [column_named(cell, titles) for cell in cells]
             if any(needed <= set(columns) for needed in needs):
                 for column in filter(None, columns):
@@ -70,7 +73,7 @@ def find_header(
                         raise GridlabError(
                             f"line {number}: Two columns stand for {column}. Keep one."
                         )
-                return Header(number, delimiter, columns, [cell.strip() for cell in cells])
+                return Header(number, delimiter, columns, cells)
     return None
 
 
@@ -80,22 +83,22 @@ def records(lines: Iterable[str], header: Header, *wanted: str) -> Iterator[tupl
     Left out are rows with none of those, comments, rulings and repeats of the header.
     """
     width = len(header.columns)
-    places = [width if place is None else place for place in map(header.place, wanted)]
+    pick = itemgetter(*(width if place is None else place for place in map(header.place, wanted)))
     rows, padding = _reader(lines, header.delimiter), [""] * (width + 1)
+    titles = [*pick([*header.titles, ""])]
     try:
         for row in rows:
             line = header.line + rows.line_num
             if len(row) != width or not row[0][:1].isalnum():
-                if re.fullmatch(r"\s*(#\s.*|```|[-:\s]*-{3}[-:\s]*)", "".join(row)):
+                if _ASIDE.fullmatch("".join(row)):
                     continue
                 if any(cell.strip() for cell in row[width:]):
                     raise GridlabError(
                         f"line {line}: It has more columns than the header. Put quotes around a "
                         f"name or a number that holds {header.delimiter!r}."
                     )
-            row += padding
-            cells = [row[place].strip() for place in places]
-            if any(cells):
+            cells = [*map(str.strip, pick(row + padding))]
+            if any(cells) and cells != titles:
                 yield line, cells
     except csv.Error as error:
         raise GridlabError(f"This is not valid CSV ({error}). Look for a stray quote.") from None
@@ -151,9 +154,16 @@ def sheet_cell(value: str | float) -> str:
     return f"'{text}" if re.match(r"'*\s*[-=+@]", text) and not text[1:].isdigit() else text
 
 
-def quoted(cell: str) -> str:
+def csv_cell(value: str | float) -> str:
     """For rows that are joined by hand, which is several times quicker than `csv.writer`."""
+    cell = sheet_cell(value)
     return '"' + cell.replace('"', '""') + '"' if "," in cell or '"' in cell else cell
+
+
+def spelt(values: NDArray[Any], spell: Callable[[Any], str]) -> list[str]:
+    """The text of each value, which is made only once however often it occurs."""
+    distinct, which = np.unique(values, return_inverse=True)
+    return list(np.array([*map(spell, distinct.tolist())], object)[which])
 
 
 def sheet_encoding(text: str) -> str:

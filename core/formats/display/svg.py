@@ -18,8 +18,7 @@ from gridlab.core.formats.display.marks import (
     stacked,
 )
 from gridlab.core.formats.display.text import number_cells
-from gridlab.core.formats.notation import arrow_cells, one_line
-from gridlab.core.mdp.policy import arrows_of
+from gridlab.core.formats.notation import arrow_cells, one_line, shown_arrows, situation_note
 from gridlab.core.mdp.results import Result
 from gridlab.core.support.arrays import Bytes
 from gridlab.core.world.cell import CLIFF, Cell
@@ -40,8 +39,7 @@ def result_svg(result: Result) -> str | None:
     if not isinstance(world, World):
         return None
     if cells := _cells(world):
-        likeliest = arrows_of(result.policy, len(world.actions))
-        arrows = arrow_cells(world, result.arrows if result.chances is None else likeliest)
+        arrows = arrow_cells(world, shown_arrows(result))
         texts = (np.ravel(rows).tolist() for rows in (arrows, _short_numbers(result)))
         for cell, signs, number in zip(cells, *texts, strict=True):
             labels = stacked(signs.replace("*", "end"), number) if cell.kind < CLIFF else []
@@ -51,8 +49,7 @@ def result_svg(result: Result) -> str | None:
             else:
                 badge = f'<g transform="scale(0.4)">{_drawn(items)}</g>' * bool(items)
                 drawings.append(_drawn(ground_marks(cell) + (labels or cell_labels(cell))) + badge)
-    when = ", as an episode begins" * (world.layout.situations.count > 1)
-    title = f"{world.name}: {result.method}{when}"
+    title = f"{world.name}: {result.method}{situation_note(world, 0)}"
     return _svg(world, title, cell_colours(world, result.utilities), drawings)
 
 

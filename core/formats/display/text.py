@@ -18,13 +18,13 @@ from gridlab.core.formats.notation import (
     in_columns,
     named_arrows,
     one_line,
-    situation_text,
+    shown_arrows,
+    situation_note,
 )
-from gridlab.core.mdp.policy import arrows_of
 from gridlab.core.mdp.results import Result
 from gridlab.core.support.arrays import Floats
 from gridlab.core.support.numbers import show_number
-from gridlab.core.world.cell import CLIFF
+from gridlab.core.world.cell import CLIFF, show_cell
 from gridlab.core.world.world import World
 
 DECIMALS = 3
@@ -50,11 +50,8 @@ def number_cells(world: World, values: Floats, decimals: int = DECIMALS) -> list
 def aligned(rows: Sequence[Sequence[str]], names: int = 0) -> list[str]:
     """The first `names` columns are set to the left, and the rest to the right."""
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    sides = [str.ljust] * names + [str.rjust] * (len(widths) - names)
-    lines = (
-        "  ".join(s(cell, w) for s, cell, w in zip(sides, row, widths, strict=True)) for row in rows
-    )
-    return [typable(line).rstrip() for line in lines]
+    form = "  ".join(f"{{:{'<' if n < names else '>'}{width}}}" for n, width in enumerate(widths))
+    return [typable(form.format(*row)).rstrip() for row in rows]
 
 
 def with_axes(cells: list[list[str]]) -> list[list[str]]:
@@ -63,42 +60,23 @@ def with_axes(cells: list[list[str]]) -> list[list[str]]:
     return [*rows, ["", *(str(x) for x in range(1, len(cells[0]) + 1))]]
 
 
-def grid_lines(result: Result, decimals: int = DECIMALS) -> list[str]:
-    """The policy and utilities: of a table, or of the board as an episode begins."""
-    world = result.world
-    if isinstance(world, World):
-        return board_lines(result, 0, world.layout.size <= NUMBERED_CELLS, decimals)
-    more = world.layout.size - NUMBERED_CELLS
-    lines = table_lines(result, NUMBERED_CELLS, decimals)
-    return lines + [f"… and {more:,} more states, which an export has."] * (more > 0)
-
-
-def board_lines(
-    result: Result, situation: int, numbers: bool, decimals: int = DECIMALS
+def value_lines(
+    result: Result, situation: int = 0, decimals: int = DECIMALS, most: int = NUMBERED_CELLS
 ) -> list[str]:
-    world, first = result.world, situation * result.world.layout.size
-    when = ""
-    if world.layout.situations.count > 1:
-        when = f" [{situation_text(world, situation)}]" if situation else " as an episode begins"
-    utilities, policy, arrows = (world.layout.arrange(v[first:]) for v in result.by_state[:3])
-    if result.by_state.chances is not None or not (numbers or result.mixed):
-        arrows = arrows_of(policy, len(world.actions))
-    cells = arrow_cells(world, arrows)
-    if not numbers:
+    """The policy and utilities: of a board, or of a table. Only the `most` states get numbers."""
+    world, title = result.world, value_titles(result)[0]
+    more, when = world.layout.size - most, situation_note(world, situation)
+    if not isinstance(world, World):
+        lines = aligned(state_rows(result, most, decimals), names=2)
+        lines += [f"… and {more:,} more states, which an export has."] * (more > 0)
+        return [title.replace("Utilities", f"{POLICY} and utilities"), *lines]
+    cells = arrow_cells(world, shown_arrows(result, situation, more <= 0 or result.mixed))
+    if more > 0:
         note = " (the utilities of so many states need CSV, JSON or NPZ)" * (not situation)
         return [POLICY + when + note, *map((" " * result.mixed).join, cells)]
-    return [
-        POLICY + when,
-        *aligned(with_axes(cells)),
-        "",
-        value_titles(result)[0] + when,
-        *aligned(with_axes(number_cells(world, utilities, decimals))),
-    ]
-
-
-def table_lines(result: Result, most: int, decimals: int = DECIMALS) -> list[str]:
-    title = value_titles(result)[0].replace("Utilities", f"{POLICY} and utilities")
-    return [title, *aligned(state_rows(result, most, decimals), names=2)]
+    numbers = number_cells(world, result.snapshot(situation).utilities, decimals)
+    arrows = [POLICY + when, *aligned(with_axes(cells))]
+    return [*arrows, "", title + when, *aligned(with_axes(numbers))]
 
 
 def state_rows(result: Result, most: int, decimals: int = DECIMALS) -> list[list[str]]:
@@ -118,32 +96,28 @@ def state_rows(result: Result, most: int, decimals: int = DECIMALS) -> list[list
     ]
 
 
-def action_rows(
-    result: Result, by_action: Floats | None, decimals: int = DECIMALS, everywhere: bool = False
-) -> list[list[str]]:
-    """A header, and each action's value in each state with a choice. Empty with no values."""
-    if by_action is None:
-        return []
-    problem, layout = result.world, result.world.layout
-    values = in_columns(problem, by_action)
-    states = np.flatnonzero(result.by_state.policy[: None if everywhere else layout.size] >= 0)
-    return [
-        [layout.noun, *map(one_line, action_columns(problem))],
-        *(
-            [one_line(layout.show(s)), *(show_number(v, decimals) for v in values[s].tolist())]
-            for s in states.tolist()
-        ),
-    ]
+def action_tables(
+    result: Result, situation: int = 0, decimals: int = DECIMALS
+) -> dict[str, list[list[str]]]:
+    """By title: any Q-values, and any chances of the actions, in each state with a choice."""
+    problem, layout, values = result.world, result.world.layout, result.by_state
+    here, tables = slice(situation * layout.size, (situation + 1) * layout.size), {}
+    places = np.flatnonzero(values.policy[here] >= 0).tolist()
+    for title, by_action in ((value_titles(result)[1], values.q), (CHANCES, values.chances)):
+        if by_action is not None:
+            rows = [[layout.noun, *map(one_line, action_columns(problem))]]
+            for s, row in zip(places, in_columns(problem, by_action[here])[places], strict=True):
+                name = show_cell(problem.xy(s)) if isinstance(problem, World) else layout.show(s)
+                rows.append(
+                    [one_line(name), *(show_number(value, decimals) for value in row.tolist())]
+                )
+            tables[title + situation_note(problem, situation)] = rows
+    return tables
 
 
-def q_lines(result: Result, decimals: int = DECIMALS, everywhere: bool = False) -> list[str]:
-    """The Q-values, and the policy's chances if it is a distribution."""
-    lines = []
-    titled = (value_titles(result)[1], result.by_state.q), (CHANCES, result.by_state.chances)
-    for title, values in titled:
-        if rows := action_rows(result, values, decimals, everywhere):
-            lines += ["", title, *aligned(rows, names=1)]
-    return lines[1:]
+def q_lines(result: Result, situation: int = 0, decimals: int = DECIMALS) -> list[str]:
+    tables = action_tables(result, situation, decimals).items()
+    return [line for title, rows in tables for line in ("", title, *aligned(rows, names=1))][1:]
 
 
 def result_text(result: Result) -> str:
@@ -151,5 +125,5 @@ def result_text(result: Result) -> str:
     world = result.world
     height, *width = world.layout.shape
     fits = height <= _PROMPT_HEIGHT and sum(width) <= _PROMPT_WIDTH
-    grids = ["", *grid_lines(result)] if fits else []
+    grids = ["", *value_lines(result)] if fits else []
     return "\n".join([describe_world(world), *summary_lines(result), *grids])

@@ -6,6 +6,7 @@ from itertools import pairwise, zip_longest
 from gridlab.core.formats.episodes.step_words import JOINS, Splitter, StepWords, example, is_number
 from gridlab.core.formats.episodes.steps import Steps
 from gridlab.core.formats.episodes.vocabulary import Vocabulary
+from gridlab.core.formats.episodes.words import COMMENT
 from gridlab.core.formats.sheets import (
     STEP_TITLES,
     column_named,
@@ -65,7 +66,7 @@ class Reader:
         if len(raw) > MAX_LINE:
             raise GridlabError(f"A line can have {MAX_LINE:,} characters at most. Break it up.")
         names = self._names
-        if raw.lstrip().startswith("#"):
+        if COMMENT.match(raw.lstrip()):
             if _LABEL.match(raw.lower().lstrip("# ")):
                 self.close_episode()
             return
@@ -91,6 +92,8 @@ class Reader:
             self.steps.end()
         elif self._columns:
             self._read_columns(line)
+        elif re.match(r"[^,;]+[,;] *[,;] *[^\s,;]", line):
+            raise GridlabError("Its second part is empty. Name the action, or take the gap out.")
         elif self._splitter.has_steps(words):
             self._end_list()
             self._read_steps(words)

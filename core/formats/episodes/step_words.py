@@ -5,6 +5,7 @@ Where a bare number could be a state or a reward, the steps that the problem all
 
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -41,6 +42,7 @@ def example(problem: Problem) -> str:
     return "Write a step as: state, action, reward, next state."
 
 
+@lru_cache(maxsize=4096)
 def is_number(word: str) -> bool:
     return number_in(word) is not None
 

@@ -24,7 +24,7 @@ class Steps:
         """A step whose s′ is whichever state is named next."""
         self._problem, self._mdp = problem, problem.mdp
         self._open = False
-        self.outcomes = cache(self._outcomes)
+        self.outcomes, self._checked = cache(self._outcomes), cache(self._check)
 
     def role(self, s: int | None) -> int:
         return ENDED if s is None else int(self._mdp.role[self._mdp.pattern[s]])
@@ -111,7 +111,7 @@ class Steps:
         else:
             self.taken[-1], self._open = replace(last, cut=True), False
 
-    def _checked(self, step: GivenStep) -> GivenStep:
+    def _check(self, step: GivenStep) -> GivenStep:
         problem, (s, a, r, s_next) = self._problem, (step.s, step.a, step.r, step.s_next)
         here = problem.layout.show(s)
         if r is not None:

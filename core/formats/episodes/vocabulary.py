@@ -4,6 +4,7 @@ import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
 from contextlib import suppress
+from functools import cache
 
 from gridlab.core.formats.episodes.words import plain, words
 from gridlab.core.formats.notation import SITUATION, read_situation
@@ -64,6 +65,8 @@ class BoardVocabulary(Vocabulary):
         self._names: dict[str, XY] = {}
         self.met_bare_states = self.met_action_numbers = False
         """Whether something has been read that another numbering would read otherwise."""
+        # A long log says the same few words over and over.
+        self._cell, self._state = cache(self._find_cell), cache(self._find_state)
 
     def plain(self, line: str) -> str:
         def numbered(found: re.Match[str]) -> str:
@@ -78,9 +81,11 @@ class BoardVocabulary(Vocabulary):
         if set(self.words(re.sub(naming, "", line))) - {"and", "let", "."}:
             raise GridlabError("Give names to cells on a line of their own, like: B = (1,2)")
         self._names |= {name: (int(x), int(y)) for name, x, y in found}
+        self._cell.cache_clear()
+        self._state.cache_clear()
         return True
 
-    def _cell(self, word: str) -> XY | None:
+    def _find_cell(self, word: str) -> XY | None:
         if word in self._names:
             return self._names[word]
         found = re.fullmatch(r"(\d{1,9}):(\d{1,9})(?:@\d+)?|([1-9]\d{0,8}), ?([1-9]\d{0,8})", word)
@@ -98,6 +103,9 @@ class BoardVocabulary(Vocabulary):
         return bool(known) and word not in self._names
 
     def state(self, word: str, before: int | None = None) -> int:
+        return self._state(word, before and before - before % self._world.layout.size)
+
+    def _find_state(self, word: str, before: int | None) -> int:
         world, at = self._world, self._cell(word)
         self.met_bare_states |= word.isdecimal()
         if at is None and self.numbered_states and word.isdecimal():

@@ -4,6 +4,7 @@ import re
 from unicodedata import normalize
 
 from gridlab.core.formats.markup import without_markup
+from gridlab.core.formats.sheets import whole_text
 from gridlab.core.support.errors import GridlabError
 
 _BRACKETED_CELL = re.compile(r"[(\[] *(\d++)(?: *+[,;] *+| ++)(\d++) *+[)\]]")
@@ -16,6 +17,9 @@ _WORD_OR_SIGN = (
 _REWARD_BEFORE_ACTION = re.compile(
     r"(\d+:\d+)[ →]++((?:[-+] *)?\d*\.?\d+)[ /→]+(up|right|down|left)(?=[ →]+\d+:)"
 )
+COMMENT = re.compile(r"#(?!N/A|[A-Z/0]+[!?]).*")
+"""A spreadsheet's error, such as `#REF!`, is none."""
+_PLAIN_SIGNS = str.maketrans("−–‐‒⁄′’‘“”", "----/'''\"\"", "\ufeff")
 _JOINED_BY_NORMALISING = r"[\d)][²³¹⁰-⁹]|\d[¼-¾⅐-⅞]"
 _COMMA_INSIDE = r"[-+]?\d+, ?\d+(?![\d.])"
 
@@ -25,8 +29,7 @@ def plain(line: str) -> str:
     line = without_markup(line)
     if doubtful := re.search(_JOINED_BY_NORMALISING, line):
         raise GridlabError(f"Write the number with {doubtful[0]} in plain digits.")
-    line = normalize("NFKC", line).partition("#")[0].lower()
-    line = line.translate(str.maketrans("−–‐‒⁄′’‘“”", "----/'''\"\"", "\ufeff"))
+    line = COMMENT.sub("", normalize("NFKC", line)).lower().translate(_PLAIN_SIGNS)
     line = re.sub(r"(?<=\)) *-+ *([a-z]+) *-+>? *(?=\()", r" \1 ", line)  # (1,1) --up--> (1,2)
     line = re.sub(r"-+>|=>|[⇝⟶↝]", "→", re.sub(r"— *(?=\.?\d)", "-", line))
     line = re.sub(r"(?<=[\d)]) +\. *$", "", line)  # the full stop of a sentence
@@ -54,4 +57,6 @@ def words(line: str, cells: bool) -> list[str]:
         joined = rf"(?<=\"){_COMMA_INSIDE}(?=\")"
     else:
         joined = rf"(?!\d\d, ){_COMMA_INSIDE}(?!:)"
-    return re.findall(f"{joined}|{_WORD_OR_SIGN}", line)
+    found = re.findall(f"{joined}|{_WORD_OR_SIGN}", line)
+    # No line begins with a reward, so this is a row of an array that holds only floats.
+    return [*map(whole_text, found)] if re.match(r"\d+\.0+(?!\d)", line) else found

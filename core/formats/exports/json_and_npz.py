@@ -36,6 +36,8 @@ def _run_fields(result: Result, recipe: Recipe) -> dict[str, Any]:
         names: tuple[str, ...] = ("episodes", "cuts", "steps", "score", "conclusion", "notice")
         names += ("returns", "undiscounted_returns", "lengths")
         fields |= {name: getattr(result, name) for name in names}
+    if result.weights:
+        fields["weights"] = result.weights
     followed = result.whole_policy().arrows
     return fields | {"mixed": bool((followed & (followed - 1)).any())}
 

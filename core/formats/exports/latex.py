@@ -7,16 +7,9 @@ import unicodedata
 from pathlib import Path
 
 from gridlab.core.formats.display.description import describe_world, further_rules, value_titles
-from gridlab.core.formats.display.text import (
-    CHANCES,
-    action_rows,
-    number_cells,
-    state_rows,
-    with_axes,
-)
+from gridlab.core.formats.display.text import action_tables, number_cells, state_rows, with_axes
 from gridlab.core.formats.exports.recipe import Recipe
-from gridlab.core.formats.notation import arrow_cells
-from gridlab.core.mdp.policy import arrows_of
+from gridlab.core.formats.notation import arrow_cells, shown_arrows, situation_note
 from gridlab.core.mdp.problem import Problem
 from gridlab.core.mdp.results import Result
 from gridlab.core.support.arrays import parts
@@ -24,6 +17,7 @@ from gridlab.core.support.errors import GridlabError
 from gridlab.core.world.world import World
 
 MAX_SIDE = 64
+"""Its square is the most states that are set: a hundred pages or so."""
 
 # What fits on a page of the article class.
 _LINE_POINTS, _FULL_ROWS, _SMALL_ROWS, _ROWS_A_TABLE = 330, 18, 26, 24
@@ -73,19 +67,23 @@ def check_latex_size(world: Problem) -> None:
 
 
 def write_latex(result: Result, recipe: Recipe, path: Path) -> None:
-    world, values = result.world, result.by_state
+    world = result.world
     check_latex_size(world)
     title = _escaped(describe_world(world) + f"; {result.method}" * (result.method != "auto"))
     lines = [f"% Recipe: {json.dumps(recipe.as_dict())}", r"\begin{center}", f"{{{title}}}", ""]
-    utilities, q = value_titles(result)
-    when = ", as an episode begins" * (len(values.policy) > world.layout.size)
-    if isinstance(world, World):
-        rules = rf"\smallskip{{\small {_escaped('. '.join(further_rules(world)))}}}"
-        lines += [_caption(utilities + when), "", *_board(result), "", rules]
-    else:
-        lines += _listing(utilities, state_rows(result, world.layout.size))
-    lines += _listing(q + when, action_rows(result, values.q))
-    lines += _listing(CHANCES + when, action_rows(result, values.chances))
+    utilities, notes = value_titles(result)[0], further_rules(world)
+    situations = world.mdp.n_states // world.layout.size
+    if world.mdp.n_states > MAX_SIDE**2:
+        notes.append(f"Left out: {situations - 1:,} later situations, which CSV would have")
+        situations = 1
+    lines += [rf"\smallskip{{\small {_escaped('. '.join(notes))}}}"]
+    for n in range(situations):
+        if isinstance(world, World):
+            lines += ["", _caption(utilities + situation_note(world, n)), "", *_board(result, n)]
+        else:
+            lines += _listing(utilities, state_rows(result, world.layout.size))
+        for caption, table in action_tables(result, n).items():
+            lines += _listing(caption, table)
     path.write_text("\n".join([*lines, r"\end{center}", ""]), "utf-8", newline="\n")
 
 
@@ -93,16 +91,15 @@ def _caption(text: str) -> str:
     return rf"\medskip\textbf{{{_escaped(text)}}}\nopagebreak"
 
 
-def _board(result: Result) -> list[str]:
+def _board(result: Result, situation: int) -> list[str]:
     """One that is too large for a page is set small, and cut into parts that fit."""
-    world = result.world
-    numbers = number_cells(world, result.utilities)
+    world, utilities = result.world, result.snapshot(situation).utilities
+    numbers = number_cells(world, utilities)
     small = world.width * (5 * _longest(numbers) + 16) > _LINE_POINTS or world.height > _FULL_ROWS
     if small and _small_columns(numbers) < world.width:
-        numbers = number_cells(world, result.utilities, 2)
+        numbers = number_cells(world, utilities, 2)
     columns = _small_columns(numbers) if small else world.width
-    likeliest = arrows_of(result.policy, len(world.actions))
-    arrows = arrow_cells(world, result.arrows if result.chances is None else likeliest)
+    arrows = arrow_cells(world, shown_arrows(result, situation))
     cells = [list(map(_cell, *row)) for row in zip(arrows, numbers, strict=True)]
     *rows, axis = with_axes(cells)
     lines = [r"\begingroup" + r"\scriptsize\tabcolsep=1.5pt \fboxsep=0.5pt" * small]
@@ -144,8 +141,6 @@ def _cell(arrows: str, utility: str) -> str:
 
 def _listing(caption: str, table: list[list[str]]) -> list[str]:
     """In parts, since a tabular cannot break across pages. Each has the first column."""
-    if not table:
-        return []
     (name, *titles), *rows = table
     lines = ["", _caption(caption)]
     for columns in parts(len(titles), _COLUMNS_A_TABLE):

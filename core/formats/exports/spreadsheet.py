@@ -16,7 +16,7 @@ from gridlab.core.formats.notation import (
     named_arrows,
     situation_text,
 )
-from gridlab.core.formats.sheets import MINUS_INFINITY, quoted, sheet_cell, sheet_encoding
+from gridlab.core.formats.sheets import MINUS_INFINITY, csv_cell, sheet_encoding
 from gridlab.core.mdp.policy import Arrows
 from gridlab.core.mdp.problem import Problem
 from gridlab.core.mdp.results import Result
@@ -36,14 +36,14 @@ def write_csv(result: Result, recipe: Recipe, path: Path) -> None:
     titles, numbers = ["action", "also_tied", "utility"], [values.utilities[:, None]]
     for letter, by_action in (("q", values.q), ("p", values.chances)):
         if by_action is not None:
-            titles += [quoted(f"{letter}_{action}") for action in action_columns(problem)]
+            titles += [csv_cell(f"{letter}_{action}") for action in action_columns(problem)]
             numbers.append(in_columns(problem, by_action))
     names, encoding = "state", "utf-8"
     if isinstance(problem, World):
         names = f"x,y,{'situation,' * (problem.layout.situations.count > 1)}cell"
     else:
         encoding = sheet_encoding("".join([*map(str, problem.states), *problem.layout.actions]))
-    last = quoted(json.dumps(recipe.as_dict()))
+    last = csv_cell(json.dumps(recipe.as_dict()))
     with path.open("w", encoding=encoding, newline="\n") as file:
         file.write(",".join([names, *titles, "recipe\n"]))
         for part in parts(len(followed), _ROWS_AT_ONCE):
@@ -62,17 +62,17 @@ def write_csv(result: Result, recipe: Recipe, path: Path) -> None:
 
 def _actions(problem: Problem, states: Ints, arrows: Arrows) -> list[str]:
     words = action_words(problem, states, arrows)
-    return words if isinstance(problem, World) else [quoted(sheet_cell(word)) for word in words]
+    return words if isinstance(problem, World) else [*map(csv_cell, words)]
 
 
 def _names(problem: Problem, states: Ints) -> Iterator[str]:
     if not isinstance(problem, World):
-        return (quoted(sheet_cell(problem.layout.show(s))) for s in states.tolist())
+        return map(csv_cell, map(problem.layout.show, states.tolist()))
     situations, cells = np.divmod(states, problem.layout.size)
     rows, columns = np.divmod(cells, problem.width)
     told = {0: ""}
     if problem.layout.situations.count > 1:
-        told = {n: quoted(situation_text(problem, n)) + "," for n in set(situations.tolist())}
+        told = {n: csv_cell(situation_text(problem, n)) + "," for n in set(situations.tolist())}
     places = columns + 1, problem.height - rows, situations, problem.kinds.ravel()[cells]
     return (
         f"{x},{y},{told[n]}{KIND_NAMES[kind]}"

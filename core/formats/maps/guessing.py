@@ -42,6 +42,16 @@ _WALLS_IF_ALONE = ("x", "*", "none", "null", "nan")
 
 VOCABULARY = frozenset({*_PLAIN, *_LIKELY})
 
+# The legend that a handout prints beside its map, such as `S = start, # = wall`.
+_ENTRY = r"""["'`]?(?P<sign>[^\s"'`])["'`]?(?: *[=:] *| +(?:-|–|is|are|means) +)"""
+_MEANING = r"(?P<meaning>(?!true|false)[A-Za-z]{2}[^=:\n]*?|an? [^=:\n]*?)"
+_ENTRIES = re.compile(rf"{_ENTRY}{_MEANING}(?=[,;] *\S+(?: *[=:]| +is )|\)? *$)")
+_BEGINNING = re.compile(
+    rf"(?i:^ *(?:(?:legend|key|where)\b:? *|[-*•] |\()?| \()(?={_ENTRY}{_MEANING}(?:[,;]|$))", re.M
+)
+_LONGEST = 100_000
+"""A text with more characters was made by a program, and is not searched."""
+
 
 def is_coded(grid: SignGrid) -> bool:
     """Whether the numbers are all single digits with no floor beside them, and so may be names."""
@@ -134,3 +144,17 @@ def _blanks(grid: SignGrid, guesses: dict[str, Guess]) -> dict[str, Guess]:
             plain = False
         found[sign] = Guess("wall" if floor and not wall else "floor", plain)
     return found
+
+
+def split_legend(text: str) -> tuple[str, dict[str, str]]:
+    """The text without its legend, and what the legend says of each sign."""
+    if len(text) > _LONGEST:
+        return text, {}
+    lines = text.split("\n")
+    legend: dict[str, str] = {}
+    for n, line in enumerate(lines):
+        if len(line) < 500 and (found := _BEGINNING.search(line)):
+            entries = {e["sign"]: e["meaning"] for e in _ENTRIES.finditer(line, found.end())}
+            legend |= entries
+            lines[n] = line[: found.start()].rstrip() if entries else line
+    return "\n".join(lines), legend

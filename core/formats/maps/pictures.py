@@ -37,11 +37,11 @@ def split_picture(data: bytes) -> SignGrid:
     pixels = _pixels(data)
     if pixels.max() == 1:  # an array of 0 and 1, saved as it was
         pixels = pixels * np.uint8(255)
-    low, high = pixels.min(axis=2), pixels.max(axis=2)
+    low, high = pixels.min(axis=0), pixels.max(axis=0)
     middle = low // 2 + high // 2
-    bright = (pixels > middle[..., None]) @ np.array([4, 2, 1], np.uint8)
+    red, green, blue = (pixels > middle).view(np.uint8)
     tinted = high - low >= _TINT
-    colours = np.where(tinted, bright, np.uint8(_LIGHT) * (middle > 127))
+    colours = np.where(tinted, 4 * red + 2 * green + blue, np.uint8(_LIGHT) * (middle > 127))
     # Not yet among the colours, since the blurred edge between two squares is grey too.
     greys = ~tinted & (middle > 85) & (middle < 171)
     centres = np.ix_(*_centres(colours, blurred=bool(greys.any())))
@@ -52,6 +52,7 @@ def split_picture(data: bytes) -> SignGrid:
 
 
 def _pixels(data: bytes) -> NDArray[np.uint8]:
+    """(3, height, width): red, green and blue."""
     from PIL import Image  # slow to import, and most worlds are text
 
     too_large = GridlabError("The picture has more than 4096×4096 pixels. Make it smaller.")
@@ -60,7 +61,7 @@ def _pixels(data: bytes) -> NDArray[np.uint8]:
             if image.width * image.height > MAX_PIXELS:
                 raise too_large
             paper = Image.new("RGBA", image.size, "white")
-            return np.asarray(Image.alpha_composite(paper, image.convert("RGBA")))[..., :3]
+            return np.array(Image.alpha_composite(paper, image.convert("RGBA")).split()[:3])
     except (GridlabError, Image.DecompressionBombError):
         raise too_large from None
     except (OSError, ValueError, SyntaxError):

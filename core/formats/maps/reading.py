@@ -82,20 +82,25 @@ class SignedMap:
 class UnclearMap(GridlabError):
     """A map with signs whose meaning is not plain. Pass `signs` to `load` or `parse`."""
 
-    def __init__(self, found: SignedMap, guesses: dict[str, str], why: str = "") -> None:
+    def __init__(
+        self, found: SignedMap, guesses: dict[str, str], why: str, as_drawn: World | None = None
+    ) -> None:
         self.map, self.why = found, why
         self.guesses = guesses
         """The likeliest kind for each sign in doubt. It can be passed as `signs`."""
-        self.as_drawn: World | None = None
+        self.as_drawn = as_drawn
         """The world, if its signs are plain and the only trouble is its number of states."""
         shown = dict(list(guesses.items())[:MOST_ASKED])
         names = ", ".join(f"{sign!r:.20}" for sign in shown) + " …" * (len(guesses) > len(shown))
-        options = [word for s, kind in shown.items() for word in ("--sign", f"{s:.20}={kind}")]
-        super().__init__(
-            f"{why} Say what these signs of the map stand for: {names}. A guess, to check: "
-            f"{shell_command(options)} (in Python, signs={{sign: kind}}). "
-            f"The kinds are {', '.join(KINDS)}; goal:10 sets a reward.".lstrip()
+        words = [word for s, kind in shown.items() for word in ("--sign", f"{s:.20}={kind}")]
+        options = f"{shell_command(words)} (in Python, signs={{sign: kind}})"
+        advice = (
+            f"Say what these signs of the map stand for: {names}. A guess, to check: {options}. "
+            f"The kinds are {', '.join(KINDS)}; goal:10 sets a reward."
         )
+        if as_drawn is not None:
+            advice = f"To open it with {names} as floor, add {options}. Then give it a --goal X,Y."
+        super().__init__(f"{why} {advice}".lstrip())
 
 
 def read_map(
@@ -113,10 +118,9 @@ def read_map(
         return UnclearMap(found, doubts, _GAP * grid.has_gap()) if doubts else world
     overruled = found.overruled | dict.fromkeys(floors, Guess("floor"))
     states = world.layout.situations.show_states(world.layout.open_cells)
-    why = f"As drawn, it has {states} states, which is past the limit."
-    unclear = UnclearMap(replace(found, overruled=overruled), doubts | floors, why)
-    unclear.as_drawn = None if doubts else world
-    return unclear
+    why = f"Coins and ghosts multiply the states: as drawn it has {states}, past the limit."
+    smaller = replace(found, overruled=overruled)
+    return UnclearMap(smaller, doubts | floors, why, None if doubts else world)
 
 
 def _to_fit_the_limit(

@@ -1,26 +1,18 @@
 """Reading the values that a method starts from: from an export, or from a grid of numbers."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import numpy as np
 
 from gridlab.core.formats.exports.json_and_npz import EVERY
-from gridlab.core.formats.notation import from_columns
-from gridlab.core.formats.policies.boards import words_in
-from gridlab.core.formats.policies.fields import action_values, in_own_order, state_values
-from gridlab.core.formats.policies.sources import (
-    Sheet,
-    by_action_columns,
-    numbers_in,
-    opened,
-    state_count,
-    state_rows,
-)
+from gridlab.core.formats.policies.boards import action_values, in_own_order, state_values, words_in
+from gridlab.core.formats.policies.sources import Sheet, number_or_nan, opened
 from gridlab.core.mdp.initial import InitialValues, initial_action_values
 from gridlab.core.mdp.problem import Problem, checked_problem
+from gridlab.core.support.arrays import Floats
 from gridlab.core.support.errors import GridlabError
-from gridlab.core.support.files import PathLike, located
+from gridlab.core.support.files import PathLike
 
 
 def read_values(path: PathLike, world: Problem) -> InitialValues:
@@ -28,13 +20,13 @@ def read_values(path: PathLike, world: Problem) -> InitialValues:
     problem = checked_problem(world)
     with opened(path, problem, "utility") as content:
         if isinstance(content, Sheet):
-            utilities, q = _from_sheet(content, problem)
+            utilities = _numbers(content.words, lambda s: f"line {content.lines[s]}")
+            q = content.by_action
         elif isinstance(content, dict):
             utilities, q = _from_fields(content, problem)
         else:
             words = words_in(content, problem, "Utilities", ())
-            signs = ("#", "C", "X", "–", "None", "null")
-            utilities, q = np.array(numbers_in([w * (w not in signs) for w in words])), None
+            utilities, q = _numbers(words, problem.layout.show), None
         if len(utilities) == problem.layout.size:
             arrange = problem.layout.arrange
             utilities, q = arrange(utilities), None if q is None else arrange(q)
@@ -43,15 +35,14 @@ def read_values(path: PathLike, world: Problem) -> InitialValues:
         return values
 
 
-def _from_sheet(sheet: Sheet, problem: Problem) -> tuple[Any, Any]:
-    titles = by_action_columns(sheet.header, "q", problem)
-    values = np.full((state_count(sheet, problem), 1 + len(titles)), np.nan)
-    for line, s, cells in state_rows(sheet, problem, "utility", *titles):
-        with located(f"line {line}"):
-            if not np.isnan(values[s, 0]):
-                raise GridlabError(f"{problem.layout.show(s)} already has a value. Keep one row.")
-            values[s] = numbers_in(cells)
-    return values[:, 0], from_columns(problem, values[:, 1:]) if titles else None
+def _numbers(words: list[str], place: Callable[[int], str]) -> Floats:
+    numbers = np.empty(len(words))
+    try:
+        for s, word in enumerate(words):
+            numbers[s] = number_or_nan(word)
+    except GridlabError as error:
+        raise GridlabError(f"{place(s)}: {error}") from None
+    return numbers
 
 
 def _from_fields(fields: Mapping[str, Any], problem: Problem) -> tuple[Any, Any]:

@@ -13,25 +13,20 @@ from gridlab.core.formats.display.text import CHANCES, POLICY
 from gridlab.core.formats.exports.json_and_npz import EVERY, Order
 from gridlab.core.formats.maps.grid import Row
 from gridlab.core.formats.markup import without_markup
-from gridlab.core.formats.notation import from_columns
 from gridlab.core.formats.numbering import checked_numbering, is_like_a_lake, unclear_numbering
 from gridlab.core.formats.policies.actions import NO_ACTION, arrows_from
-from gridlab.core.formats.policies.boards import fitted, words_in
-from gridlab.core.formats.policies.fields import action_values, in_own_order, listed
-from gridlab.core.formats.policies.sources import (
-    ANOTHER_WORLD,
-    Sheet,
-    by_action_columns,
-    numbers_in,
-    opened,
-    state_count,
-    state_rows,
+from gridlab.core.formats.policies.boards import (
+    action_values,
+    fitted,
+    in_own_order,
+    listed,
+    words_in,
 )
+from gridlab.core.formats.policies.sources import ANOTHER_WORLD, Sheet, opened
 from gridlab.core.mdp.policy import Policy, checked_policy, pack_arrows, unpack_arrows
 from gridlab.core.mdp.problem import Problem, checked_problem
 from gridlab.core.support.arrays import Floats
 from gridlab.core.support.errors import GridlabError
-from gridlab.core.support.files import located
 from gridlab.core.world.world import World
 
 _COMPASS = ("north", "east", "south", "west")
@@ -71,21 +66,9 @@ def _checked(flat: Policy, problem: Problem) -> Policy:
 
 
 def _from_sheet(sheet: Sheet, problem: Problem, order: Order) -> Policy:
-    count, titles = state_count(sheet, problem), by_action_columns(sheet.header, "p", problem)
-    words, lines, chances = [""] * count, [0] * count, np.zeros((count, len(titles)))
-    for line, s, (word, *shares) in state_rows(sheet, problem, "action", *titles):
-        if s >= count:
-            raise GridlabError(f"line {line}: Add a column for the situation, or leave it out.")
-        if lines[s] and words[s].lower() != word.lower():
-            here = problem.layout.show(s)
-            raise GridlabError(f"line {line}: {here} already has another action. Keep one row.")
-        words[s], lines[s] = word, line
-        if shares:
-            with located(f"line {line}"):
-                chances[s] = numbers_in(shares)
-    assumed = "x" in sheet.header.columns and not is_like_a_lake(problem)
-    arrows = arrows_from(words, problem, order, assumed, lambda s: f"line {lines[s]}")
-    return _distribution(arrows, from_columns(problem, chances)) if titles else Policy(arrows)
+    assumed = sheet.has_cells and not is_like_a_lake(problem)
+    arrows = arrows_from(sheet.words, problem, order, assumed, lambda s: f"line {sheet.lines[s]}")
+    return Policy(arrows) if sheet.by_action is None else _distribution(arrows, sheet.by_action)
 
 
 def _distribution(likeliest: Any, chances: Floats) -> Policy:
@@ -103,17 +86,9 @@ def _distribution(likeliest: Any, chances: Floats) -> Policy:
 def _from_text(text: str, problem: Problem, order: Order) -> Policy:
     if re.search(rf"^{CHANCES}", text, re.M):
         raise GridlabError("Text has a policy's chances only roughly. Export it as CSV or JSON.")
-    try:
-        rows = json.loads(text)
-    except (ValueError, RecursionError):
-        rows = None
-    if isinstance(rows, list):
-        return _from_fields({"policy": rows}, problem, order)
-    if listing := re.search(r"^state +action +utility\n((?:.+\n?)*)", text, re.M):
-        cells = (re.split(" {2,}", row) for row in listing[1].splitlines())
-        return _from_fields(
-            {"policy": {row[0]: row[1] for row in cells if row[1:]}}, problem, order
-        )
+    with suppress(json.JSONDecodeError, RecursionError):
+        if isinstance(rows := json.loads(text, parse_int=str), list):
+            return _from_fields({"policy": rows}, problem, order)
     if re.search(r"^\W*x\W+y\W+[^\W\d]", text, re.M | re.I):
         raise GridlabError("No line names the columns x, y and action, which CSV needs.")
     pair = _CELL_AND_ACTION if isinstance(problem, World) else _STATE_AND_ACTION

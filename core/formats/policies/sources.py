@@ -4,27 +4,28 @@ import ast
 import json
 import re
 import zipfile
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from functools import cache, lru_cache, partial
 from itertools import chain, islice
+from sys import intern
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from gridlab.core.formats.markup import without_markup
-from gridlab.core.formats.notation import action_columns, read_situation
+from gridlab.core.formats.notation import action_columns, from_columns, read_situation
 from gridlab.core.formats.sheets import (
     STEP_TITLES,
     TITLE_LINES,
     Header,
-    column_named,
     find_header,
     records,
     sheet_number,
     sheet_text,
 )
 from gridlab.core.mdp.problem import Problem
+from gridlab.core.support.arrays import Floats, Ints
 from gridlab.core.support.errors import GridlabError
 from gridlab.core.support.files import MEGABYTE, PathLike, located, open_text
 from gridlab.core.support.numbers import checked_integer, parse_number
@@ -36,6 +37,7 @@ BASE_BYTES, BYTES_A_VALUE = 64 * MEGABYTE, 50
 
 ANOTHER_WORLD = "Is the file for another world? Open that world, or export it again."
 
+_NO_VALUE = frozenset({"", "#", "C", "X", "–", "None", "null"})
 _TITLES = {
     "x": "x",
     "y": "y",
@@ -47,18 +49,24 @@ _TITLES = {
 
 
 class Sheet(NamedTuple):
-    header: Header
-    lines: Iterable[str]
-    """Those below the header."""
+    """What the rows of a CSV file have for each state, or for each cell if none has a situation."""
+
+    words: list[str]
+    lines: Ints
+    """0 where there is no row."""
+    by_action: Floats | None
+    has_cells: bool
+    """Whether it goes by x and y."""
 
 
 @contextmanager
 def opened(
     path: PathLike, problem: Problem, column: str, unwanted: Collection[str] = ()
 ) -> Iterator[dict[str, Any] | Sheet | str]:
-    """The fields of JSON or NPZ; CSV that has `column` for each state; or else the text.
+    """The fields of JSON, NPZ or a table's text; the `column` of CSV; or else the text.
 
-    A large export is mostly numbers, so `unwanted` fields are never held.
+    `column` is "action" or "utility". A large export is mostly numbers, so `unwanted` fields are
+    never held.
     """
     limit = BASE_BYTES + BYTES_A_VALUE * problem.mdp.n_states * max(4, problem.mdp.n_actions)
     with located(path), open_text(path, limit) as file:
@@ -71,9 +79,10 @@ def opened(
         if re.search(r'^[ \t]*+\{\s*["\'(}\d]', "".join(head), re.M):
             yield _fields(_without(unwanted, chain(head, rest)))
         elif header := find_header(head, _TITLES, *needs, delimiters=",;\t|"):
-            yield Sheet(header, chain(head[header.line :], rest))
+            yield _sheet(header, chain(head[header.line :], rest), problem, column)
         else:
-            yield "".join(chain(head, rest))
+            text = "".join(chain(head, rest))
+            yield _listing(text) or text
 
 
 def _arrays(file: Any, limit: int, unwanted: Collection[str]) -> dict[str, Any]:
@@ -121,40 +130,51 @@ def _python_dict(text: str) -> dict[str, Any]:
     return {}
 
 
-def by_action_columns(header: Header, letter: str, problem: Problem) -> list[str]:
-    """The titles of the columns such as `q_up`, if there is one for every action."""
-    titles = [f"{letter}_{action}" for action in action_columns(problem)]
-    found = [header.place(title) is not None for title in titles]
-    if any(found) and not all(found):
-        raise GridlabError(f"There is no column {titles[found.index(False)]}. {ANOTHER_WORLD}")
-    return titles if all(found) else []
+def _listing(text: str) -> dict[str, Any]:
+    """Of a table's states, as `value_lines` sets them."""
+    found = re.search(r"^\s*state +action +utility\s*\n((?:.*\S.*\n?)*)", text, re.M)
+    rows = [re.split(" {2,}", row.strip()) for row in (found[1] if found else "").splitlines()]
+    columns = {"policy": 1, "utilities": -1} if found else {}
+    return {name: {row[0]: row[n] for row in rows if row[1:]} for name, n in columns.items()}
 
 
-def state_count(sheet: Sheet, problem: Problem) -> int:
-    """Without situations, the rows are for the board, whatever is on it."""
-    return problem.mdp.n_states if "situation" in sheet.header.columns else problem.layout.size
-
-
-def state_rows(
-    sheet: Sheet, problem: Problem, *wanted: str
-) -> Iterator[tuple[int, int, list[str]]]:
-    """The line, the state and the `wanted` columns of each row."""
-    first = cache(partial(_first_state, problem))
-    names = ("x", "y", "situation", "state")
-    on_board = isinstance(problem, World) and {"x", "y"} <= set(sheet.header.columns)
-    shape = problem.layout.shape
-    for line, (x, y, situation, state, *cells) in records(
-        sheet.lines, sheet.header, *names, *wanted
-    ):
+def _sheet(header: Header, below: Iterable[str], problem: Problem, column: str) -> Sheet:
+    titles = [f"{'p' if column == 'action' else 'q'}_{a}" for a in action_columns(problem)]
+    missing = [title for title in titles if header.place(title) is None]
+    if 0 < len(missing) < len(titles):
+        raise GridlabError(f"There is no column {missing[0]}. {ANOTHER_WORLD}")
+    titles *= not missing
+    layout, first = problem.layout, cache(partial(_first_state, problem))
+    count = problem.mdp.n_states if "situation" in header.columns else layout.size
+    words, lines, numbers = (
+        [""] * count,
+        np.zeros(count, int),
+        np.full((count, len(titles)), np.nan),
+    )
+    has_cells = isinstance(problem, World) and {"x", "y"} <= set(header.columns)
+    for line, row in records(below, header, "x", "y", "situation", "state", column, *titles):
+        x, y, situation, state, word, *cells = row
         try:
-            s = _place(x, y, *shape) if on_board else state_named(problem, sheet_text(state))
-            yield line, s + first(situation) if situation else s, cells
+            if not (x or y or state):
+                if word:
+                    raise GridlabError(f"It names no {layout.noun}.")
+                continue
+            s = (
+                _place(x, y, *layout.shape)
+                if has_cells
+                else state_named(problem, sheet_text(state))
+            )
+            s += first(situation) if situation else 0
+            if s >= count:
+                raise GridlabError("Add a column for the situation, or leave it out.")
+            if lines[s] and words[s].lower() != word.lower():
+                raise GridlabError(f"{layout.show(s)} already has another {column}. Keep one row.")
+            words[s], lines[s] = intern(word), line
+            if cells:
+                numbers[s] = [*map(number_or_nan, cells)]
         except GridlabError as error:
-            repeated = column_named(x or state, _TITLES) in names
-            if (x or y or state) and not repeated:
-                raise GridlabError(f"line {line}: {error}") from None
-            if not repeated and cells[0]:
-                raise GridlabError(f"line {line}: It names no {problem.layout.noun}.") from None
+            raise GridlabError(f"line {line}: {error}") from None
+    return Sheet(words, lines, from_columns(problem, numbers) if titles else None, has_cells)
 
 
 def _first_state(world: Problem, situation: str) -> int:
@@ -196,6 +216,5 @@ def state_named(problem: Problem, name: str) -> int:
     return _place(found[1], found[2], *problem.shape) + _first_state(problem, found[3] or "")
 
 
-def numbers_in(cells: Sequence[str]) -> list[float]:
-    """nan for an empty one."""
-    return [sheet_number(cell) if cell else np.nan for cell in cells]
+def number_or_nan(cell: str) -> float:
+    return np.nan if cell in _NO_VALUE else sheet_number(cell)

@@ -2,14 +2,15 @@
 
 import io
 import re
-from collections.abc import Hashable, Iterable, Sequence
-from functools import lru_cache
-from itertools import chain
+from array import array
+from functools import cache
+from typing import Any
 from unicodedata import normalize
+
+import numpy as np
 
 from gridlab.core.formats.sheets import (
     STEP_TITLES,
-    column_named,
     find_header,
     flag,
     records,
@@ -18,7 +19,9 @@ from gridlab.core.formats.sheets import (
     whole_text,
 )
 from gridlab.core.mdp.table import ENDS, OutcomeError, Table
+from gridlab.core.support.arrays import Floats, Ints
 from gridlab.core.support.errors import GridlabError
+from gridlab.core.support.settings import Settings
 
 COLUMNS = ("s", "a", "s_next", "p", "r")
 
@@ -33,9 +36,6 @@ _DISCOUNT = re.compile(
 )
 _HEAD = 20_000
 """So many characters hold any title and the header."""
-
-_Row = tuple[int, str, str, str, float, float, bool]
-"""Its line, the five columns, and whether it ends the episode."""
 
 
 def is_table(text: str) -> bool:
@@ -53,7 +53,12 @@ def read_table(text: str, name: str) -> Table:
             "If these are episodes to learn from, give them with a world, as in --given."
         )
     title = "\n".join(text[:_HEAD].split("\n")[: header.line - 1])
-    rows, starts, discounts = [], {}, {*map(sheet_number, _DISCOUNT.findall(title))}
+    starts, discounts = {}, {*map(sheet_number, _DISCOUNT.findall(title))}
+    states: dict[str, int] = {}
+    actions: dict[str, int] = {}
+    state = cache(lambda cell: states.setdefault(_name(cell), len(states)))
+    action = cache(lambda cell: actions.setdefault(_name(cell), len(actions)))
+    rows = array("d")
     for line, cells in records(lines, header, *COLUMNS, "start", "discount", "ended"):
         s, a, s_next, p, r, start, discount, ended = cells
         try:
@@ -62,65 +67,49 @@ def read_table(text: str, name: str) -> Table:
             if discount:
                 discounts.add(sheet_number(discount))
             if (a + s_next + p + r).strip("-–—"):  # else it only names a state, as for a terminal
-                step = _name(s), _name(a), _name(s_next), sheet_number(p), sheet_number(r)
-                rows.append((line, *step, bool(ended) and flag(ended)))
+                step = [state(s), action(a), state(s_next), sheet_number(p), sheet_number(r)]
+                rows.fromlist([line, bool(ended) and flag(ended), *step])
         except GridlabError as error:
-            if tuple(column_named(cell, _TITLES) for cell in cells[:5]) == COLUMNS:
-                continue  # the header again
             empty = [column for column, cell in zip(COLUMNS, cells, strict=False) if not cell]
             fault = f"Its {empty[0]} is empty. Fill in every column." if empty else error
             raise GridlabError(f"line {line}: {fault}") from None
-    if len(discounts) > 1:
-        raise GridlabError("The table has several discounts. Give it in one row.")
-    settings: dict[str, object] = {"name": name, "discount": min(discounts, default=Table.discount)}
-    if starts:
-        settings["starts"] = starts
-    return _table(rows, settings)
-
-
-def _table(rows: list[_Row], settings: dict[str, object]) -> Table:
     if not rows:
         raise GridlabError("The table has no rows below its header.")
-    lines, s, a, s_next, p, r, endings = zip(*rows, strict=True)
-    states, actions = _numbered(chain(s, s_next)), _numbered(a)
-    _check_spelling(lines, s, s_next)
-    places = (
-        [states[name] for name in s],
-        [actions[name] for name in a],
-        [ENDS if ended else states[name] for name, ended in zip(s_next, endings, strict=True)],
-    )
+    if len(discounts) > 1:
+        raise GridlabError("The table has several discounts. Give it in one row.")
+    settings = {"name": name, "discount": min(discounts, default=Table.discount)}
+    columns = np.frombuffer(rows).reshape(-1, 7).T
+    return _table([*states], [*actions], columns, settings | ({"starts": starts} if starts else {}))
+
+
+def _table(states: list[str], actions: list[str], columns: Floats, settings: Settings) -> Table:
+    lines, ended, s, a, s_next = columns[:5].astype(np.int64)
+    _check_spelling(states, lines, s, s_next)
+    state_names, place = _ordered(states, np.append(s, s_next))
+    action_names, number = _ordered(actions, a)
+    outcomes = place[s], number[a], np.where(ended, ENDS, place[s_next]), *columns[5:]
     try:
-        return Table.from_outcomes(_values(states), _values(actions), *places, p, r, **settings)
+        return Table.from_outcomes(state_names, action_names, *outcomes, **settings)
     except OutcomeError as error:
         raise GridlabError(f"line {lines[error.index]}: {error}") from None
 
 
-def _check_spelling(lines: Sequence[int], s: Sequence[str], s_next: Sequence[str]) -> None:
+def _check_spelling(states: list[str], lines: Ints, s: Ints, s_next: Ints) -> None:
     """A name that is only left or only entered, and is nearly another, is a slip of the pen."""
-    left, entered = set(s), set(s_next)
-    known = {_blurred(name): name for name in left & entered}
-    for name in (
-        name for name in dict.fromkeys(chain(s, s_next)) if (name in left) != (name in entered)
-    ):
-        if (twin := known.setdefault(_blurred(name), name)) != name:
-            line = lines[(s if name in left else s_next).index(name)]
-            fault = "is never reached" if name in left else "has no rows, and so ends the episode"
+    left, entered = (np.bincount(column, minlength=len(states)) > 0 for column in (s, s_next))
+    known = {_blurred(states[n]): states[n] for n in np.flatnonzero(left & entered)}
+    for n in [*np.flatnonzero(~entered), *np.flatnonzero(~left)]:
+        if (twin := known.setdefault(_blurred(states[n]), states[n])) != states[n]:
+            fault = "is never reached" if left[n] else "has no rows, and so ends the episode"
             raise GridlabError(
-                f"line {line}: {name!r:.40} {fault}. If it is {twin!r:.40}, spell it so. "
-                "If not, give it another name."
+                f"line {lines[np.argmax((s == n) | (s_next == n))]}: {states[n]!r:.40} {fault}. "
+                f"If it is {twin!r:.40}, spell it so. If not, give it another name."
             )
 
 
 def _name(cell: str) -> str:
-    if cell.isascii() and cell.isalnum():
-        return cell
     if not cell:
         raise GridlabError("A name is missing.")
-    return _tidy_name(cell)
-
-
-@lru_cache(maxsize=1 << 16)
-def _tidy_name(cell: str) -> str:
     return whole_text(normalize("NFC", sheet_text(cell)))
 
 
@@ -128,17 +117,9 @@ def _blurred(name: str) -> str:
     return "".join(normalize("NFKC", name).casefold().split()).rstrip(".")
 
 
-def _are_whole(names: Iterable[str]) -> bool:
-    return all(re.fullmatch(r"0|-?[1-9][0-9]{0,17}", name) for name in names)
-
-
-def _numbered(names: Iterable[str]) -> dict[str, int]:
-    """In the order of their first rows, or of their size if all are whole numbers."""
-    distinct = list(dict.fromkeys(names))
-    if _are_whole(distinct):
-        distinct.sort(key=int)
-    return {name: n for n, name in enumerate(distinct)}
-
-
-def _values(names: dict[str, int]) -> list[Hashable]:
-    return [*map(int, names)] if _are_whole(names) else [*names]
+def _ordered(names: list[str], uses: Ints) -> tuple[list[Any], Ints]:
+    """By first use, or by size if all are whole numbers; and the place that each has then."""
+    whole = all(re.fullmatch(r"0|-?[1-9][0-9]{0,17}", name) for name in names)
+    values = [*map(int, names)] if whole else names
+    order = np.argsort(values if whole else np.unique(uses, return_index=True)[1])
+    return [values[n] for n in order], np.argsort(order)

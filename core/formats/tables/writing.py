@@ -1,15 +1,13 @@
 """Any problem as a CSV table that reads back with the same values."""
 
-import csv
-import io
+from collections.abc import Iterable
 from functools import cache
-from itertools import count
+from itertools import chain, count
 
 import numpy as np
 
-from gridlab.core.formats.sheets import sheet_cell
+from gridlab.core.formats.sheets import csv_cell, spelt
 from gridlab.core.formats.tables.outcomes import step_outcomes
-from gridlab.core.formats.tables.reading import COLUMNS
 from gridlab.core.mdp.problem import Problem
 from gridlab.core.mdp.table import Table
 from gridlab.core.mdp.tables import action_counts
@@ -27,26 +25,24 @@ def table_text(problem: Problem) -> str:
     counts = counts[acting]
     states = np.repeat(acting, counts)
     actions = np.arange(len(states)) - np.repeat(np.cumsum(counts) - counts, counts)
-    source, *outcomes = step_outcomes(mdp, states, actions)
-    taken = set(map(str, problem.states)) if isinstance(problem, Table) else set()
-    endings = (f"end{n or ''}" for n in count())
-    end = next(name for name in endings if name not in {other.lower() for other in taken})
-    name = cache(lambda s: sheet_cell(layout.show(s)) if s < mdp.n_states else end)
-    names = cache(lambda s: [*map(sheet_cell, layout.action_names(s))])
-    number = cache(sheet_cell)
-    extras: dict[str, dict[int, float]] = {}
-    if len(mdp.starts) > 1:
-        weights = mdp.start_chances / mdp.start_chances.max()
-        extras["start"] = dict(zip(mdp.starts.tolist(), weights.tolist(), strict=True))
-    if problem.discount != Table.discount:
-        extras["discount"] = {int(mdp.starts[0]): problem.discount}
-    text = io.StringIO()
-    writer = csv.writer(text, lineterminator="\n")
-    writer.writerow([*COLUMNS, *extras])
-    columns = (column.tolist() for column in (states[source], actions[source], *outcomes))
-    for s, a, s_next, p, r in zip(*columns, strict=True):
-        more = (number(values.pop(s)) if s in values else "" for values in extras.values())
+    source, s_next, p, r = step_outcomes(mdp, states, actions)
+    taken = {str(name).lower() for name in problem.states} if isinstance(problem, Table) else ()
+    end = next(name for n in count() if (name := f"end{n or ''}") not in taken)
+    state = cache(lambda s: csv_cell(layout.show(s)) if s < mdp.n_states else end)
+    words = [*chain.from_iterable(map(layout.action_names, acting.tolist()))]
+    columns: dict[str, Iterable[str]] = {
+        "s": spelt(states[source], state),
+        "a": np.array([*map(cache(csv_cell), words)], object)[source],
+        "s_next": spelt(s_next, state),
         # Sums of chances leave a last digit that means nothing, as in 0.30000000000000004.
-        chance = number(float(f"{p:.15g}"))
-        writer.writerow([name(s), names(s)[a], name(s_next), chance, number(r), *more])
-    return text.getvalue()
+        "p": spelt(p, lambda chance: csv_cell(float(f"{chance:.15g}"))),
+        "r": spelt(r, csv_cell),
+    }
+    if len(mdp.starts) > 1:
+        weights = np.full(mdp.n_states, np.nan)
+        weights[mdp.starts] = mdp.start_chances / mdp.start_chances.max()
+        is_first = np.diff(states[source], prepend=-1) != 0
+        columns["start"] = spelt(np.where(is_first, weights[states[source]], np.nan), csv_cell)
+    if problem.discount != Table.discount:
+        columns["discount"] = [csv_cell(problem.discount), *[""] * (len(p) - 1)]
+    return "\n".join([",".join(columns), *map(",".join, zip(*columns.values(), strict=True)), ""])

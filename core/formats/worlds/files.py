@@ -7,9 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from gridlab.core.formats.maps.grid import sign_grid
-from gridlab.core.formats.maps.guessing import VOCABULARY
+from gridlab.core.formats.maps.guessing import VOCABULARY, split_legend
 from gridlab.core.formats.maps.kinds import Signs
-from gridlab.core.formats.maps.legend import split_legend
 from gridlab.core.formats.maps.pictures import is_picture, split_picture
 from gridlab.core.formats.maps.reading import UnclearMap, read_map
 from gridlab.core.formats.maps.splitting import split_rows
@@ -27,20 +26,6 @@ from gridlab.core.support.errors import GridlabError, unknown
 from gridlab.core.support.files import MEGABYTE, PathLike, atomic_write, located, read_text
 from gridlab.core.support.shell import shell_command
 from gridlab.core.world.world import World
-
-__all__ = [
-    "BUILTIN_NAMES",
-    "MAX_FILE_BYTES",
-    "SUFFIXES",
-    "grid_only",
-    "load",
-    "parse",
-    "problem_text",
-    "save",
-    "try_load",
-    "try_parse",
-    "world_text",
-]
 
 BUILTIN_NAMES = (*builtin_names(), *BUILTIN_TABLES)
 MAX_FILE_BYTES = 64 * MEGABYTE

@@ -47,6 +47,7 @@ FORMS = {
     "s, a, r with a header": "state;action;reward\n1,1;up;-0,04\n1,2;right;-0,5\n4,3;exit;1",
     "s, a, r on one line": "[((1,1), 'up', -.04), ((1,2), 'right', -.5), ((4,3), None, 1)]",
     "state numbers": "numbering: states\n8, 0, -0.04, 4\n4, 1, -0.5, 3\n3, exit, 1, end",
+    "floats": "numbering: states\n8.0 0.0 -0.04 4.0\n4.0 1.0 -0.5 3.0\n3.0 exit 1.0 end",
     "keywords in any order": "r=-.04, next_state=(1,2), action=up, state=(1,1)\n"
     "a: right, s': (4,3), s: (1,2), r: -.5\n(4,3) exit 1",
     "JSON": json.dumps(
@@ -260,6 +261,8 @@ def test_an_episode_that_stops_short_is_cut(text):
         ("(1,1), up, -0.04, (1,2)\n(1,2), jump, 0, (1,3)", "Line 2.*'jump' is not an action"),
         ("(1,1), up, nan, (1,2)", "needs s, a, r and s′"),
         ("(1,1), up, (0.04), (1,2)", "could be negative"),
+        ("11,,0,12", "second part is empty"),
+        ("(1,1), up, #DIV/0!, (1,2)", "Line 1"),
         ("(1,1), up, -0.04", "has no s′"),
         ("(0,0), up, 0, (0,1)", "off the 4×3 grid"),
         ("(1,2), right, 0, (2,2)", r"\(2,2\) is a wall"),

@@ -143,6 +143,17 @@ def test_a_name_stays_text_in_latex(tmp_path):
     assert r"\$x\textasciicircum{}2\$ 50\% \textbackslash{}input\{x\}" in title
 
 
+def test_latex_has_every_situation_or_says_how_many_it_leaves_out(tmp_path):
+    def written(row):
+        world = sketch(row, {"c": gridlab.Cell(coin=5)}, noise=0, discount=1, living_reward=-1)
+        gridlab.export_policy(gridlab.solve(world), tmp_path / "p.tex")
+        return (tmp_path / "p.tex").read_text("utf-8")
+
+    before, after = written("Sc+").split("Utilities {[}took (2,1)]")
+    assert "4.000" in before and "4.000" not in after and "Q-values {[}took (2,1)]" in after
+    assert "Left out: 511 later situations" in written("Sccccccccc+")
+
+
 @pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex")
 @pytest.mark.parametrize("name", ["4x3", "cliff", "expedition", "windy-king", "dungeon", "gambler"])
 def test_latex_compiles_and_fits_the_page(tmp_path, name):

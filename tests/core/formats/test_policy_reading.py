@@ -76,8 +76,11 @@ def test_any_policy_and_values_survive_export_and_import(folder, kind, problem, 
     np.testing.assert_array_equal(again.arrows, policy.arrows)
     if policy.chances is not None:
         np.testing.assert_allclose(again.chances, policy.chances)
-    if kind != "txt":
-        values = read_values(folder / f"any.{kind}", problem)
+    values = read_values(folder / f"any.{kind}", problem)
+    if kind == "txt":
+        read, states = values.utilities.ravel(), np.flatnonzero(all_arrows(problem.mdp))
+        np.testing.assert_allclose(read[states], result.by_state.utilities[states], atol=5e-4)
+    else:
         np.testing.assert_array_equal(values.utilities.ravel(), result.by_state.utilities)
         np.testing.assert_array_equal(values.q.ravel(), result.by_state.q.ravel())
 
@@ -176,6 +179,14 @@ HABITS = {
 @pytest.mark.parametrize("kind", ["csv", "json"])
 def test_a_file_reads_the_same_however_it_was_saved(folder, samples, kind, habit):
     assert read(folder, HABITS[habit](samples[kind])) == BEST
+
+
+@pytest.mark.parametrize("habit", ["crlf", "indented", "trailing spaces"])
+def test_a_tables_text_reads_the_same_however_it_was_saved(folder, habit):
+    car = gridlab.load("racing-car")
+    gridlab.export_policy(gridlab.solve(car), folder / "car.txt")
+    assert read(folder, HABITS[habit]((folder / "car.txt").read_text("utf-8")), car) == [2, 1, 0]
+    assert read_values(folder / "mine.dat", car).utilities.tolist() == [3.5, 2.5, 0]
 
 
 @pytest.mark.parametrize("indent", [None, 2, 4])
