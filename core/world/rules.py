@@ -126,7 +126,7 @@ def reach(terrain: Terrain, tile: int) -> tuple[int, int, int, int]:
     """How many cells up, right, down and left can matter to a step from a tile.
 
     Cells with the same tiles so far around them are taken to have the same steps, unless one of
-    those `is_unique`. A new rule that looks further, or at where a cell is, must say so here.
+    those `is_unique` or `is_varied`. A new rule that looks at anything else must say so here.
     """
     up = right = down = left = 0
     extra = terrain.extra[tile]
@@ -141,6 +141,13 @@ def is_unique(terrain: Terrain, tile: int, underfoot: bool) -> bool:
     """Whether what a tile does depends on which cell it is on."""
     is_portal = underfoot and terrain.kind[tile] == PORTAL
     return bool(is_portal or terrain.extras.has_coin[terrain.extra[tile]])
+
+
+@helper
+def is_varied(terrain: Terrain, tile: int) -> bool:
+    """Whether what a tile does depends on the situation."""
+    extras, extra = terrain.extras, terrain.extra[tile]
+    return bool(terrain.kind[tile] == CLIFF or extras.door[extra] or extras.key[extra])
 
 
 @kernel

@@ -19,6 +19,7 @@ from gridlab.core.world.rules import (
     WAYS,
     is_open,
     is_unique,
+    is_varied,
     pay,
     reach,
     slip,
@@ -85,7 +86,7 @@ def tabulate(terrain: Terrain, situations: Situations, starts: NDArray[np.int32]
     if restarts:
         builder.fill(_restart_nodes, situations.count, cells, nodes)
     # A key and a pattern for each slot: few enough to stay in the processor's cache.
-    known = np.empty((min(1 << max(cells.bit_length() - 1, 4), 1 << 15), 2), np.int64)
+    known = np.full((min(1 << max(n.bit_length() - 1, 4), 1 << 15), 2), _UNIQUE)
     builder.fill(_states, situations.count * height, terrain, ghosts, nodes, known)
     return Mdp(
         gamma=1.0,
@@ -137,12 +138,13 @@ def _meet(ghosts: Ghosts, situation: int, cell: int) -> tuple[bool, float]:
 def _columns_near_ghosts(
     ghosts: Ghosts, situation: int, row: int, width: int, reach: int
 ) -> tuple[int, int]:
-    """A span of a row that holds all its cells within `reach` of a ghost."""
+    """A span of a row that holds all its cells within `reach` straight moves of a ghost."""
     first, last = width, -1
     for i in range(len(ghosts.reward)):
         ghost_row, column = divmod(ghosts.cell[i, _place(ghosts, i, situation)], width)
-        if abs(ghost_row - row) <= reach:
-            first, last = min(first, column - reach), max(last, column + reach)
+        spare = reach - abs(ghost_row - row)
+        if spare >= 0:
+            first, last = min(first, column - spare), max(last, column + spare)
     return first, last
 
 
@@ -160,13 +162,12 @@ def _states(
     height, width = terrain.tiles.shape
     few_tiles = len(terrain.kind) <= _OFF_GRID
     relevant = _SQUARE if terrain.diagonals else _CROSS
+    varied = nodes.n_states > terrain.tiles.size
     pattern[nodes.n_states] = end_pattern(draft, ENDED)
     for line in range(done, nodes.n_states // width):
         situation, row = divmod(line, height)
-        if row == 0:
-            known[:, 0] = _UNIQUE
         # A ghost can land on the robot if it is one step from where the robot's step leads.
-        first, last = _columns_near_ghosts(ghosts, situation, row, width, 2)
+        first, last = _columns_near_ghosts(ghosts, situation, row, width, 2 + terrain.diagonals)
         first, last = (first, last) if few_tiles else (0, width)
         around = (_SQUARE ^ _COLUMN) | _column_of_tiles(terrain, row, 0)
         for column in range(width):
@@ -175,7 +176,7 @@ def _states(
             key, s = around & relevant, np.uint64(line * width + column)
             slot, is_near = _slot(known, key), first <= column <= last
             if known[slot, 0] != key or is_near:
-                wide_key, is_local = _surroundings(terrain, row, column)
+                wide_key, is_local = _surroundings(terrain, row, column, situation + varied)
                 if wide_key == _UNIQUE or is_near or not is_local:
                     key = _UNIQUE if len(ghosts.reward) else wide_key
                     slot = _slot(known, key)
@@ -195,19 +196,24 @@ def _slot(known: Ints, key: int) -> np.uint64:
 
 
 @helper
-def _surroundings(terrain: Terrain, row: int, column: int) -> tuple[int, bool]:
-    """A negative 62-bit hash of all the tiles within a step's reach, and whether that is 3×3."""
+def _surroundings(terrain: Terrain, row: int, column: int, board: int) -> tuple[int, bool]:
+    """A negative 62-bit hash of all that a step depends on, and whether that is just 3×3 tiles.
+
+    `board` stands for the situation, and is 0 if there is only one.
+    """
     height, width = terrain.tiles.shape
     up, right, down, left = reach(terrain, tile_at(terrain, row, column))
-    digest, unique = np.uint64(tile_at(terrain, row, column)), False
+    digest, unique, varies = np.uint64(tile_at(terrain, row, column)), False, False
     for r in range(row - up, row + down + 1):
         for c in range(column - left, column + right + 1):
             digest = (digest ^ digest >> np.uint64(29)) * _GOLDEN + _GOLDEN
             if 0 <= r < height and 0 <= c < width:
                 digest ^= np.uint64(tile_at(terrain, r, c)) + np.uint64(1)
                 unique |= is_unique(terrain, tile_at(terrain, r, c), r == row and c == column)
+                varies |= board > 0 and is_varied(terrain, tile_at(terrain, r, c))
+    digest = (digest ^ digest >> np.uint64(29)) * _GOLDEN + np.uint64(varies * board)
     key = -2 - int(np.int64(digest * _GOLDEN >> np.uint64(2)))
-    return _UNIQUE if unique else key, up + right + down + left == 4
+    return _UNIQUE if unique else key, up + right + down + left == 4 and not varies
 
 
 @helper
