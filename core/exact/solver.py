@@ -14,6 +14,7 @@ from gridlab.core.exact.general.gains import Fates, all_finite, find_fates, find
 from gridlab.core.exact.general.moves import MdpGraph, map_moves
 from gridlab.core.exact.general.policy_sweeps import PolicySweeps, mixes_quickly
 from gridlab.core.exact.grid.repair import repair
+from gridlab.core.exact.grid.situation_sweeps import SituationSweeps, has_runs
 from gridlab.core.exact.grid.sweeps import tile_sweeps
 from gridlab.core.exact.sweeps.base import STEP, Sweeps
 from gridlab.core.exact.sweeps.converge import FEW, converge, patience
@@ -32,9 +33,11 @@ _GUESS = 600
 def sweeps_for(task: Task, rules: SweepRules) -> Sweeps:
     if task.mdp.n_states <= FEW:
         return BlockSweeps(task, rules)
-    return tile_sweeps(task, rules) or (PolicySweeps if mixes_quickly(task) else BlockSweeps)(
-        task, rules
-    )
+    if has_runs(task):
+        return SituationSweeps(task, rules)
+    if mixes_quickly(task.mdp):
+        return PolicySweeps(task, rules)
+    return tile_sweeps(task, rules) or BlockSweeps(task, rules)
 
 
 class Solver:

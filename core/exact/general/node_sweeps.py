@@ -67,6 +67,8 @@ class SweptNodes(NamedTuple):
     """By row of the MDP."""
     tries: Floats
     """By row: the discounted number of steps that it takes to get out of the node."""
+    size: Floats
+    """By pattern: the largest absolute reward of a step."""
 
 
 class NodeSweeps(Sweeps):
@@ -75,7 +77,8 @@ class NodeSweeps(Sweeps):
         self.mdp = mdp = task.posed
         n, rows, count = len(mdp.pattern), len(mdp.first_outcome) - 1, len(blocks)
         blocks, length = np.array(blocks, np.int32, order="C"), np.zeros(count, np.int32)
-        self.nodes = SweptNodes(np.zeros(n), blocks, length, np.zeros(rows), np.full(rows, np.inf))
+        by_row = np.zeros(rows), np.full(rows, np.inf)
+        self.nodes = SweptNodes(np.zeros(n), blocks, length, *by_row, np.zeros(len(mdp.role)))
         super().__init__(task, rules, self.nodes.u, np.zeros((FACTS, count)))
         total = np.diff(mdp.first_outcome[mdp.first_row]).take(mdp.pattern).sum()
         self.between_pauses = int(2 * SLICE * count // (total + n)) + 1
@@ -84,8 +87,9 @@ class NodeSweeps(Sweeps):
         self.draws = max(most_draws(mdp), 1)
 
     def lay_out(self) -> Work[None]:
+        highest = np.full(len(self.mdp.role), np.inf)
         for part in parts(self.count, self.between_pauses):
-            _lay_out(self.mdp, self.nodes, self.rules, self.facts, part.start, part.stop)
+            _lay_out(self.mdp, self.nodes, self.rules, self.facts, highest, part.start, part.stop)
             yield "laying out the states"
 
     def fix(self, nodes: Mask, utility: float) -> None:
@@ -95,8 +99,12 @@ class NodeSweeps(Sweeps):
     def by_node(self) -> Floats:
         return self.u
 
+    def _slots(self, blocks: Ints) -> tuple[Floats, Ints]:
+        nodes = self.nodes.blocks[blocks]
+        return self.u, nodes[np.arange(nodes.shape[1]) < self.nodes.length[blocks, None]]
+
     def _measure(self, blocks: Ints, findings: Floats) -> None:
-        _measure(self.mdp, self.nodes, self.rules, self.threshold, self.facts, blocks, findings)
+        _measure(self.mdp, self.nodes, self.rules, self.threshold, blocks, findings)
 
     def read(self, states: Ints | None) -> StateValues:
         mdp, policy = self.task.mdp, self.task.policy
@@ -115,40 +123,62 @@ def rows_of(mdp: Mdp, s: int) -> range:
 
 @kernel
 def _lay_out(
-    mdp: Mdp, nodes: SweptNodes, rules: SweepRules, facts: Floats, begin: int, end: int
+    mdp: Mdp,
+    nodes: SweptNodes,
+    rules: SweepRules,
+    facts: Floats,
+    highest: Floats,
+    begin: int,
+    end: int,
 ) -> None:
-    """Give nodes their first utilities, keep those that are swept, and note what steps pay."""
+    """Give nodes their first utilities, keep those that are swept, and note what steps pay.
+
+    A pattern is looked at again only while its `highest` reward may be news.
+    """
+    step, last_step, exit_, size = LOST, 0.0, 0.0, 0.0
     for block in range(begin, end):
-        step, last_step, exit_, size = LOST, 0.0, 0.0, 0.0
         for number in nodes.blocks[block]:
             s = int(number) + (number >= mdp.n_states)
             if not 0 <= s < len(nodes.u):
                 continue
-            role = mdp.role[mdp.pattern[s]]
-            gamma = 1.0 if role == CHANCE else rules.gamma
-            for row in rows_of(mdp, s):
-                reward = leaves = 0.0
-                for k in outcomes(mdp, row):
-                    to, pay = successor(mdp, s, k), mdp.mean_reward[k]
-                    reward, leaves = (
-                        reward + mdp.chance[k] * pay,
-                        leaves + mdp.chance[k] * (to != s),
-                    )
-                    if role == CHOOSES:
-                        size, last_step = max(size, abs(pay)), max(last_step, pay)
-                        if pay > step and mdp.role[mdp.pattern[to]] in (CHOOSES, CHANCE):
-                            step = pay
-                # Nodes that share a pattern can differ in this. Too few only slows the sweeps.
-                nodes.tries[row] = min(nodes.tries[row], 1 / (1.0 - gamma + NEVER + gamma * leaves))
-                nodes.reward[row] = reward
-            if role == EXITS:
+            p = np.uint64(mdp.pattern[np.uint64(s)])
+            if highest[p] > step:
+                step, most, highest[p] = _weigh(mdp, nodes, rules, s, step)
+                size, last_step = max(size, nodes.size[p]), max(last_step, most)
+            if mdp.role[p] == EXITS:
                 nodes.u[s] = nodes.reward[row_of(mdp, s, 0)]
                 exit_ = max(exit_, nodes.u[s])
-            elif role in (CHOOSES, CHANCE):
+            elif mdp.role[p] in (CHOOSES, CHANCE):
                 nodes.u[s], nodes.blocks[block, nodes.length[block]] = rules.start, s
                 nodes.length[block] += 1
         facts[STEP, block], facts[LAST_STEP, block] = step, last_step
         facts[EXIT, block], facts[SIZE, block] = exit_, size
+
+
+@helper
+def _weigh(
+    mdp: Mdp, nodes: SweptNodes, rules: SweepRules, s: int, step: float
+) -> tuple[float, float, float]:
+    """Fill in a node's pattern and rows, and raise `step` to the most paid by one that goes on.
+
+    Also return the most paid by any, and that again if the pattern's other nodes are just alike.
+    """
+    p, most, size, alike = np.uint64(mdp.pattern[np.uint64(s)]), LOST, 0.0, True
+    gamma = 1.0 if mdp.role[p] == CHANCE else rules.gamma
+    for row in rows_of(mdp, s):
+        reward = leaves = 0.0
+        for k in outcomes(mdp, row):
+            to, pay = successor(mdp, s, k), mdp.mean_reward[k]
+            reward, leaves = reward + mdp.chance[k] * pay, leaves + mdp.chance[k] * (to != s)
+            if mdp.role[p] == CHOOSES:
+                size, most, alike = max(size, abs(pay)), max(most, pay), alike & mdp.relative[k]
+                if pay > step and mdp.role[mdp.pattern[to]] in (CHOOSES, CHANCE):
+                    step = pay
+        # Nodes that share a pattern can differ in this. Too few only slows the sweeps.
+        nodes.tries[row] = min(nodes.tries[row], 1 / (1.0 - gamma + NEVER + gamma * leaves))
+        nodes.reward[row] = reward
+    nodes.size[p] = size
+    return step, most, most if alike else np.inf
 
 
 @kernel
@@ -191,7 +221,6 @@ def _measure(
     nodes: SweptNodes,
     rules: SweepRules,
     threshold: float,
-    facts: Floats,
     numbers: Ints,
     findings: Floats,
 ) -> None:
@@ -203,10 +232,11 @@ def _measure(
         for s in nodes.blocks[block, : nodes.length[block]]:
             here, is_state, high, low, torn = u[s], s < mdp.n_states, LOST, LOST, False
             gamma, base, highest, nearest = 1.0, 0.0, LOST, np.inf
+            paid = nodes.size[np.uint64(mdp.pattern[s])]
             if is_state:
                 gamma, base = rules.gamma, rules.bonus - (1.0 - rules.gamma) * here
             for row in rows_of(mdp, s):
-                gain, size = base + nodes.reward[row], abs(base) + is_state * facts[SIZE, block]
+                gain, size = base + nodes.reward[row], abs(base) + paid
                 for k in outcomes(mdp, row):
                     there = u[np.uint64(successor(mdp, s, k))]
                     step = gamma * mdp.chance[k] * (there - here)
@@ -250,9 +280,10 @@ def _read(
         utilities[i] = np.nan if role == ABSENT else u[s] + 0.0 if u[s] > rules.floor else on_floor
         count = action_count(mdp, s) if role == CHOOSES else 0
         for a in range(count):
-            gain = rules.gamma * _drift(mdp, u, s, row_of(mdp, s, a)) - (1.0 - rules.gamma) * u[s]
+            gain = (rules.gamma - 1.0) * u[s]
             for k in outcomes(mdp, row_of(mdp, s, a)):
-                gain += mdp.chance[k] * mdp.mean_reward[k]
+                there = u[np.uint64(successor(mdp, s, k))]
+                gain += mdp.chance[k] * (mdp.mean_reward[k] + rules.gamma * (there - u[s]))
             q[i, a], best = gain, max(best, gain)
         bar = best - resolution(rules, tie, u[s], TIE) if best > RISKS_LOSS else -np.inf
         for a in range(q.shape[1]):

@@ -90,6 +90,12 @@ class TileSweeps(Sweeps):
     def _relax(self, budget: int) -> int:
         return relax(self.tiles, self.rules, self.queue, self.threshold, budget)
 
+    def _slots(self, blocks: Ints) -> tuple[Floats, Ints]:
+        down, across = np.divmod(blocks, self.tiles.across)
+        corners = (2 * ROWS * down + 2) * self.tiles.half + across * simd.LANES
+        within = np.arange(STRIPS)[:, None] * self.tiles.half + np.arange(simd.LANES)
+        return self.u, (corners[:, None] + within.ravel()).ravel()
+
     def _catch_up(self) -> bool:
         news = self.falls.move(self.rules, self.threshold)
         if news is not None:

@@ -6,8 +6,17 @@ from typing import NamedTuple
 
 import numpy as np
 
+from gridlab.core.exact.sweeps.extrapolation import LOOKS, extrapolate
 from gridlab.core.exact.sweeps.horizon import Horizon
-from gridlab.core.exact.sweeps.queue import empty_queue, is_empty, wake, wake_all
+from gridlab.core.exact.sweeps.queue import (
+    TURNS,
+    empty_queue,
+    is_empty,
+    is_serving_evenly,
+    serve_evenly,
+    wake,
+    wake_all,
+)
 from gridlab.core.exact.sweeps.rules import SweepRules
 from gridlab.core.exact.sweeps.stages import find_stages
 from gridlab.core.exact.task import Task
@@ -21,6 +30,12 @@ STEP, LAST_STEP, EXIT, SIZE, FACTS = range(5)
 absolute reward of a step."""
 RISE, FALL, LEAST, GAVE_UP, TORN, LAG, LEVEL = range(7)
 """The fields of `Residuals`, for kernels."""
+_FIRST_TRY, _REST = 100, 32
+"""Sweeps of everything before extrapolation is tried, and of the waiting blocks between tries."""
+_SAME_BLOCKS = 0.8
+"""Unless this share of the waiting blocks waited last time too, the news is still travelling."""
+_SLOWER = 200
+"""After each so many sweeps of everything, looks are further apart: brief changes must die down."""
 
 
 class Residuals(NamedTuple):
@@ -71,6 +86,7 @@ class Sweeps(ABC):
         self.trap: int | None = None
         """A state with no way out, if searches of the graph found any."""
         self._findings = np.empty((len(Residuals._fields), self.count))
+        self._next_try, self._waited = _FIRST_TRY * self.count, np.ones(self.count, bool)
 
     @abstractmethod
     def lay_out(self) -> Work[None]:
@@ -93,6 +109,10 @@ class Sweeps(ABC):
         A subclass has either this or a `settle` of its own.
         """
         raise NotImplementedError
+
+    @abstractmethod
+    def _slots(self, blocks: Ints) -> tuple[Floats, Ints]:
+        """The array that `_relax` works on, and where the utilities of `blocks` are in it."""
 
     @abstractmethod
     def _measure(self, blocks: Ints, findings: Floats) -> None:
@@ -138,9 +158,34 @@ class Sweeps(ABC):
         while self.spent < limit:
             if is_empty(self.queue) and not self._catch_up():
                 return True
-            self.spent += 1 + self._relax(math.ceil(min(self.between_pauses, limit - self.spent)))
-            yield "sweeping where utilities still change"
+            budget = min(self.between_pauses, min(limit, self._next_try) - self.spent)
+            if budget > 0:
+                self.spent += 1 + self._relax(math.ceil(budget))
+                yield "sweeping where utilities still change"
+            else:
+                yield from self._extrapolate()
         return False
+
+    def _extrapolate(self) -> Work[None]:
+        waited, self._waited = self._waited, self.queue.is_listed.copy()
+        blocks, is_free = np.flatnonzero(self._waited), self.task.policy is None
+        # Without a discount, a robot that may linger gives up a false hope only step by step.
+        most = 100 * self.horizon().cost if is_free and self.rules.gamma == 1 else math.inf
+        if most and np.count_nonzero(waited[blocks]) > _SAME_BLOCKS * len(blocks):
+            (u, slots), rounds = self._slots(blocks), 1 + self.spent // (_SLOWER * self.count)
+            looks = np.empty((LOOKS, len(slots)))
+            for look in looks:
+                for _ in range(rounds):
+                    yield from self._sweep_evenly(blocks)
+                u.take(slots, out=look, mode="clip")
+            extrapolate(u, slots, looks, self.rules, TURNS * rounds, most)
+        self._next_try = self.spent + _REST * (len(blocks) + 8)
+
+    def _sweep_evenly(self, blocks: Ints) -> Work[None]:
+        serve_evenly(self.queue, blocks)
+        while is_serving_evenly(self.queue):
+            self.spent += self._relax(self.between_pauses)
+            yield "sweeping where utilities still change"
 
     def residuals(self) -> Work[Residuals]:
         stale = np.flatnonzero(self.queue.stale)

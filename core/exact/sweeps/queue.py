@@ -21,6 +21,8 @@ from gridlab.core.support.kernels import helper
 
 VISIT = 2
 """The most sweeps in one visit."""
+TURNS = 4
+"""The visits that each block gets from `serve_evenly`. A power of two."""
 _DEPTH = 6
 """The most means of means. Like the numbers beside it, it was found by timing many worlds."""
 _STEPS_A_BIT = 1.2
@@ -54,7 +56,7 @@ def empty_queue(count: int) -> Queue:
         np.ones(count, bool),
         np.zeros(count, bool),
         np.empty(count, np.int64),
-        np.empty(1 << count.bit_length(), np.int64),
+        np.empty(TURNS << count.bit_length(), np.int64),
         np.zeros(7, np.int64),
         np.zeros(2),
         np.ones(count, bool),
@@ -102,10 +104,26 @@ def wake(queue: Queue, blocks: Ints | slice, news: float) -> None:
     queue.counts[_VISITS_LEFT] = queue.counts[_VISITS] = 0
 
 
+def serve_evenly(queue: Queue, blocks: Ints) -> None:
+    """Visit just these next, whatever their news, and then stop once."""
+    visits = TURNS * len(blocks)
+    queue.ring[:visits].reshape(TURNS, -1)[:] = blocks
+    queue.counts[_HEAD], queue.counts[_TAIL], queue.counts[_VISITS_LEFT] = 0, visits, visits
+    queue.bar[0] = np.inf
+
+
+@helper
+def is_serving_evenly(queue: Queue) -> bool:
+    return bool(queue.bar[0] == np.inf)
+
+
 @helper
 def has_next(queue: Queue, by_news: bool) -> bool:
     """Whether any block has news. Unless they go `by_news`, every round serves them all."""
     if queue.counts[_HEAD] == queue.counts[_TAIL] or not queue.counts[_VISITS_LEFT]:
+        if is_serving_evenly(queue):
+            queue.bar[0] = 0.0
+            return False
         by_news &= (
             queue.counts[_VISITS] < _BY_NEWS * len(queue.news)
             or queue.counts[_ROUND] % (_DEPTH + 1) > 0

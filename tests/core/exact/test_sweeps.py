@@ -1,4 +1,4 @@
-"""The three kinds of sweeps, each held to the oracle or to the others."""
+"""The four kinds of sweeps, each held to the oracle or to the others."""
 
 import random
 from dataclasses import replace
@@ -16,6 +16,7 @@ from gridlab import Cell, Policy, Table, World
 from gridlab.core.exact import solver
 from gridlab.core.exact.general.blocks import BlockSweeps
 from gridlab.core.exact.general.policy_sweeps import PolicySweeps
+from gridlab.core.exact.grid.situation_sweeps import SituationSweeps
 from gridlab.core.exact.grid.sweeps import TileSweeps, tile_sweeps
 from gridlab.core.exact.sweeps.rules import rules_for
 from gridlab.core.exact.task import Task
@@ -26,6 +27,11 @@ GOAL = Cell(terminal=True, reward=10)
 
 def tiles_if_possible(task, rules):
     return tile_sweeps(task, rules) or BlockSweeps(task, rules)
+
+
+def situations_if_possible(task, rules):
+    haunted = len(task.mdp.pattern) > 2 * task.mdp.n_states and task.board
+    return (SituationSweeps if haunted else BlockSweeps)(task, rules)
 
 
 def using(sweeps):
@@ -47,7 +53,7 @@ def check_against_the_oracle(problem, rows=None):
     oracle.assert_states_close(gridlab.evaluate(problem, Policy(best.by_state.arrows)), exact, 2e-6)
 
 
-@pytest.mark.parametrize("sweeps", [tiles_if_possible, PolicySweeps])
+@pytest.mark.parametrize("sweeps", [tiles_if_possible, situations_if_possible, PolicySweeps])
 @settings(max_examples=60)
 @given(world=rich_worlds())
 def test_sweeps_meant_for_large_worlds_are_right_on_small_ones(sweeps, world):
@@ -86,6 +92,34 @@ def test_the_accelerator_agrees_with_the_general_sweeps(seed):
         oracle.assert_close(fast.by_state.q, general.by_state.q, 1e-4)
 
 
+@pytest.mark.parametrize("seed", range(24))
+def test_sweeps_over_situations_agree_with_the_general_sweeps(seed):
+    draw = random.Random(seed)
+    world = with_new_rules(landscape(seed, (4, 7) if seed % 4 == 0 else (6, 10)), draw)
+    floor = [world.xy(s) for s in np.flatnonzero(world.kinds == 0)]
+    for at in draw.sample(floor, 2 if world.tiles.size < 25 else 1):
+        world = world.paint(at, Cell(ghost=draw.choice([-5, 3])))
+    world = world.replace(actions="king") if seed % 3 == 0 else world
+    results = []
+    for sweeps in (situations_if_possible, BlockSweeps):
+        with using(sweeps):
+            results.append(gridlab.solve(world.replace(discount=min(world.discount, 0.999))))
+    fast, general = results
+    assert fast.verdict.status == general.verdict.status == "converged"
+    oracle.assert_close(fast.by_state.utilities, general.by_state.utilities, 2e-6)
+
+
+@pytest.mark.parametrize("actions", [["up", "right", "down", "left"], "king"])
+def test_a_loop_is_extrapolated_and_not_swept_to_its_end(actions):
+    """Sweeps alone close a thousandth of the gap each, and so need some ten thousand."""
+    world = World.blank(40, 40, discount=0.999, noise=0, actions=actions)
+    world = world.paint((20, 20), Cell(reward=1)).paint((21, 20), Cell(reward=3))
+    solving = solver.Solver(Task(world.mdp, None, board=world.layout.size))
+    u = complete(solving.solve()).read(None).utilities
+    assert u[world.index((20, 20))] == pytest.approx((1 + 0.999 * 3) / (1 - 0.999**2), 1e-6)
+    assert solving.sweeps.spent < 1000 * solving.sweeps.count
+
+
 FIELD = World.blank(30, 30, discount=0.99).paint((30, 30), GOAL)
 
 
@@ -97,7 +131,7 @@ FIELD = World.blank(30, 30, discount=0.99).paint((30, 30), GOAL)
         (FIELD.paint((5, 5), Cell(wind=[(0, 0), (0, 1)])), BlockSweeps),
         (FIELD.replace(actions="king"), BlockSweeps),
         (FIELD.replace(actions=["left", "right", "up", "down"]), BlockSweeps),
-        (World.blank(6, 6).paint((3, 3), Cell(ghost=1)), PolicySweeps),
+        (World.blank(6, 6).paint((3, 3), Cell(ghost=1)), SituationSweeps),
     ],
 )
 def test_the_sweeps_are_chosen_by_what_the_tables_are(world, sweeps):
