@@ -29,17 +29,6 @@ COMMANDS = (
 
 FAILED, BAD_INPUT, INTERRUPTED = 1, 2, 130
 
-_EXAMPLES = """\b
-Examples:
-  gridlab                                   open the window
-  gridlab cliff                             on a built-in world, or on a file
-  gridlab cliff --method sarsa --alpha 0.5  set up that way
-  gridlab --agent my_agent.py               with your own agent loaded
-  gridlab solve 4x3
-  gridlab learn cliff --method sarsa --episodes 500
-  gridlab solve --help
-"""
-
 
 class _Commands(click.Group):
     """Arguments that do not begin with a command are for the window."""
@@ -62,7 +51,6 @@ class _Commands(click.Group):
 @click.group(
     "gridlab",
     cls=_Commands,
-    epilog=_EXAMPLES,
     options_metavar="[WORLD] [OPTIONS]",
     subcommand_metavar="| COMMAND ...",
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
@@ -73,6 +61,16 @@ def _gridlab() -> None:
 
     With no command, opens the window, which takes the options that change a world or set up a
     method, as solve and learn list them. The commands need no display.
+
+    \b
+    Examples:
+      gridlab                                   open the window
+      gridlab cliff                             on a built-in world, or on a file
+      gridlab cliff --method sarsa --alpha 0.5  set up that way
+      gridlab --agent my_agent.py               with your own agent loaded
+      gridlab solve 4x3
+      gridlab learn cliff --method sarsa --episodes 500
+      gridlab solve --help
     """
 
 

@@ -4,6 +4,7 @@ from typing import Any
 
 import click
 
+from gridlab.app.cli.options import parsed_option
 from gridlab.app.cli.output import json_option, print_json, print_lines
 from gridlab.app.cli.progress import progress
 from gridlab.app.cli.world_options import chosen_world, world_options
@@ -12,37 +13,35 @@ from gridlab.core.formats.display.description import describe_world
 from gridlab.core.formats.notation import one_line
 from gridlab.core.mdp.spelling import arrow_words
 from gridlab.core.support.errors import unknown
-from gridlab.core.support.files import located
 from gridlab.core.support.numbers import parse_number, show_setting
 
 _RULES = {rule.replace("_", "-"): rule for rule in analysis.RANGES}
 
-_EXAMPLES = """\b
-Examples:
-  gridlab breakpoints 4x3 --to 0
-  gridlab breakpoints bridge --vary noise
-"""
 
-
-@click.command(epilog=_EXAMPLES, short_help="Find where the best policy changes.")
+@click.command(short_help="Find where the best policy changes.")
 @click.option(
     "--vary", metavar="|".join(_RULES), help="[default: living-reward; for a table, discount]"
 )
-@click.option("--from", "low", metavar="NUMBER", help="[default: -2 for the reward, otherwise 0]")
-@click.option("--to", "high", metavar="NUMBER", help="[default: 1]")
+@parsed_option(
+    "--from", read=parse_number, metavar="NUMBER", help="[default: -2 for the reward, otherwise 0]"
+)
+@parsed_option("--to", read=parse_number, metavar="NUMBER", help="[default: 1]")
 @json_option
-@world_options()
+@world_options
 def breakpoints(vary: str | None, as_json: bool, **options: Any) -> None:
-    """Find the values of one rule of WORLD at which its best policy changes."""
+    """Find the values of one rule of WORLD at which its best policy changes.
+
+    \b
+    Examples:
+      gridlab breakpoints 4x3 --to 0
+      gridlab breakpoints bridge --vary noise
+    """
     world = chosen_world(options)
     vary = vary or next(name for name, rule in _RULES.items() if rule in world.rules)
     if (rule := _RULES.get(vary.replace("_", "-"))) is None:
         raise unknown("rule to vary:", vary, _RULES)
-    low, high = analysis.RANGES[rule]
-    with located("--from"):
-        low = low if options["low"] is None else parse_number(options["low"])
-    with located("--to"):
-        high = high if options["high"] is None else parse_number(options["high"])
+    ends = zip((options["from"], options["to"]), analysis.RANGES[rule], strict=True)
+    low, high = (usual if given is None else given for given, usual in ends)
     with progress("Searching") as state:
         points = analysis.breakpoints(world, rule, low, high, state.searching)
     if as_json:
@@ -50,14 +49,8 @@ def breakpoints(vary: str | None, as_json: bool, **options: Any) -> None:
         return
     span = f"the {rule.replace('_', ' ')} rises from {show_setting(low)} to {show_setting(high)}"
     outcome = "changes at" if points else "stays the same."
-    print_lines(
-        [
-            describe_world(world),
-            "",
-            f"As {span}, the best policy {outcome}",
-            *(one_line(str(point)) for point in points),
-        ]
-    )
+    heading = f"As {span}, the best policy {outcome}"
+    print_lines([describe_world(world), "", heading, *(one_line(str(p)) for p in points)])
 
 
 def _data(point: analysis.Breakpoint) -> dict[str, object]:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import click
@@ -14,13 +15,12 @@ from gridlab.app.cli.method_options import (
     setting_options,
     settings_of,
 )
-from gridlab.app.cli.options import Options, count, time_limit_option
+from gridlab.app.cli.options import Options, count_option, time_limit_option
 from gridlab.app.cli.output import json_option, print_json
-from gridlab.app.cli.pictures import look_options, prepare_drawing, save_chart, save_picture
+from gridlab.app.cli.pictures import look_options, prepare_drawing, save_picture
 from gridlab.app.cli.progress import progress
-from gridlab.app.cli.world_options import chosen_world, read_problem, world_options
-from gridlab.app.figures.choices import check_drawable
-from gridlab.app.figures.formats import CHART_FORMATS, FIGURE_FORMATS
+from gridlab.app.cli.world_options import chosen_world, read_problem, world_options, world_words
+from gridlab.app.figures.choices import CHART_FORMATS, FIGURE_FORMATS, check_drawable
 from gridlab.core.experiment.agents import load_agents
 from gridlab.core.experiment.charts import checked_axis
 from gridlab.core.experiment.compare import carry_out
@@ -39,19 +39,8 @@ from gridlab.core.registry import LEARNERS
 from gridlab.core.support.errors import GridlabError
 from gridlab.core.support.files import located
 
-_EXAMPLES = """\b
-Examples:
-  gridlab compare cliff q-learning sarsa alpha=0.5 epsilon=0.1 --seeds 50 --plot cliff.png
-  gridlab compare dyna-maze dyna-q planning_steps=0,5,50 --episodes 50 --measure length
-  gridlab compare windy sarsa sarsa:lam=0.9:traces=replacing --board policies.pdf
-  gridlab compare random-walk passive-td policy=random alpha=0.05,0.1,0.2 --plot rms=rms.png
-  gridlab compare cliff alpha=0.2,0.4,0.6,0.8 epsilon=0.1 --against alpha --plot alpha.png
-  gridlab compare before.toml dyna-q --steps 3000 --change-at 1000 --change-to after.toml
-  gridlab compare cliff --agent submissions --time-limit 10 --export marks.csv
-"""
 
-
-@click.command(epilog=_EXAMPLES, short_help="Compare learners or settings over many seeds.")
+@click.command(short_help="Compare learners or settings over many seeds.")
 @click.option(
     "--method", multiple=True, metavar="NAMES", help=f"{', '.join(LEARNERS)}. Repeatable."
 )
@@ -62,10 +51,10 @@ Examples:
     help="Add your own agent, or each in a folder. Repeatable.",
 )
 @time_limit_option
-@click.option("--seeds", metavar="N", help=f"Runs of each, from --seed on. [default: {SEEDS}]")
-@click.option("--episodes", metavar="N", help=f"In each run. [default: {EPISODES}]")
-@click.option("--steps", metavar="N", help="In place of --episodes. Plots are then against steps.")
-@click.option("--change-at", metavar="STEP", help="Change the world after this step.")
+@count_option("--seeds", 1, f"Runs of each, from --seed on. [default: {SEEDS}]")
+@count_option("--episodes", 1, f"In each run. [default: {EPISODES}]")
+@count_option("--steps", 1, "In place of --episodes. Plots are then against steps.")
+@count_option("--change-at", 1, "Change the world after this step.", "STEP")
 @click.option("--change-to", metavar="WORLD", help="What it changes to.")
 @click.option(
     "--measure",
@@ -74,14 +63,14 @@ Examples:
     help="For the table, and for a plot that names no kind. [default: return]",
 )
 @click.option("--against", metavar="SETTING", help="Put this swept setting on the x axis of plots.")
-@click.option("--early", metavar="N", help="With --against, also plot the first N episodes alone.")
+@count_option("--early", 1, "With --against, also plot the first N episodes alone.")
 @click.option("--scheduler", metavar="ADDRESS", help="Send the runs to this Dask cluster.")
 @json_option
 @wanted_option("export", (), COMPARISON_FORMATS, "the table, or every run,")
 @wanted_option("plot", MEASURES, CHART_FORMATS, "a plot or its data")
 @wanted_option("board", (), FIGURE_FORMATS, "the final policies")
-@look_options()
-@world_options()
+@look_options
+@world_options
 @click.argument("words", metavar="[METHOD]... [SETTING=VALUES]...", nargs=-1)
 @setting_options(LEARNERS.values())
 def compare(**options: Any) -> None:
@@ -89,29 +78,25 @@ def compare(**options: Any) -> None:
 
     A setting goes to every method that has it, and one with several values, such as alpha=0.1,0.5,
     is swept. METHOD:SETTING=VALUES is for one method alone. Ctrl-C keeps the finished runs.
+
+    \b
+    Examples:
+      gridlab compare cliff q-learning sarsa alpha=0.5 epsilon=0.1 --seeds 50 --plot cliff.png
+      gridlab compare dyna-maze dyna-q planning_steps=0,5,50 --episodes 50 --measure length
+      gridlab compare windy sarsa sarsa:lam=0.9:traces=replacing --board policies.pdf
+      gridlab compare random-walk passive-td policy=random alpha=0.05,0.1,0.2 --plot rms=rms.png
+      gridlab compare cliff alpha=0.2,0.4,0.6,0.8 epsilon=0.1 --against alpha --plot alpha.png
+      gridlab compare before.toml dyna-q --steps 3000 --change-at 1000 --change-to after.toml
+      gridlab compare cliff --agent submissions --time-limit 10 --export marks.csv
     """
-    plan, early = _design(options), count("early", options["early"], 1)
+    plan = _design(options)
     if options["against"]:
         with located("--against"):
             checked_axis(plan, options["against"])
-    elif early:
+    elif options["early"]:
         raise GridlabError("--early is for a plot against a setting. Add --against SETTING.")
     prepare_drawing(options)
-
-    def deliver(comparison: Comparison) -> None:
-        recipe = ComparisonRecipe(
-            comparison,
-            options["source"],
-            options["measure"],
-            options["against"],
-            early,
-            change_source=options["change_to"],
-            agents=options["agent"],
-            signs=options["signs"],
-        )
-        _deliver(recipe, options)
-
-    finished = watch(plan, deliver, options["scheduler"])
+    finished = watch(plan, partial(_deliver, options), options["scheduler"])
     if not finished.trials:
         raise GridlabError(finished.first_failure)
 
@@ -143,8 +128,7 @@ def _design(options: Options) -> Design:
     if options["board"]:
         with located("--board"):
             check_drawable(world)
-    seeds, episodes, steps = (count(n, options[n], 1) for n in ("seeds", "episodes", "steps"))
-    change = _change(options)
+    seeds, change = options["seeds"] or SEEDS, _change(options)
     with progress("Loading the agents") as state:
 
         def report(done: int, total: int) -> None:
@@ -164,12 +148,12 @@ def _design(options: Options) -> Design:
             entrants.append((method, _settings(own, world, options)))
             agents = [agent for agent in agents if agent.name != name]
     chosen, settings = [*entrants, *agents] or METHODS, _settings(shared, world, options)
-    return design(world, chosen, seeds or SEEDS, episodes, settings, steps, change)
+    return design(world, chosen, seeds, options["episodes"], settings, options["steps"], change)
 
 
 def _change(options: Options) -> tuple[int, Problem] | None:
     """The options that change the first world change the second too."""
-    step, source = count("change_at", options["change_at"], 1), options["change_to"]
+    step, source = options["change_at"], options["change_to"]
     if step is None and source is None:
         return None
     if step is None or source is None:
@@ -188,13 +172,15 @@ def _settings(assignments: list[str], world: Problem, options: Options) -> dict[
     return found
 
 
-def _deliver(recipe: ComparisonRecipe, options: Options) -> None:
-    comparison = recipe.comparison
+def _deliver(options: Options, comparison: Comparison) -> None:
+    view = options["measure"], options["against"], options["early"]
+    sources = options["change_to"], options["agent"], world_words(options)
+    recipe = ComparisonRecipe(comparison, options["source"], *view, *sources)
     for _, path in options["export"]:
         save_numbers(recipe, path)
     for measure, path in options["plot"]:
         chart = comparison.chart(measure or recipe.measure, recipe.against, recipe.early)
-        save_chart(chart, path, recipe, options)
+        save_picture(chart, path, recipe, options)
     for _, path in options["board"]:
         from gridlab.app.figures.policies import policies_figure
 

@@ -10,13 +10,13 @@ from typing import NamedTuple
 
 import click
 
-from gridlab.app.cli.options import F, Options
+from gridlab.app.cli.options import F, Options, parsed_option
 from gridlab.core.formats.exports.latex import check_latex_size
 from gridlab.core.formats.maps.reading import UnclearMap
 from gridlab.core.formats.worlds.files import MAX_FILE_BYTES, SUFFIXES, try_load
 from gridlab.core.mdp.problem import Problem
 from gridlab.core.support.errors import GridlabError, unknown
-from gridlab.core.support.files import check_writable, checked_suffix, located
+from gridlab.core.support.files import check_writable, checked_suffix
 
 
 class Wanted(NamedTuple):
@@ -39,25 +39,21 @@ def wanted_option(
 ) -> Callable[[F], F]:
     """A repeatable `--name [KIND=]FILE`, whose files are checked before any work is done."""
 
-    def read(_context: object, _option: object, texts: tuple[str, ...]) -> tuple[Wanted, ...]:
-        found = []
-        for text in texts:
-            named = re.fullmatch(r"([a-z]+)=(.*)", text) if kinds else None
-            kind, path = named.groups() if named else ("", text)
-            with located(f"--{name}"):
-                if kind and kind not in kinds:
-                    raise unknown("kind", kind, kinds)
-                checked_suffix(path, formats)
-            check_writable(path)
-            found.append(Wanted(kind, path))
-        return tuple(found)
+    def read(text: str) -> Wanted:
+        named = re.fullmatch(r"([a-z]+)=(.*)", text) if kinds else None
+        kind, path = named.groups() if named else ("", text)
+        if kind and kind not in kinds:
+            raise unknown("kind", kind, kinds)
+        checked_suffix(path, formats)
+        check_writable(path)
+        return Wanted(kind, path)
 
     choices = f" KIND is one of: {', '.join(kinds)}." if kinds else ""
-    return click.option(
+    return parsed_option(
         f"--{name}",
+        read=lambda texts: [*map(read, texts)],
         metavar="[KIND=]FILE" if kinds else "FILE",
         multiple=True,
-        callback=read,
         help=f"Save {what} as {', '.join(formats)}.{choices} Repeatable.",
     )
 
@@ -92,9 +88,14 @@ def _holds_a_problem(path: str) -> bool:
 def keep_input(read: str, options: Options) -> None:
     """A map and plain-text arrows share a suffix, as do given episodes, policies and tables."""
     for written in destinations(options):
-        with suppress(OSError):
-            if Path(read).samefile(written):
-                raise GridlabError(f"This command reads {written}. Save under another name.")
+        if same_file(read, written):
+            raise GridlabError(f"This command reads {written}. Save under another name.")
+
+
+def same_file(path: str, other: str) -> bool:
+    with suppress(OSError):
+        return Path(path).samefile(other)
+    return False
 
 
 def destinations(options: Options) -> list[str]:

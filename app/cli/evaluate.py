@@ -6,28 +6,17 @@ from typing import Any
 import click
 import numpy as np
 
-from gridlab.app.cli.method_options import chosen_method, chosen_settings, setting_options
+from gridlab.app.cli.method_options import chosen_method, setting_options
 from gridlab.app.cli.options import Options
-from gridlab.app.cli.output import (
-    chosen_situation,
-    deliver,
-    in_colour,
-    output_options,
-    print_json,
-    print_lines,
-)
-from gridlab.app.cli.pictures import Pictures, picture_options, prepare_drawing, save_picture
+from gridlab.app.cli.output import deliver, in_colour, output_options, print_json, print_lines
+from gridlab.app.cli.pictures import picture_options, prepare_drawing, save_picture
 from gridlab.app.cli.progress import progress
 from gridlab.app.cli.quality import quality_extra
-from gridlab.app.cli.world_options import WORLD_OPTIONS, chosen_world, world_options
+from gridlab.app.cli.solve import run_planner
+from gridlab.app.cli.world_options import WORLD_OPTIONS, chosen_world, world_options, world_words
 from gridlab.core.analysis.sequence import Spread, follow_actions
 from gridlab.core.formats.display.description import describe_world
-from gridlab.core.formats.display.text import (
-    NUMBERED_CELLS,
-    aligned,
-    number_cells,
-    with_axes,
-)
+from gridlab.core.formats.display.text import NUMBERED_CELLS, aligned, number_cells, with_axes
 from gridlab.core.formats.exports.recipe import Recipe
 from gridlab.core.formats.notation import one_line
 from gridlab.core.formats.worlds.files import grid_only
@@ -49,16 +38,8 @@ _EXACT = replace(
 _METHODS = {"auto": _EXACT, POLICY_EVALUATION.name: POLICY_EVALUATION}
 _DECIMALS, _CELLS_NAMED = 5, 10
 
-_EXAMPLES = """\b
-Examples:
-  gridlab evaluate corners --policy random
-  gridlab evaluate corners --sweeps 2 --update in-place
-  gridlab evaluate 4x3 --policy mine.csv
-  gridlab evaluate 4x3 --actions up,up,right,right,right
-"""
 
-
-@click.command(epilog=_EXAMPLES, short_help="Find what a policy or a list of actions is worth.")
+@click.command(short_help="Find what a policy or a list of actions is worth.")
 @click.option(
     "--actions",
     "moves",
@@ -71,22 +52,24 @@ Examples:
     help="auto is exact; policy-evaluation goes sweep by sweep. [default: auto]",
 )
 @setting_options([_EXACT])
-@output_options()
-@picture_options()
-@world_options()
+@output_options
+@picture_options
+@world_options
 def evaluate(**options: Any) -> None:
-    """Find the utilities of a policy in WORLD, which is a built-in name or a file."""
+    """Find the utilities of a policy in WORLD, which is a built-in name or a file.
+
+    \b
+    Examples:
+      gridlab evaluate corners --policy random
+      gridlab evaluate corners --sweeps 2 --update in-place
+      gridlab evaluate 4x3 --policy mine.csv
+      gridlab evaluate 4x3 --actions up,up,right,right,right
+    """
     if options["moves"] is not None:
         _follow(options)
         return
     method = chosen_method("evaluate", options["method"] or "auto", _METHODS)
-    world = chosen_world(options)
-    settings = chosen_settings(method, [method], options, world)
-    chosen_situation(world, options)
-    with progress("Evaluating") as state:
-        run = method.start(world, settings)
-        pictures = Pictures(options, run)
-        result = pictures.finish(run, state.planning)
+    result, pictures = run_planner(method, [method], options)
     deliver(result, pictures, options, quality_extra(result))
 
 
@@ -151,5 +134,5 @@ def _draw(spread: Spread, moves: list[str], path: str, options: Options) -> None
     from gridlab.app.figures.figure import board_figure
 
     words, method = ("--actions", ",".join(moves)), POLICY_EVALUATION.name
-    recipe = Recipe(world, options["source"], method, options=words, signs=options["signs"])
+    recipe = Recipe(world, options["source"], method, options=words, arguments=world_words(options))
     save_picture(board_figure(Scene(world, chances=spread.grid)), path, recipe, options)

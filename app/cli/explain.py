@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from gridlab.app.cli.method_options import chosen_policy
-from gridlab.app.cli.options import count
+from gridlab.app.cli.options import count_option
 from gridlab.app.cli.output import json_option, print_json, print_lines
 from gridlab.app.cli.progress import progress
 from gridlab.app.cli.world_options import chosen_world, world_options
@@ -17,24 +17,24 @@ from gridlab.core.formats.notation import EVALUATION, one_line
 from gridlab.core.formats.policies.sources import state_named
 from gridlab.core.support.numbers import counted
 
-_EXAMPLES = """\b
-Examples:
-  gridlab explain 4x3 3,1
-  gridlab explain corners 2,4 --policy random --sweeps 2
-  gridlab explain dungeon "2,1 [red key]"
-  gridlab explain racing-car cool --discount 0.5
-"""
 
-
-@click.command(epilog=_EXAMPLES, short_help="Show a state's Bellman equation.")
+@click.command(short_help="Show a state's Bellman equation.")
 @click.option("--policy", metavar="NAME|FILE", help="Explain this policy, and not the best one.")
-@click.option("--sweeps", metavar="N", help="Use the utilities after N sweeps, not the exact ones.")
+@count_option("--sweeps", 0, "Use the utilities after N sweeps, not the exact ones.")
 @json_option
-@world_options()
+@world_options
 @click.argument("state", metavar="STATE")
-def explain(state: str, **options: Any) -> None:
-    """Work out each action's value in STATE, which is a cell X,Y or a table's state."""
-    problem, sweeps = chosen_world(options), count("sweeps", options["sweeps"])
+def explain(state: str, sweeps: int | None, **options: Any) -> None:
+    """Work out each action's value in STATE, which is a cell X,Y or a table's state.
+
+    \b
+    Examples:
+      gridlab explain 4x3 3,1
+      gridlab explain corners 2,4 --policy random --sweeps 2
+      gridlab explain dungeon "2,1 [red key]"
+      gridlab explain racing-car cool --discount 0.5
+    """
+    problem = chosen_world(options)
     name = problem.layout.name(state_named(problem, state.strip()))
     policy = options["policy"] and chosen_policy(options["policy"], problem, options)
     with progress("Solving"):

@@ -7,51 +7,49 @@ import click
 
 from gridlab.app.cli.compare import watch
 from gridlab.app.cli.destinations import force_option, refusal_to_replace, wanted_option
-from gridlab.app.cli.options import Options
 from gridlab.app.cli.output import print_lines, print_list
 from gridlab.app.cli.pictures import look_options, prepare_drawing, save_picture
 from gridlab.app.cli.progress import progress
-from gridlab.app.figures.formats import CHART_FORMATS
+from gridlab.app.figures.choices import CHART_FORMATS
 from gridlab.core.experiment.comparison import Comparison
 from gridlab.core.experiment.figure_files import CourseFigure, figure_names, load_figure
 from gridlab.core.experiment.files import ComparisonRecipe
 from gridlab.core.experiment.variants import parse_settings
 from gridlab.core.formats.notation import one_line
-from gridlab.core.series import Chart
-from gridlab.core.series.chart_file import Repeatable, save_chart_data
+from gridlab.core.series.chart_file import Repeatable
 from gridlab.core.support.errors import GridlabError
 from gridlab.core.support.files import write_text
 
-_EXAMPLES = """\b
-Examples:
-  gridlab figure
-  gridlab figure cliff --output cliff.png
-  gridlab figure dyna-maze planning_steps=0,1,10 seeds=200 --output dyna.pdf
-  gridlab figure cliff --output mine.toml
-  gridlab figure mine.toml --output mine.svg
-"""
 
-
-@click.command(epilog=_EXAMPLES, short_help="Make a figure of the course, or list them.")
+@click.command(short_help="Make a figure of the course, or list them.")
 @click.argument("source", metavar="[FIGURE]", required=False)
 @click.argument("words", metavar="[KEY=VALUES]...", nargs=-1)
 @wanted_option("output", (), (*CHART_FORMATS, ".toml"), "the picture, its points or its file")
 @click.option(
     "--no-caption", is_flag=True, help="Leave the title and the sentence off the picture."
 )
-@look_options()
+@look_options
 @force_option
 def figure(source: str | None, words: tuple[str, ...], **options: Any) -> None:
     """Make FIGURE, which is a built-in name or a figure file. With none, list the built-in ones.
 
     KEY=VALUES changes a setting, a rule such as the discount, or a key such as seeds.
+
+    \b
+    Examples:
+      gridlab figure
+      gridlab figure cliff --output cliff.png
+      gridlab figure dyna-maze planning_steps=0,1,10 seeds=200 --output dyna.pdf
+      gridlab figure cliff --output mine.toml
+      gridlab figure mine.toml --output mine.svg
     """
     paths = [path for _, path in options["output"]]
     if source is None:
         if paths:
             raise GridlabError("Name a figure, as in: gridlab figure cliff --output cliff.png")
         figures = map(load_figure, figure_names())
-        return print_list([(str(each.source), each.heading) for each in figures])
+        print_list([(str(each.source), each.heading) for each in figures])
+        return
     for word in words:
         if "=" not in word:
             raise GridlabError(f"Write a change like alpha=0.5, not {word!r:.40}.")
@@ -60,15 +58,31 @@ def figure(source: str | None, words: tuple[str, ...], **options: Any) -> None:
     _copy(course, copies, bool(words), options["force"])
     wanted = [each for each in options["output"] if each.path not in copies]
     if copies and not wanted:
-        return None
+        return
     if course.planner and not wanted:
         raise GridlabError("This figure is only a picture. Name its file, like --output figure.png")
     # Qt may be missing, and a planner's figure needs it even for its points.
     prepare_drawing({"plot": wanted, "board": course.planner})
     print_lines([one_line(course.heading), one_line(course.see)])
-    return (_of_a_planner if course.planner else _of_learners)(
-        course, {**options, "output": wanted}
-    )
+    caption = "" if options["no_caption"] else course.caption
+
+    def save(subject: Any, recipe: Repeatable) -> None:
+        for _, path in wanted:
+            save_picture(subject, path, recipe, options, caption)
+
+    def deliver(comparison: Comparison) -> None:
+        view = course.measure, course.against, course.early
+        save(course.chart(comparison), ComparisonRecipe(comparison, course.world_source, *view))
+        click.echo(f"\n{comparison.text(course.measure)}")
+
+    if course.planner:
+        from gridlab.app.figures.sweeps import sweeps_figure
+
+        with progress("Sweeping"):
+            drawn = sweeps_figure(course)
+        save(drawn.chart or drawn.figure, drawn.recipe)
+    else:
+        watch(course.design(), deliver)
 
 
 def _copy(course: CourseFigure, paths: list[str], is_edited: bool, force: bool) -> None:
@@ -78,37 +92,3 @@ def _copy(course: CourseFigure, paths: list[str], is_edited: bool, force: bool) 
         if Path(path).exists() and not force:
             raise refusal_to_replace(path, "work of yours")
         write_text(path, course.text)
-
-
-def _of_a_planner(course: CourseFigure, options: Options) -> None:
-    from gridlab.app.figures.sweeps import sweeps_figure
-
-    with progress("Sweeping"):
-        drawn = sweeps_figure(course)
-    _save(course, drawn.chart, drawn.figure, drawn.recipe, options)
-
-
-def _of_learners(course: CourseFigure, options: Options) -> None:
-    def deliver(comparison: Comparison) -> None:
-        view = course.measure, course.against, course.early
-        recipe = ComparisonRecipe(comparison, course.world_source, *view)
-        _save(course, course.chart(comparison), None, recipe, options)
-        click.echo(f"\n{comparison.text(course.measure)}")
-
-    watch(course.design(), deliver)
-
-
-def _save(
-    course: CourseFigure, chart: Chart | None, drawn: Any, recipe: Repeatable, options: Options
-) -> None:
-    for _, path in options["output"]:
-        if not path.lower().endswith(".csv"):
-            from gridlab.app.figures.figure import chart_figure, with_caption
-
-            picture = chart_figure(chart) if chart else drawn
-            caption = "" if options["no_caption"] else course.caption
-            save_picture(with_caption(picture, caption), path, recipe, options)
-        elif chart:
-            save_chart_data(chart, path, recipe)
-        else:
-            raise GridlabError(f"A strip of boards has no points for {path}. Save it as a picture.")

@@ -5,25 +5,25 @@ from typing import Any
 
 import click
 
-from gridlab.app.cli.world_output import deliver_world, world_output_options
+from gridlab.app.cli.worlds import deliver_world, world_output_options
 from gridlab.core.support.errors import GridlabError
 from gridlab.core.world import generators
 
-_EXAMPLES = """\b
-Examples:
-  gridlab generate maze 41x21
-  gridlab generate dungeon 20x12 --output dungeon.toml
-  gridlab generate rooms 512 --seed 7 --output rooms.toml
-"""
 
-
-@click.command(epilog=_EXAMPLES, short_help="Make a new world, such as a maze.")
+@click.command(short_help="Make a new world, such as a maze.")
 @click.argument("kind", metavar="|".join(generators.GENERATORS))
 @click.argument("size", metavar="WIDTHxHEIGHT")
 @click.option("--seed", type=int, default=0, help="The same seed gives the same world.")
-@world_output_options()
+@world_output_options
 def generate(kind: str, size: str, seed: int, **options: Any) -> None:
-    """Make a world with a start and a goal that can be reached, and print its world file."""
+    """Make a world with a start and a goal that can be reached, and print its world file.
+
+    \b
+    Examples:
+      gridlab generate maze 41x21
+      gridlab generate dungeon 20x12 --output dungeon.toml
+      gridlab generate rooms 512 --seed 7 --output rooms.toml
+    """
     sides = re.fullmatch(r"(\d{1,9})(?:[xX×,](\d{1,9}))?", size)
     if not sides:
         raise GridlabError(f"{size!r:.40} is not a size. Write it like 40x30, or 40 for a square.")

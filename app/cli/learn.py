@@ -7,15 +7,15 @@ import click
 
 from gridlab.app.cli.destinations import destinations
 from gridlab.app.cli.given import feed_given
-from gridlab.app.cli.interruption import Interrupted, interruptible
 from gridlab.app.cli.method_options import chosen_method, chosen_settings, setting_options
-from gridlab.app.cli.options import Options, count, time_limit_option
+from gridlab.app.cli.options import Options, count_option, time_limit_option
 from gridlab.app.cli.output import Extra, chosen_situation, deliver, output_options, recipe_of
 from gridlab.app.cli.pictures import Pictures, picture_options
-from gridlab.app.cli.progress import progress
+from gridlab.app.cli.progress import interruptible, progress
 from gridlab.app.cli.quality import quality_extra
 from gridlab.app.cli.saved_runs import check_save, resumed_recipe, save_run, saved_run
 from gridlab.app.cli.world_options import chosen_world, world_options
+from gridlab.core.api import practise
 from gridlab.core.learners.agents.agent import load_agent
 from gridlab.core.learners.machinery.run import LearnerRun
 from gridlab.core.registry import LEARNERS
@@ -25,25 +25,12 @@ from gridlab.core.support.errors import GridlabError
 _EPISODES_PRINTED, _EPISODES_SAVED = 100, 100_000
 """How many of the latest returns are kept, where no plot or JSON needs them all."""
 
-_EXAMPLES = """\b
-Examples:
-  gridlab learn 4x3
-  gridlab learn cliff --method sarsa --alpha 0.5 --epsilon 0.1 --episodes 500
-  gridlab learn 4x3 --method passive-td --policy random --steps 1e6
-  gridlab learn 4x3 --plot returns.png --plot utility=utilities.svg --gif robot.gif
-  gridlab learn 4x3 --given exam.csv --alpha 0.5 --q
-  gridlab learn 4x3 --agent my_agent.py --set epsilon=0.05
-  gridlab learn cliff --episodes 100 --save run.gridlab
-  gridlab learn run.gridlab --episodes 400 --save run.gridlab
-  gridlab methods sarsa    # the settings that one method has
-"""
 
-
-@click.command(epilog=_EXAMPLES, short_help="Learn from experience.")
+@click.command(short_help="Learn from experience.")
 @click.option("--method", metavar="NAME", help=f"{', '.join(LEARNERS)}. [default: q-learning]")
 @click.option("--agent", metavar="FILE", help="Run your own Python agent in place of a method.")
-@click.option("--episodes", metavar="N", help="How many to run. [default: until it has learned]")
-@click.option("--steps", metavar="N", help="Stop after this many steps.")
+@count_option("--episodes", 0, "How many to run. [default: until it has learned]")
+@count_option("--steps", 0, "Stop after this many steps.")
 @click.option(
     "--given",
     metavar="FILE",
@@ -53,9 +40,9 @@ Examples:
 @click.option(
     "--save", metavar="FILE", help="Save the run as a .gridlab workspace, to go on later."
 )
-@output_options()
-@picture_options()
-@world_options()
+@output_options
+@picture_options
+@world_options
 @setting_options(LEARNERS.values())
 @click.option(
     "--set", "assignments", metavar="NAME=VALUE", multiple=True, help="A setting of your agent."
@@ -66,26 +53,37 @@ def learn(**options: Any) -> None:
 
     WORLD is a built-in name, a file, or a workspace to go on with. Ctrl-C stops the run and shows
     what it has learned.
+
+    \b
+    Examples:
+      gridlab learn 4x3
+      gridlab learn cliff --method sarsa --alpha 0.5 --epsilon 0.1 --episodes 500
+      gridlab learn 4x3 --method passive-td --policy random --steps 1e6
+      gridlab learn 4x3 --plot returns.png --plot utility=utilities.svg --gif robot.gif
+      gridlab learn 4x3 --given exam.csv --alpha 0.5 --q
+      gridlab learn 4x3 --agent my_agent.py --set epsilon=0.05
+      gridlab learn cliff --episodes 100 --save run.gridlab
+      gridlab learn run.gridlab --episodes 400 --save run.gridlab
+      gridlab methods sarsa    # the settings that one method has
     """
-    episodes, steps = (count(name, options[name]) for name in ("episodes", "steps"))
+    episodes, steps = options["episodes"], options["steps"]
     for name, option in (("assignments", "--set"), ("time_limit", "--time-limit")):
         if options[name] not in (None, ()) and options["agent"] is None:
             raise GridlabError(f"{option} is for an --agent. Set a method up like --alpha 0.5.")
     check_save(options)
-    saved, interrupted = saved_run(options), False
+    saved = saved_run(options)
     with progress("Learning") as state:
         run = saved.resume() if saved else _new_run(options)
         chosen_situation(run.world, options)
         _forget_unused_returns(run, options)
         pictures = Pictures(options, run)
-        extras = [] if options["given"] is None else [feed_given(run, options, pictures.sample)]
+        recording = pictures.recording
+        extras = [] if options["given"] is None else [feed_given(run, options, recording.sample)]
         if extras and episodes is None and steps is None:
             steps = 0
-        try:
-            with interruptible(state.learning) as on_slice:
-                result = pictures.train(run, episodes, steps, on_slice)
-        except Interrupted:
-            result, interrupted = run.result(), True
+        with interruptible(pictures.sampling(state.learning)) as (on_slice, pressed):
+            practise(run, episodes, steps, on_slice, recording.most)
+        result, interrupted = run.result(), pressed.is_set()
     recipe = resumed_recipe(result, saved) if saved else recipe_of(result, options)
     if options["save"]:
         save_run(run, saved, options)

@@ -9,18 +9,18 @@ from gridlab.core.support.settings import option_name
 
 _FIELDS = ("name", "title", "kind", "group", "sentence", "rule")
 
-_EXAMPLES = """\b
-Examples:
-  gridlab methods
-  gridlab methods sarsa
-"""
 
-
-@click.command(epilog=_EXAMPLES, short_help="List the planners and learners.")
+@click.command(short_help="List the planners and learners.")
 @click.argument("name", metavar="[METHOD]", required=False)
 @json_option
 def methods(name: str | None, as_json: bool) -> None:
-    """List the planners and learners, or show the update rule and settings of METHOD."""
+    """List the planners and learners, or show the update rule and settings of METHOD.
+
+    \b
+    Examples:
+      gridlab methods
+      gridlab methods sarsa
+    """
     found = [find_method(name)] if name else list(METHODS.values())
     if as_json:
         print_json(

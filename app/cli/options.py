@@ -8,7 +8,6 @@ import click
 from gridlab.core.api import MAX_STEPS
 from gridlab.core.support.files import located
 from gridlab.core.support.numbers import checked_integer, parse_number, parse_whole
-from gridlab.core.support.settings import option_name
 
 F = TypeVar("F", bound=Callable[..., Any])
 Options = Mapping[str, Any]
@@ -25,22 +24,28 @@ def together(*decorators: Callable[[Any], Any]) -> Callable[[F], F]:
     return decorate
 
 
-def count(name: str, text: str | None, low: int = 0) -> int | None:
-    """An option that is a whole number, such as `500` or `1e6`."""
-    if text is None:
-        return None
-    with located(option_name(name)):
+def parsed_option(*names: str, read: Callable[[Any], object], **more: Any) -> Callable[[F], F]:
+    """One whose text goes through `read`, if it is given. A fault is told under its name."""
+
+    def callback(_context: object, _option: object, text: object) -> object:
+        with located(names[0]):
+            return None if text is None else read(text)
+
+    return click.option(*names, callback=callback, **more)
+
+
+def count_option(name: str, low: int, help: str, metavar: str = "N") -> Callable[[F], F]:
+    """A whole number, such as `500` or `1e6`."""
+
+    def read(text: str) -> int:
         return checked_integer("It", parse_whole(text), low, MAX_STEPS)
 
-
-def _seconds(_context: object, _option: object, text: str | None) -> float | None:
-    with located("--time-limit"):
-        return None if text is None else parse_number(text)
+    return parsed_option(name, read=read, metavar=metavar, help=help)
 
 
-time_limit_option = click.option(
+time_limit_option = parsed_option(
     "--time-limit",
+    read=parse_number,
     metavar="SECONDS",
-    callback=_seconds,
     help="What each run of an agent may take. [default: any time, but 20 s at most for one call]",
 )

@@ -1,18 +1,19 @@
 """Delivering a result: on standard output, and to the files that were asked for."""
 
-import dataclasses
 import os
 import shutil
 import sys
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import click
 
 from gridlab.app.cli.destinations import wanted_option
-from gridlab.app.cli.options import F, Options, together
+from gridlab.app.cli.options import Options, together
 from gridlab.app.cli.pictures import Pictures
 from gridlab.app.cli.progress import progress
+from gridlab.app.cli.world_options import world_words
 from gridlab.core.formats.display.description import (
     describe_world,
     summary_lines,
@@ -38,23 +39,22 @@ json_option = click.option(
 )
 
 
-def output_options() -> Callable[[F], F]:
-    return together(
-        json_option,
-        click.option("--q", "show_q", is_flag=True, help="Print the Q-values too."),
-        click.option(
-            "--decimals",
-            type=click.IntRange(0, 15),
-            metavar="N",
-            help="In the printed grids. JSON, CSV and NPZ have every digit.",
-        ),
-        click.option(
-            "--situation",
-            metavar="TEXT",
-            help='Print the board as it is later in an episode, such as "red key, took (2,1)".',
-        ),
-        wanted_option("export", (), POLICY_FORMATS, "the policy and its values"),
-    )
+output_options = together(
+    json_option,
+    click.option("--q", "show_q", is_flag=True, help="Print the Q-values too."),
+    click.option(
+        "--decimals",
+        type=click.IntRange(0, 15),
+        metavar="N",
+        help="In the printed grids. JSON, CSV and NPZ have every digit.",
+    ),
+    click.option(
+        "--situation",
+        metavar="TEXT",
+        help='Print the board as it is later in an episode, such as "red key, took (2,1)".',
+    ),
+    wanted_option("export", (), POLICY_FORMATS, "the policy and its values"),
+)
 
 
 def recipe_of(result: Result, options: Options) -> Recipe:
@@ -64,7 +64,7 @@ def recipe_of(result: Result, options: Options) -> Recipe:
     words = [word for name, path in files.items() for word in (option_name(name), file_word(path))]
     words += ["--numbering", options["numbering"]] * bool(options["numbering"])
     recipe = Recipe.of(result, options["source"])
-    return dataclasses.replace(recipe, options=tuple(words), obstacle="", signs=options["signs"])
+    return replace(recipe, options=tuple(words), obstacle="", arguments=world_words(options))
 
 
 def chosen_situation(problem: Problem, options: Options) -> int:

@@ -8,32 +8,20 @@ from typing import TYPE_CHECKING, TypeVar
 import click
 
 from gridlab.app.cli.destinations import Wanted, wanted_option
-from gridlab.app.cli.options import F, Options, together
+from gridlab.app.cli.options import Options, parsed_option, together
 from gridlab.app.cli.world_options import parse_cell
-from gridlab.app.figures.choices import (
-    ANSWERS,
-    GIFS,
-    OVERLAYS,
-    check_answers,
-    check_drawable,
-    check_overlay,
-    parse_strip,
-)
-from gridlab.app.figures.formats import ANIMATION_FORMATS, CHART_FORMATS, FIGURE_FORMATS
-from gridlab.app.figures.sizes import LONGEST_GIF_SIDE, Size, checked_size, parse_size
-from gridlab.core.api import finish, practise
+from gridlab.app.figures import choices
 from gridlab.core.formats.exports.recipe import Recipe
 from gridlab.core.learners.machinery.run import LearnerRun
-from gridlab.core.mdp.results import Learned, Result, Solution
+from gridlab.core.mdp.results import Result
 from gridlab.core.mdp.run import Run
-from gridlab.core.planners.machinery.run import PlannerRun
 from gridlab.core.series import Chart
 from gridlab.core.series.chart_file import Repeatable, save_chart_data
 from gridlab.core.series.picks import checked_picks
 from gridlab.core.series.recording import PLOTS, Recording, checked_plot
 from gridlab.core.series.replay import NO_SWEEPS, has_sweeps, took_sweeps
 from gridlab.core.support.errors import GridlabError
-from gridlab.core.support.files import checked_suffix, located
+from gridlab.core.support.files import located
 from gridlab.core.world.world import World
 
 if TYPE_CHECKING:
@@ -41,61 +29,48 @@ if TYPE_CHECKING:
 
 R = TypeVar("R", bound=Run)
 
-BOARDS = (*OVERLAYS, *(name for name in ANSWERS if name != "all"))
+BOARDS = (*choices.OVERLAYS, *(name for name in choices.ANSWERS if name != "all"))
 
 
-def look_options() -> Callable[[F], F]:
-    def read(_context: object, _option: object, text: str | None) -> Size | None:
-        with located("--size"):
-            return None if text is None else parse_size(text)
-
-    return together(
-        click.option("--size", metavar="WxH", callback=read, help="Of pictures, in pixels."),
-        click.option("--dark", is_flag=True, help="Draw pictures on a dark background."),
-    )
-
-
-def picture_options() -> Callable[[F], F]:
-    """For a command that hands its options and its run to `Pictures`."""
-
-    def read(_context: object, _option: object, text: str | None) -> str | None:
-        with located("--strip"):
-            return text if text is None or parse_strip(text) else None
-
-    return together(
-        wanted_option("board", BOARDS, FIGURE_FORMATS, "the board"),
-        click.option("--caption", is_flag=True, help="Name the method and settings on boards."),
-        click.option(
-            "--strip",
-            metavar="LIST",
-            callback=read,
-            help="Make each board a strip of these sweeps, such as 0,1,2,end.",
-        ),
-        wanted_option("plot", PLOTS, CHART_FORMATS, "a plot or its data"),
-        click.option(
-            "--cell",
-            metavar="X,Y",
-            multiple=True,
-            help="Plot the utility of this cell, or of a table's state by name. Repeatable.",
-        ),
-        wanted_option("gif", GIFS, ANIMATION_FORMATS, "an animation"),
-        look_options(),
-    )
+look_options = together(
+    parsed_option("--size", read=choices.parse_size, metavar="WxH", help="Of pictures, in pixels."),
+    click.option("--dark", is_flag=True, help="Draw pictures on a dark background."),
+)
+picture_options = together(
+    wanted_option("board", BOARDS, choices.FIGURE_FORMATS, "the board"),
+    click.option("--caption", is_flag=True, help="Name the method and settings on boards."),
+    parsed_option(
+        "--strip",
+        read=choices.parse_strip,
+        metavar="LIST",
+        help="Make each board a strip of these sweeps, such as 0,1,2,end.",
+    ),
+    wanted_option("plot", PLOTS, choices.CHART_FORMATS, "a plot or its data"),
+    click.option(
+        "--cell",
+        metavar="X,Y",
+        multiple=True,
+        help="Plot the utility of this cell, or of a table's state by name. Repeatable.",
+    ),
+    wanted_option("gif", choices.GIFS, choices.ANIMATION_FORMATS, "an animation"),
+    look_options,
+)
 
 
-def save_picture(figure: Figure, path: str, recipe: Repeatable, options: Options) -> None:
+def save_picture(
+    subject: Figure | Chart, path: str, recipe: Repeatable, options: Options, caption: str = ""
+) -> None:
+    """Or, as CSV, a chart's points."""
+    if path.lower().endswith(".csv"):
+        if not isinstance(subject, Chart):
+            raise GridlabError(f"Boards have no points for {path}. Save them as a picture.")
+        save_chart_data(subject, path, recipe)
+        return
+    from gridlab.app.figures.figure import chart_figure, with_caption
     from gridlab.app.figures.saving import export_theme, save_figure
 
+    figure = with_caption(chart_figure(subject) if isinstance(subject, Chart) else subject, caption)
     save_figure(figure, path, options["size"], recipe, export_theme(options["dark"]))
-
-
-def save_chart(chart: Chart, path: str, recipe: Repeatable, options: Options) -> None:
-    if checked_suffix(path, CHART_FORMATS) == ".csv":
-        save_chart_data(chart, path, recipe)
-        return
-    from gridlab.app.figures.figure import chart_figure
-
-    save_picture(chart_figure(chart), path, recipe, options)
 
 
 def prepare_drawing(options: Options) -> None:
@@ -114,7 +89,7 @@ def prepare_drawing(options: Options) -> None:
 
 
 class Pictures:
-    """Takes a run to its end while recording what the plots need, and then saves the pictures.
+    """Records what the plots need of a run, and then saves the pictures.
 
     Whatever the run cannot show is refused before it begins.
     """
@@ -125,39 +100,23 @@ class Pictures:
         for name in ("board", "gif"):
             if options[name]:
                 with located(f"--{name}"):
-                    check_drawable(run.world)
+                    choices.check_drawable(run.world)
         _check_boards(options, run)
         if options["gif"] and options["size"]:
             with located("--gif"):
-                checked_size(options["size"], LONGEST_GIF_SIDE)
+                choices.checked_size(options["size"], choices.LONGEST_GIF_SIDE)
         if "sweeps" in dict(options["gif"]) and not took_sweeps(run.method, run.settings):
             raise GridlabError(NO_SWEEPS)
         prepare_drawing(options)
         with located("--cell"):
             read = parse_cell if isinstance(run.world, World) else str.strip
             self._picks = checked_picks(run.world, [read(text) for text in options["cell"]])
-        self._recording = Recording(run, [kind for kind, _ in self._plots], self._picks)
-
-    def sample(self) -> None:
-        self._recording.sample()
-
-    def finish(self, run: PlannerRun, on_slice: Callable[[PlannerRun], None]) -> Solution:
-        return finish(run, self._sampling(on_slice), self._recording.most)
-
-    def train(
-        self,
-        run: LearnerRun,
-        episodes: int | None,
-        steps: int | None,
-        on_slice: Callable[[LearnerRun], None],
-    ) -> Learned:
-        practise(run, episodes, steps, self._sampling(on_slice), self._recording.most)
-        return run.result()
+        self.recording = Recording(run, [kind for kind, _ in self._plots], self._picks)
 
     def save(self, result: Result, recipe: Recipe) -> None:
         options = self._options
         for plot, path in self._plots:
-            save_chart(self._recording.chart(plot, result), path, recipe, options)
+            save_picture(self.recording.chart(plot, result), path, recipe, options)
         if not (options["board"] or options["gif"]):
             return
         from gridlab.app.figures.api import save_board, save_gif
@@ -170,9 +129,9 @@ class Pictures:
         for kind, path in options["gif"]:
             save_gif(result, path, kind, **look)
 
-    def _sampling(self, on_slice: Callable[[R], None]) -> Callable[[R], None]:
+    def sampling(self, on_slice: Callable[[R], None]) -> Callable[[R], None]:
         def both(run: R) -> None:
-            self.sample()
+            self.recording.sample()
             on_slice(run)
 
         return both
@@ -180,7 +139,7 @@ class Pictures:
 
 def _board_kind(kind: str) -> tuple[str, str]:
     """The overlay, and which answers show."""
-    return ("utilities", kind) if kind in ANSWERS else (kind or "utilities", "all")
+    return ("utilities", kind) if kind in choices.ANSWERS else (kind or "utilities", "all")
 
 
 def _check_boards(options: Options, run: Run) -> None:
@@ -192,5 +151,5 @@ def _check_boards(options: Options, run: Run) -> None:
     for kind, _ in options["board"]:
         overlay, show = _board_kind(kind)
         has_q = overlay == "q" and run.q_at(run.world.starts[:1].astype(int)) is not None
-        check_overlay(overlay, run.method, isinstance(run, LearnerRun), has_q)
-        check_answers(show, run.world.shape)
+        choices.check_overlay(overlay, run.method, isinstance(run, LearnerRun), has_q)
+        choices.check_answers(show, run.world.shape)

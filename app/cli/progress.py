@@ -1,15 +1,17 @@
-"""Progress on standard error, for work that turns out to be long."""
+"""While the work is long: progress on standard error, and Ctrl-C between the slices of a run."""
 
 import shutil
+import signal
 import sys
 import threading
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 
 import click
 
 from gridlab.core.formats.notation import one_line
+from gridlab.core.learners.agents.process import stop_agents
 from gridlab.core.learners.machinery.run import LearnerRun
 from gridlab.core.planners.machinery.run import PlannerRun
 from gridlab.core.support.kernels import compiling
@@ -18,6 +20,11 @@ _TICK = 0.2
 _QUIET_TICKS_IN_A_TERMINAL = 4
 _TICKS_A_LINE_IN_A_LOG = 15
 _COMPILING = "Compiling for this computer. This happens only on first use"
+_STUCK_SECONDS = 1.0
+"""An agent that is still silent so long after Ctrl-C will never finish its slice."""
+
+
+OnSlice = Callable[[LearnerRun], None]
 
 
 @dataclass
@@ -69,3 +76,35 @@ def _log_lines(state: Progress, done: threading.Event) -> None:
             ticks += 1
             if ticks % _TICKS_A_LINE_IN_A_LOG == 0:
                 click.echo(f"{state.text} …", err=True)
+
+
+class _Interrupted(Exception):
+    pass
+
+
+@contextmanager
+def interruptible(on_slice: OnSlice) -> Iterator[tuple[OnSlice, threading.Event]]:
+    """Gives `on_slice`, made to end the block after Ctrl-C, and a flag. A second acts at once."""
+    pressed = threading.Event()
+    impatience = threading.Timer(_STUCK_SECONDS, stop_agents)
+
+    def note(*_: object) -> None:
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+        pressed.set()
+        impatience.start()
+
+    def check(run: LearnerRun) -> None:
+        on_slice(run)
+        if pressed.is_set():
+            raise _Interrupted
+
+    is_ours = signal.getsignal(signal.SIGINT) is signal.default_int_handler
+    if is_ours := is_ours and threading.current_thread() is threading.main_thread():
+        signal.signal(signal.SIGINT, note)
+    try:
+        with suppress(_Interrupted):
+            yield check, pressed
+    finally:
+        impatience.cancel()
+        if is_ours:
+            signal.signal(signal.SIGINT, signal.default_int_handler)

@@ -2,9 +2,8 @@
 
 from contextlib import suppress
 from dataclasses import replace
-from pathlib import Path
 
-from gridlab.app.cli.destinations import check_destinations, refusal_to_replace
+from gridlab.app.cli.destinations import check_destinations, refusal_to_replace, same_file
 from gridlab.app.cli.method_options import settings_of
 from gridlab.app.cli.options import Options
 from gridlab.app.cli.world_options import CHANGES, names_a_workspace
@@ -51,19 +50,13 @@ def check_save(options: Options) -> None:
         if options["agent"] is not None:
             raise GridlabError("What your agent learns is in its own code, and cannot be saved.")
     check_writable(path)
-    if not options["force"] and _is_prepared(path) and not _same_file(path, options["source"]):
+    if not options["force"] and _is_prepared(path) and not same_file(path, options["source"]):
         raise refusal_to_replace(path, "a workspace that was set up in the window")
 
 
 def _is_prepared(path: str) -> bool:
     with suppress(GridlabError):
         return bool(read_workspace(path).window)
-    return False
-
-
-def _same_file(path: str, other: str) -> bool:
-    with suppress(OSError):
-        return Path(path).samefile(other)
     return False
 
 

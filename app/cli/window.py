@@ -28,7 +28,7 @@ _TABLE_SUFFIXES = (".csv", ".tsv")
 @click.argument("words", nargs=-1)
 @click.option("--agent", type=click.Path(exists=True, dir_okay=False, path_type=Path))
 @click.option("--method")
-@change_options()
+@change_options
 @numbering_option
 @setting_options(METHODS.values())
 def window(words: tuple[str, ...], agent: Path | None, **options: Any) -> int:

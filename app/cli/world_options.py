@@ -1,12 +1,14 @@
 """The WORLD argument, which may also name a table, and the options that change it."""
 
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 import click
 
 from gridlab.app.cli.destinations import check_destinations, force_option, keep_input
-from gridlab.app.cli.options import F, Options, together
+from gridlab.app.cli.options import Options, together
+from gridlab.core.formats.exports.recipe import file_word
 from gridlab.core.formats.maps.kinds import KINDS, parse_signs
 from gridlab.core.formats.maps.reading import UnclearMap
 from gridlab.core.formats.numbering import NUMBERINGS, checked_numbering
@@ -21,7 +23,7 @@ from gridlab.core.world.cell import XY, checked_pair
 from gridlab.core.world.edits import GOAL_REWARD, Goal, mark_cells
 from gridlab.core.world.world import RULES, World
 
-CHANGES = (*RULES, "start", "goal", "signs")
+CHANGES = (*RULES, "start", "goal", "sign")
 """The names under which the options of `change_options` arrive."""
 WORLD_OPTIONS = ("source", *CHANGES, "numbering", "force")
 
@@ -45,56 +47,41 @@ numbering_option = click.option(
 )
 
 
-def world_options() -> Callable[[F], F]:
-    """The WORLD argument, which arrives as `source`, and the options that go with it."""
-    return together(
-        click.argument("source", metavar="WORLD"), change_options(), numbering_option, force_option
-    )
-
-
-def change_options() -> Callable[[F], F]:
-    def signs(_context: object, _option: object, words: tuple[str, ...]) -> dict[str, str]:
-        with located("--sign"):
-            return parse_signs(words)
-
-    return together(
-        *(
-            click.option(
-                option_name(rule), *_ALIASES.get(rule, ()), rule, metavar=metavar, help=text
-            )
-            for rule, (metavar, text) in _RULE_HELP.items()
-        ),
-        click.option(
-            "--start",
-            metavar="X,Y|NAME",
-            multiple=True,
-            help="Start in this cell, where (1,1) is the bottom left, or in this state of a table. "
-            "Repeatable.",
-        ),
-        click.option(
-            "--goal",
-            metavar="X,Y[,R]",
-            multiple=True,
-            help=f"Add a terminal with reward R, or {GOAL_REWARD:+g}. Repeatable.",
-        ),
-        click.option(
-            "--sign",
-            "signs",
-            metavar="SIGN=KIND",
-            multiple=True,
-            callback=signs,
-            help="What a sign of a map stands for, such as 1=wall or G=goal:10. KIND is one of: "
-            f"{', '.join(KINDS)}. Repeatable.",
-        ),
-    )
+change_options = together(
+    *(
+        click.option(option_name(rule), *_ALIASES.get(rule, ()), rule, metavar=metavar, help=text)
+        for rule, (metavar, text) in _RULE_HELP.items()
+    ),
+    click.option(
+        "--start",
+        metavar="X,Y|NAME",
+        multiple=True,
+        help="Start in this cell, where (1,1) is the bottom left, or in this state of a table. "
+        "Repeatable.",
+    ),
+    click.option(
+        "--goal",
+        metavar="X,Y[,R]",
+        multiple=True,
+        help=f"Add a terminal with reward R, or {GOAL_REWARD:+g}. Repeatable.",
+    ),
+    click.option(
+        "--sign",
+        metavar="SIGN=KIND",
+        multiple=True,
+        help="What a sign of a map stands for, such as 1=wall or G=goal:10. KIND is one of: "
+        f"{', '.join(KINDS)}. Repeatable.",
+    ),
+)
+world_options = together(
+    click.argument("source", metavar="WORLD"), change_options, numbering_option, force_option
+)
 
 
 def chosen_world(options: Options) -> Any:
     """The world or table of a command, whose files must be able to hold a result for it."""
     keep_input(options["source"], options)
-    problem = read_problem(options)
-    if isinstance(problem, World) and problem.layout.refusal:
-        _advise_on_signs(options)
+    problem = read_problem(options, to_run=True)
     check_destinations(options, problem)
     if options["numbering"] is not None:
         with located("--numbering"):
@@ -102,51 +89,47 @@ def chosen_world(options: Options) -> Any:
     return problem
 
 
-def _advise_on_signs(options: Options) -> None:
-    """A map with too many states, such as Pac-Man's, can do with some signs as plain floor."""
-    if not names_a_workspace(options["source"]):
-        found = try_load(options["source"], options["signs"])
-        if isinstance(found, UnclearMap):
-            raise found
-
-
 def names_a_workspace(source: str) -> bool:
     return source not in BUILTIN_NAMES and is_workspace(source)
 
 
-def read_problem(options: Options) -> Problem:
-    """As the options change it. From a workspace, only the problem is taken."""
+def read_problem(options: Options, to_run: bool = False) -> Problem:
+    """As the options change it. A map with too many states will do, unless it is `to_run`."""
     source = options["source"]
-    if names_a_workspace(source):
-        problem = read_workspace(source).problem
-    else:
-        problem = load(source, options["signs"])
-    readers: dict[str, Callable[[str], object]] = {
-        "slip": _numbers,
-        "reward_timing": str,
-        "actions": lambda text: text.lower().replace(",", " ").split(),
-    }
-    for rule in RULES:
-        if (text := options[rule]) is not None:
-            with located(option_name(rule)):
-                _check_grid(rule in problem.rules)
-                problem = problem.replace(**{rule: readers.get(rule, parse_number)(text)})
+    with located("--sign"):
+        signs = parse_signs(options["sign"])
+    read = try_load if to_run else load
+    problem = read_workspace(source).problem if names_a_workspace(source) else read(source, signs)
+    if isinstance(problem, UnclearMap):
+        raise problem
+    for name in (*RULES, "goal", "start"):
+        if options[name] not in (None, ()):
+            with located(option_name(name)):
+                problem = _changed(problem, name, options[name])
+    return problem
+
+
+def _changed(problem: Problem, name: str, given: Any) -> Problem:
+    if name in problem.rules:
+        return problem.replace(**{name: _RULE_READERS.get(name, parse_number)(given)})
     if isinstance(problem, World):
-        with located("--goal"):
-            world = mark_cells(problem, [], [_goal(text) for text in options["goal"]])
-        with located("--start"):
-            return mark_cells(world, [parse_cell(text) for text in options["start"]], [])
-    with located("--goal"):
-        _check_grid(not options["goal"])
-    with located("--start"):
-        return problem.replace(starts=list(options["start"])) if options["start"] else problem
-
-
-def _check_grid(applies: bool) -> None:
-    if not applies:
+        marks = ([*map(parse_cell, given)], []) if name == "start" else ([], [*map(_goal, given)])
+        return mark_cells(problem, *marks)
+    if name != "start":
         raise GridlabError(
             "This is for grids. A table takes --discount and --start; edit its rows."
         )
+    return problem.replace(starts=list(given))
+
+
+def world_words(options: Options) -> tuple[str, ...]:
+    """What names the world again, without reading it again. Nothing if it came down a pipe."""
+    source = options["source"]
+    words = [source if source in BUILTIN_NAMES else file_word(source)]
+    for name in CHANGES:
+        texts = [options[name]] if isinstance(options[name], str) else options[name] or ()
+        words += [word for text in texts for word in (option_name(name), text)]
+    return tuple(words) if source in BUILTIN_NAMES or Path(source).is_file() else ()
 
 
 def parse_cell(text: str) -> XY:
@@ -165,6 +148,12 @@ def _cell(numbers: tuple[float, ...]) -> XY:
 
 def _goal(text: str) -> Goal:
     numbers = _numbers(text)
-    return (
-        (*_cell(numbers[:2]), numbers[2]) if len(numbers) == 3 else (*_cell(numbers), GOAL_REWARD)
-    )
+    *at, reward = numbers if len(numbers) == 3 else (*numbers, GOAL_REWARD)
+    return *_cell(tuple(at)), reward
+
+
+_RULE_READERS: dict[str, Callable[[str], object]] = {
+    "slip": _numbers,
+    "reward_timing": str,
+    "actions": lambda text: text.lower().replace(",", " ").split(),
+}

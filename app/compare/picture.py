@@ -7,9 +7,9 @@ from PySide6.QtCore import QPointF, Qt, Signal
 from PySide6.QtGui import QImage, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QWidget
 
+from gridlab.app.figures.choices import LEAST_SIDE, LONGEST_SIDE
 from gridlab.app.figures.figure import TYPE_PIXELS, Figure
 from gridlab.app.figures.saving import figure_image
-from gridlab.app.figures.sizes import LEAST_SIDE, LONGEST_SIDE
 from gridlab.app.theme.colours import Theme
 
 _MARGIN = 5

@@ -13,10 +13,15 @@ from PIL import Image
 
 from gridlab.app.board.ghosts import situation_during
 from gridlab.app.board.scene import Scene
+from gridlab.app.figures.choices import (
+    ANIMATION_FORMATS,
+    LONGEST_GIF_SIDE,
+    Size,
+    checked_size,
+    scaled,
+)
 from gridlab.app.figures.figure import Figure, board_figure
-from gridlab.app.figures.formats import ANIMATION_FORMATS
 from gridlab.app.figures.saving import cancellable_file, figure_image, pillow_image
-from gridlab.app.figures.sizes import LONGEST_GIF_SIDE, Size, checked_size, scaled
 from gridlab.app.support.jobs import Check
 from gridlab.app.theme.colours import Theme
 from gridlab.core.api import finish

@@ -4,14 +4,16 @@ from collections.abc import Iterable, Sequence
 
 from gridlab.app.board.scene import Scene
 from gridlab.app.figures.animation import ANIMATIONS, save_animation
-from gridlab.app.figures.caption import result_caption
-from gridlab.app.figures.choices import check_drawable, check_overlay, parse_strip
+from gridlab.app.figures.choices import (
+    CHART_FORMATS,
+    Size,
+    check_drawable,
+    check_overlay,
+    parse_strip,
+)
 from gridlab.app.figures.figure import chart_figure
-from gridlab.app.figures.formats import CHART_FORMATS
-from gridlab.app.figures.routes import route_of
 from gridlab.app.figures.saving import export_theme, save_figure
-from gridlab.app.figures.sizes import Size
-from gridlab.app.figures.worksheet import worksheet_figure
+from gridlab.app.figures.worksheet import result_caption, route_of, worksheet_figure
 from gridlab.core.experiment.comparison import Comparison
 from gridlab.core.experiment.files import ComparisonRecipe
 from gridlab.core.formats.display.description import describe_world
@@ -35,7 +37,7 @@ def save_board(
     *,
     show: str = "all",
     caption: bool | str = False,
-    strip: Iterable[int | str] | None = None,
+    strip: Iterable[float | str] | None = None,
     cells: Sequence[XY] = (),
     size: Size | None = None,
     dark: bool = False,

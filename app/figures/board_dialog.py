@@ -5,11 +5,10 @@ from functools import partial
 from PySide6.QtWidgets import QCheckBox, QLineEdit, QWidget
 
 from gridlab.app.board.scene import Scene
-from gridlab.app.figures.caption import result_caption
 from gridlab.app.figures.choices import ANSWERS, parse_strip
 from gridlab.app.figures.dialog import ExportDialog
 from gridlab.app.figures.figure import Figure, board_figure
-from gridlab.app.figures.worksheet import worksheet_figure
+from gridlab.app.figures.worksheet import result_caption, worksheet_figure
 from gridlab.app.support.jobs import Check
 from gridlab.app.widgets.basic import Picker, label, row
 from gridlab.core.mdp.results import Result

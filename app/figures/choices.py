@@ -1,13 +1,23 @@
-"""What a user can ask of a picture. Commands read this without loading Qt."""
+"""What a user can ask of a picture: its kind, format and size. Commands read this without Qt."""
 
 import math
 import re
 from collections.abc import Iterable
+from typing import TypeAlias
 
 from gridlab.core.mdp.problem import Problem
 from gridlab.core.support.errors import GridlabError, unknown
 from gridlab.core.support.numbers import checked_integer, parse_whole
 from gridlab.core.world.world import World
+
+Size: TypeAlias = tuple[int, int]
+
+LEAST_SIDE, LONGEST_SIDE, LONGEST_GIF_SIDE = 100, 8192, 1600
+
+FIGURE_FORMATS = {".png": "PNG picture", ".svg": "SVG drawing", ".pdf": "PDF drawing"}
+CHART_FORMATS = {**FIGURE_FORMATS, ".csv": "CSV of the plotted data"}
+ANIMATION_FORMATS = {".gif": "GIF animation"}
+
 
 OVERLAYS = ("utilities", "q", "visits", "error", "world")
 ANSWERS = {
@@ -52,7 +62,7 @@ def check_overlay(overlay: str, method: str, learns: bool, has_q: bool) -> None:
         raise GridlabError(f"{method} has no Q-values to draw. Draw its utilities.")
 
 
-def parse_strip(sweeps: str | Iterable[int | str]) -> tuple[float, ...]:
+def parse_strip(sweeps: str | Iterable[float | str]) -> tuple[float, ...]:
     """Numbers of sweeps in order, from a list or from text like `0, 1, 2, end`. The end is ∞."""
     if isinstance(sweeps, str):
         sweeps = re.findall(r"[^\s,;]+", sweeps)
@@ -68,9 +78,29 @@ def parse_strip(sweeps: str | Iterable[int | str]) -> tuple[float, ...]:
     return tuple(sorted(found))
 
 
-def _number(sweep: int | str) -> int:
+def _number(sweep: float | str) -> int:
     try:
         number = parse_whole(sweep) if isinstance(sweep, str) else sweep
         return checked_integer("A sweep", number, 0, _LAST_SWEEP)
     except GridlabError:
         raise GridlabError(f"{sweep!r:.40} is not a sweep. List them like 0,1,2,end.") from None
+
+
+def checked_size(size: Size, longest: int = LONGEST_SIDE) -> Size:
+    return (
+        checked_integer("The picture's width", size[0], LEAST_SIDE, longest),
+        checked_integer("The picture's height", size[1], LEAST_SIDE, longest),
+    )
+
+
+def parse_size(text: str) -> Size:
+    match = re.fullmatch(r"\s*(\d{1,9})\s*[x×X*,]\s*(\d{1,9})\s*", text)
+    if not match:
+        raise GridlabError(f"Write a size in pixels like 1600x1000, not {text!r:.40}.")
+    return checked_size((int(match[1]), int(match[2])))
+
+
+def scaled(width: float, height: float, longest: int) -> Size:
+    """The same shape, with its longer side `longest`."""
+    factor = longest / max(width, height)
+    return max(LEAST_SIDE, round(width * factor)), max(LEAST_SIDE, round(height * factor))

@@ -9,10 +9,18 @@ from PySide6.QtGui import QGuiApplication, QImage, QPainter, QPaintEvent
 from PySide6.QtWidgets import QCheckBox, QDialog, QProgressBar, QSpinBox, QWidget
 
 from gridlab.app.figures.animation import Animation, save_animation
+from gridlab.app.figures.choices import (
+    ANIMATION_FORMATS,
+    CHART_FORMATS,
+    FIGURE_FORMATS,
+    LEAST_SIDE,
+    LONGEST_GIF_SIDE,
+    LONGEST_SIDE,
+    Size,
+    scaled,
+)
 from gridlab.app.figures.figure import Figure
-from gridlab.app.figures.formats import ANIMATION_FORMATS, CHART_FORMATS, FIGURE_FORMATS
 from gridlab.app.figures.saving import export_theme, figure_image, recorded, save_figure
-from gridlab.app.figures.sizes import LEAST_SIDE, LONGEST_GIF_SIDE, LONGEST_SIDE, Size, scaled
 from gridlab.app.support.jobs import Check, JobQueue
 from gridlab.app.theme.colours import Theme
 from gridlab.app.widgets.basic import Part, Picker, button, column, label, row, styled

@@ -9,21 +9,13 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from PySide6.QtCore import QRectF, Qt
-from PySide6.QtGui import (
-    QColor,
-    QFont,
-    QFontInfo,
-    QGuiApplication,
-    QPainter,
-    QPen,
-    QPolygonF,
-)
+from PySide6.QtGui import QColor, QFont, QFontInfo, QGuiApplication, QPainter, QPen, QPolygonF
 
 from gridlab.app.board.picture import paint_picture
 from gridlab.app.board.scene import Scene
 from gridlab.app.board.sectors import number_width
 from gridlab.app.board.style import INK
-from gridlab.app.figures.sizes import LONGEST_SIDE, Size, scaled
+from gridlab.app.figures.choices import LONGEST_SIDE, Size, scaled
 from gridlab.app.plots.legend import legend_entries
 from gridlab.app.plots.page import paint_chart
 from gridlab.app.plots.style import ChartStyle, series_colour

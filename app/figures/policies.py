@@ -5,7 +5,7 @@ import numpy as np
 from gridlab.app.board.scene import Scene
 from gridlab.app.figures.choices import check_drawable
 from gridlab.app.figures.figure import Figure, Panel, boards_figure
-from gridlab.app.figures.routes import route_of
+from gridlab.app.figures.worksheet import route_of
 from gridlab.core.experiment.comparison import Comparison
 from gridlab.core.support.numbers import show_number
 

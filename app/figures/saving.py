@@ -21,21 +21,12 @@ from PySide6.QtCore import (
     QSizeF,
     QThread,
 )
-from PySide6.QtGui import (
-    QColor,
-    QImage,
-    QPageSize,
-    QPaintDevice,
-    QPainter,
-    QPdfWriter,
-    QPicture,
-)
+from PySide6.QtGui import QColor, QImage, QPageSize, QPaintDevice, QPainter, QPdfWriter, QPicture
 from PySide6.QtSvg import QSvgGenerator
 from PySide6.QtWidgets import QApplication
 
+from gridlab.app.figures.choices import FIGURE_FORMATS, Size, checked_size
 from gridlab.app.figures.figure import Figure, figure_font
-from gridlab.app.figures.formats import FIGURE_FORMATS
-from gridlab.app.figures.sizes import Size, checked_size
 from gridlab.app.support.jobs import Check
 from gridlab.app.theme.colours import Theme, load_theme
 from gridlab.core.series.chart_file import Repeatable, recipe_text

@@ -3,21 +3,18 @@
 from dataclasses import replace
 from typing import NamedTuple
 
-import numpy as np
-
 from gridlab.app.board.scene import Scene
 from gridlab.app.figures.choices import check_drawable, parse_strip
 from gridlab.app.figures.figure import Figure, Panel, boards_figure, chart_figure
+from gridlab.app.figures.worksheet import strip_panels
 from gridlab.app.support.jobs import Check
 from gridlab.core.api import finish
 from gridlab.core.experiment.figure_files import CourseFigure
-from gridlab.core.formats.display.colour_scale import scale_for
 from gridlab.core.formats.exports.recipe import Recipe
 from gridlab.core.mdp.backup import greedy_arrows
 from gridlab.core.registry import PLANNERS
 from gridlab.core.series import Chart
 from gridlab.core.series.recording import Recording, checked_plot
-from gridlab.core.series.replay import planner_at, step_name
 
 _TIE = 1e-4
 """Utilities that have only nearly settled should still show actions that are equally good."""
@@ -45,11 +42,13 @@ def sweeps_figure(course: CourseFigure, check: Check = lambda *_: None) -> Plann
         chart = recording.chart("utility", finish(run, sample, recording.most))
         return PlannerFigure(chart_figure(chart), chart, [], recipe)
     check_drawable(course.world)
-    shots, name = [], step_name(run.method).capitalize()
-    for wanted, then in planner_at(run.result(), parse_strip(course.strip), check):
-        shot, last = then.snapshot(), " (the last)" * (wanted > then.sweeps)
-        greedy = shot.arrows if shot.q is None else greedy_arrows(shot.q, _TIE)
-        shots.append((replace(shot, arrows=greedy, chances=None), f"{name} {then.sweeps:,}{last}"))
-    span = scale_for(np.concatenate([shot.utilities.ravel() for shot, _ in shots]))
-    panels = [Panel(Scene(shot.world, shot, span=span), caption) for shot, caption in shots]
+    panels = strip_panels(Scene(run.world), run.result(), parse_strip(course.strip), check)
+    panels = [panel._replace(scene=_with_greedy_arrows(panel.scene)) for panel in panels]
     return PlannerFigure(boards_figure(course.title, panels), None, panels, recipe)
+
+
+def _with_greedy_arrows(scene: Scene) -> Scene:
+    shot = scene.snapshot
+    if shot is None or shot.q is None:
+        return scene
+    return replace(scene, snapshot=replace(shot, arrows=greedy_arrows(shot.q, _TIE), chances=None))

@@ -14,11 +14,10 @@ import numpy as np
 from gridlab.core.api import MAX_STEPS, Pace
 from gridlab.core.experiment import short_runs
 from gridlab.core.experiment.design import Design
-from gridlab.core.experiment.measures import MEASURES
+from gridlab.core.experiment.measures import MEASURES, Failure, Trial
 from gridlab.core.experiment.meter import MOST_WAITING, Meter
 from gridlab.core.experiment.policy_scoring import Optimum
 from gridlab.core.experiment.short_runs import add_up
-from gridlab.core.experiment.trial import Failure, Trial
 from gridlab.core.learners.agents.agent import AgentError
 from gridlab.core.learners.machinery.episodes.rollout import LOG_CAPACITY
 from gridlab.core.learners.machinery.run import LearnerRun

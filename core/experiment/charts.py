@@ -7,8 +7,7 @@ import numpy as np
 
 from gridlab.core.experiment.design import Design
 from gridlab.core.experiment.measures import find_measure
-from gridlab.core.experiment.statistics import mean_and_margin
-from gridlab.core.experiment.summary import Summary
+from gridlab.core.experiment.summary import Summary, mean_and_margin
 from gridlab.core.experiment.variants import labels
 from gridlab.core.series.chart import BEST_ON_AVERAGE, Chart, Curve
 from gridlab.core.support.arrays import Floats

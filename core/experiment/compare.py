@@ -12,8 +12,8 @@ from gridlab.core.experiment.batch import run_batch
 from gridlab.core.experiment.comparison import Comparison
 from gridlab.core.experiment.design import METHODS, SEEDS, Design, design
 from gridlab.core.experiment.executors import workers
+from gridlab.core.experiment.measures import Failure, Trial
 from gridlab.core.experiment.policy_scoring import optimum_of
-from gridlab.core.experiment.trial import Failure, Trial
 from gridlab.core.experiment.variants import Entrant
 from gridlab.core.mdp.problem import Problem
 from gridlab.core.support.errors import GridlabError

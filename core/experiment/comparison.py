@@ -11,9 +11,8 @@ import numpy as np
 
 from gridlab.core.experiment.charts import learning_chart, setting_chart
 from gridlab.core.experiment.design import Design
-from gridlab.core.experiment.measures import find_measure
+from gridlab.core.experiment.measures import Failure, Trial, find_measure
 from gridlab.core.experiment.summary import Summary
-from gridlab.core.experiment.trial import Failure, Trial
 from gridlab.core.formats.display.description import typable
 from gridlab.core.formats.notation import one_line
 from gridlab.core.mdp.results import Solution

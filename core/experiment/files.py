@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+import os
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -40,22 +40,23 @@ class ComparisonRecipe:
     change_source: PathLike | None = None
     agents: tuple[PathLike, ...] = ()
     """The files and folders that its agents were loaded from, if not just their own files."""
-    signs: Mapping[str, str] = field(default_factory=dict)
+    arguments: tuple[str, ...] = ()
+    """As for a `Recipe`."""
 
     def as_dict(self, roomy: bool = False) -> dict[str, Any]:
         """The settings of very many variants are there only for a `roomy` format."""
         design, command = self.comparison.design, None
         with suppress(GridlabError):
             command = self.command()
-        shared = Recipe(design.world, self.source).as_dict()
+        first = Recipe(design.world, self.source)
         listed = roomy or len(design.variants) <= _MOST_LISTED
         change = design.change_at and {
             "step": design.change_at,
-            "world": Recipe(design.worlds[1], self.change_source).as_dict()["world"],
+            "world": Recipe(design.worlds[1], self.change_source).world_fields(),
         }
         return {
-            "version": shared["version"],
-            "world": shared["world"],
+            "version": first.version,
+            "world": first.world_fields(),
             "variants": [_described(design, v) for v in design.variants] if listed else None,
             "seed": design.seeds[0],
             "seeds": len(design.seeds),
@@ -70,8 +71,8 @@ class ComparisonRecipe:
         design = self.comparison.design
         if any(variant.world for variant in design.variants):
             raise GridlabError("No command compares on several worlds. A figure file can.")
-        recipe = Recipe(design.world, self.source, signs=self.signs)
-        words = ["gridlab", "compare", *recipe.world_words]
+        first = self.arguments or Recipe(design.world, self.source).world_words
+        words = ["gridlab", "compare", *first]
         agents = [variant for variant in design.variants if variant.file]
         for variant in design.variants:
             if variant.is_class:
@@ -89,7 +90,7 @@ class ComparisonRecipe:
             "--seeds": len(design.seeds),
             f"--{design.unit}s": design.length,
             "--change-at": design.change_at,
-            "--change-to": design.change_at and self._later_world(design.worlds[1]),
+            "--change-to": design.change_at and self._later_world(design.worlds[1], first),
             "--time-limit": next(filter(None, limits), None),
             "--measure": self.measure != "return" and self.measure,
             "--against": self.against,
@@ -99,10 +100,11 @@ class ComparisonRecipe:
         words += [word for name, value in options.items() if value for word in (name, typed(value))]
         return runnable_command(words)
 
-    def _later_world(self, later: Problem) -> str:
+    def _later_world(self, later: Problem, first: tuple[str, ...]) -> str:
         """The rules that a command gives to the first world hold for the second as well."""
+        if self.arguments:
+            return os.fspath(self.change_source or "")
         name, *changes = Recipe(later, self.change_source).world_words
-        first = Recipe(self.comparison.design.world, self.source, signs=self.signs).world_words
         if changes != list(first[1:]):
             raise GridlabError("No command can name the world that this one changes to. Save both.")
         return name

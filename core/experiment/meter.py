@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gridlab.core.api import finish
+from gridlab.core.experiment.measures import Reading
 from gridlab.core.experiment.policy_scoring import Optimum, Policies
-from gridlab.core.experiment.trial import Reading
 from gridlab.core.learners.machinery.run import LearnerRun
 from gridlab.core.mdp.policy import first_actions
 from gridlab.core.mdp.tables import ENDED, roles

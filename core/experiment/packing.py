@@ -10,8 +10,7 @@ from gridlab.core.api import solve
 from gridlab.core.experiment.agents import stand_in
 from gridlab.core.experiment.comparison import Comparison
 from gridlab.core.experiment.design import design
-from gridlab.core.experiment.measures import MEASURES
-from gridlab.core.experiment.trial import Failure, Reading, Trial
+from gridlab.core.experiment.measures import MEASURES, Failure, Reading, Trial
 from gridlab.core.experiment.variants import Variant
 from gridlab.core.formats.workspaces.parts import (
     Arrays,

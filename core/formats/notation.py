@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gridlab.core.mdp.policy import Arrows, arrows_of
-from gridlab.core.mdp.problem import Problem
+from gridlab.core.mdp.problem import Layout, Problem
 from gridlab.core.mdp.results import Result
 from gridlab.core.mdp.spelling import arrow_text, arrow_words
 from gridlab.core.support.arrays import Floats, Ints
@@ -119,9 +119,10 @@ def shown_arrows(result: Result, situation: int = 0, ties: bool = True) -> Arrow
     """For a board. Where every action has some chance, only the likeliest is shown."""
     problem, values = result.world, result.by_state
     here = slice(situation * problem.layout.size, None)
+    layout: Layout = problem.layout
     if ties and values.chances is None:
-        return problem.layout.arrange(values.arrows[here])
-    return arrows_of(problem.layout.arrange(values.policy[here]), problem.mdp.n_actions)
+        return layout.arrange(values.arrows[here])
+    return arrows_of(layout.arrange(values.policy[here]), problem.mdp.n_actions)
 
 
 def named_arrows(result: Result) -> Arrows:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 import os
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
@@ -33,7 +33,6 @@ from gridlab.core.world.world import World
 _WORLD_ROOM, _SETTING_ROOM = 20_000, 5_000
 _MOST_OUTCOMES = 100_000
 """The text of a larger table would take longer to write than the result that it comes with."""
-_RULE_OPTIONS = {"actions": "--action-set"}
 _GIVEN = "It learned from given episodes. Put them in a file, and pass that to --given."
 
 
@@ -57,8 +56,8 @@ class Recipe:
     obstacle: str = ""
     """Why no command can repeat the run, such as "The world was edited midway."."""
     version: str = field(default_factory=_version)
-    signs: Mapping[str, str] = field(default_factory=dict)
-    """What the signs of the map in `source` were said to stand for."""
+    arguments: tuple[str, ...] = ()
+    """Those that named the world on a command line. They spare reading `source` again."""
 
     @classmethod
     def of(cls, result: Result, source: PathLike | None = None) -> Recipe:
@@ -74,24 +73,22 @@ class Recipe:
 
         A large world's text, and a large policy, are there only for a `roomy` format.
         """
-        world = self.world
         command = None
         with suppress(GridlabError):
             command = self.command()
         return {
             "version": self.version,
-            "world": {
-                "name": world.name,
-                "source": self.source and os.fspath(self.source),
-                **_rules(world),
-                "text": _within(_WORLD_ROOM, roomy, world.layout.size, partial(_text, world)),
-            },
+            "world": self.world_fields(roomy),
             "method": self.method,
             "settings": self.plain_settings(roomy),
             "episodes": self.episodes,
             "steps": self.steps,
             "command": command,
         }
+
+    def world_fields(self, roomy: bool = False) -> dict[str, Any]:
+        world, source = self.world, self.source and os.fspath(self.source)
+        return {"name": world.name, "source": source, **_rules(world), "text": _text(world, roomy)}
 
     def plain_settings(self, roomy: bool = False) -> dict[str, Any]:
         plain = dict(self.settings)
@@ -113,12 +110,12 @@ class Recipe:
     @cached_property
     def world_words(self) -> tuple[str, ...]:
         """The arguments that name this world on the command line."""
-        if self.source is None:
-            for name in BUILTIN_NAMES:
-                with suppress(GridlabError):
-                    return _world_words(self.world, name, {})
-            raise GridlabError("No command can name this world, since it has no file. Save it.")
-        return _world_words(self.world, self.source, self.signs)
+        if self.arguments or self.source is not None:
+            return self.arguments or _world_words(self.world, self.source or "")
+        for name in BUILTIN_NAMES:
+            with suppress(GridlabError):
+                return _world_words(self.world, name)
+        raise GridlabError("No command can name this world, since it has no file. Save it.")
 
     def _method_words(self, world: tuple[str, ...]) -> list[str]:
         agent = "--agent" in self.options
@@ -159,58 +156,41 @@ class Recipe:
                 chosen.pop(setting.name, None)
         # Left unnamed, the setting that another depends on would be set to suit it.
         for setting in described:
-            if (
-                setting.name in chosen
-                and setting.only_with
-                and setting.only_with[0] in self.settings
-            ):
-                name = setting.only_with[0]
-                if not setting.matters(self.settings):
-                    chosen[name] = self.settings[name]
+            if setting.name in chosen and setting.only_with and not setting.matters(self.settings):
+                chosen[setting.only_with[0]] = self.settings[setting.only_with[0]]
         return chosen
 
 
 def file_word(path: PathLike) -> str:
     """A file's name in a form that cannot be taken for an option, or for a built-in name."""
     name = os.fspath(path)
-    mistakable = name.startswith("-") or name in (
-        *BUILTIN_NAMES,
-        "best",
-        "random",
-        *DIRECTION_NAMES,
-    )
-    return f"./{name}" if mistakable else name
+    words = *BUILTIN_NAMES, "best", "random", *DIRECTION_NAMES
+    return f"./{name}" if name.startswith("-") or name in words else name
 
 
-def _world_words(world: Problem, source: PathLike, signs: Mapping[str, str]) -> tuple[str, ...]:
+def _world_words(world: Problem, source: PathLike) -> tuple[str, ...]:
     """`source`, and the options that turn the world found there into `world`."""
-    name = os.fspath(source)
-    builtin = isinstance(source, str) and name in BUILTIN_NAMES
+
+    def refusal(why: str) -> GridlabError:
+        return GridlabError(f"No command can name this world, since {why}. Save it.")
+
+    name, builtin = os.fspath(source), source in BUILTIN_NAMES
     if not builtin and not Path(name).is_file():
-        raise GridlabError(
-            f"No command can name this world, since there is no file {name}. Save it."
-        )
-    saved = try_load(source, signs)
-    if isinstance(saved, GridlabError):
-        raise GridlabError(f"No command can name this world, since {name} is unclear. Save it.")
+        raise refusal(f"there is no file {name}")
+    if isinstance(saved := try_load(source), GridlabError):
+        raise refusal(f"{name} is unclear")
     words = [name if builtin else file_word(name)]
-    words += [word for sign, kind in signs.items() for word in ("--sign", f"{sign}={kind}")]
     if type(saved) is type(world):
         rules = {rule: getattr(world, rule) for rule in world.rules if rule != "starts"}
         for rule, value in rules.items():
-            words += [_RULE_OPTIONS.get(rule, option_name(rule)), typed(value)] * (
-                value != getattr(saved, rule)
-            )
+            words += [option_name(rule), typed(value)] * (value != getattr(saved, rule))
         saved = saved.replace(**rules)
         if saved.same_problem(world):
             return tuple(words)
         marked, marks = _marked_like(saved, world)
         if marked.same_problem(world):
             return (*words, *(word for mark in marks for word in mark))
-    raise GridlabError(
-        f"No command can name this world, since its {world.layout.noun}s differ from those of "
-        f"{name}. Save it."
-    )
+    raise refusal(f"its {world.layout.noun}s differ from those of {name}")
 
 
 def _marked_like(saved: Problem, world: Problem) -> tuple[Problem, list[tuple[str, str]]]:
@@ -238,9 +218,13 @@ def _rules(world: Problem) -> dict[str, Any]:
     return {"width": world.width, "height": world.height, **rules, "slip": world.slip._asdict()}
 
 
-def _text(world: Problem) -> str | None:
-    small = isinstance(world, World) or len(world.mdp.chance) <= _MOST_OUTCOMES
-    return problem_text(world) if small else None
+def _text(world: Problem, roomy: bool) -> object:
+    if isinstance(world, World):
+        return _within(_WORLD_ROOM, roomy, world.layout.size, partial(problem_text, world))
+    rows = len(world.mdp.chance)
+    shortest = rows * len("s,a,t,1,0\n")
+    roomy = roomy and rows <= _MOST_OUTCOMES
+    return _within(_WORLD_ROOM, roomy, shortest, partial(problem_text, world))
 
 
 def _by_cell(world: Problem, name: str, value: Any) -> object:

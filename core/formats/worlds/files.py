@@ -20,7 +20,7 @@ from gridlab.core.formats.tables.writing import table_text
 from gridlab.core.formats.worlds.builtin import builtin_names, builtin_world
 from gridlab.core.formats.worlds.moving_ai import is_moving_ai, read_moving_ai
 from gridlab.core.formats.worlds.toml_reader import is_toml, read_toml
-from gridlab.core.formats.worlds.toml_writer import world_text
+from gridlab.core.formats.worlds.toml_writer import world_text as world_text
 from gridlab.core.mdp.problem import Problem, checked_problem
 from gridlab.core.support.errors import GridlabError, unknown
 from gridlab.core.support.files import MEGABYTE, PathLike, atomic_write, located, read_text

@@ -13,7 +13,7 @@ import gridlab
 from gridlab.core.analysis.score import policy_score
 from gridlab.core.experiment import batch, meter, short_runs
 from gridlab.core.experiment.design import design
-from gridlab.core.experiment.statistics import estimate
+from gridlab.core.experiment.summary import estimate
 from gridlab.core.registry import LEARNERS
 from gridlab.core.support.assets import ASSETS
 
