@@ -10,8 +10,10 @@ import sys
 import tempfile
 import time
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 
+import numpy as np
 from timing import duration, header, row, target, timed, times
 
 sys.path.append(str(Path(__file__).parents[1] / "support"))
@@ -21,7 +23,10 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QApplication
 
 import gridlab
+from gridlab.app.play.levels.chapters import all_levels
 from gridlab.app.window.launch import prepare_for_threads
+from gridlab.app.worker.reference import SCORED_STATES, state_count
+from gridlab.core.world.cell import WALL
 
 BARE = """
 import os, pyqtgraph as pg
@@ -105,18 +110,40 @@ def learning(pilot, seconds):
     target("Pause answers within 100 ms", duration(max(pauses)), max(pauses) <= 0.1)
 
 
-def stories(pilot, seconds):
+def views(pilot):
+    """Each view's name, world and method, and the keys that set it going."""
+    load, rooms = gridlab.load, partial(gridlab.generate, "rooms")
+    yield "Keys and coins", load("dungeon"), "q-learning", ["2", "Space"]
+    yield "A ghost, with Q-values", load("chase"), "q-learning", ["3", "Space"]
+    yield "King's moves, with Q-values", load("windy-king"), "q-learning", ["3", "Space"]
+    yield "60×40 rooms", rooms(60, 40), "q-learning", ["2", "Space"]
+    yield "256×256 rooms", rooms(256, 256), "q-learning", ["Space"]
+    yield "Value iteration", rooms(40, 25), "value-iteration", ["Space"]
+    yield "The best policy's walk", load("expedition"), "auto", ["1", "Space"]
+    yield "Presenting", load("four-rooms"), "q-learning", ["2", "F5", "Space"]
+    yield "A crowd", load("four-rooms"), "auto", ["F5", "U"]
+    pilot.window.labs.close_lab()
+
+
+def motion(pilot, seconds):
     """How smoothly the robot can move at the automatic pace: its frames come between these gaps."""
-    header("Q-learning on", "Time in gaps over 1/60 s", "Over 1/30 s", "The longest")
-    for world in (gridlab.load("dungeon"), gridlab.generate("rooms", 60, 40)):
-        show(pilot, world, "q-learning")
-        with stalls() as gaps:
-            pilot.keys("Space")
-            rest(1000 * seconds)
-        pilot.keys("Space")
-        shares = (sum(gap for gap in gaps if gap > 1 / rate) / sum(gaps) for rate in (60, 30))
-        row(world.name, *(f"{share:.0%}" for share in shares), duration(max(gaps)))
+    header("View", "Window", "Time in gaps over 1/60 s", "Over 1/30 s", "The longest")
+    worst = 0
+    for size in ((1920, 1050), (1366, 740)):
+        pilot.window.resize(*size)
+        for name, world, method, (*before, go) in views(pilot):
+            show(pilot, world, method)
+            pilot.keys("Shift+R", *before)
+            rest(300)
+            with stalls() as gaps:
+                pilot.keys(go)
+                rest(round(1000 * float(seconds)))
+            pilot.app_state.simulation.pause()
+            late = [sum(gap for gap in gaps if gap > 1 / rate) / sum(gaps) for rate in (60, 30)]
+            worst = max(worst, late[0])
+            row(name, "{}×{}".format(*size), *(f"{x:.1%}" for x in late), duration(max(gaps)))
     print()
+    target("At most 2% of the time is in gaps over 1/60 s", f"{worst:.1%}", worst <= 0.02)
 
 
 def frame_seconds(pilot):
@@ -153,47 +180,98 @@ def frames(pilot, quick):
 
 
 def chores(pilot, side, folder):
-    """Each chore's name and action, on a large world under the exact solver."""
-    world, middle = city(side), side // 2
-    gridlab.save(world, file := Path(folder, "large.toml"))
+    """Each chore's name and action, on a world of this size."""
+    world, middle, window = city(side), side // 2, pilot.window
+    gridlab.save(world, file := Path(folder, "world.toml"))
+    signs = np.where(world.kinds == WALL, "%", "_")
+    Path(folder, "map.txt").write_text("\n".join(map("".join, signs)).replace("_", "?", 1))
     floor = next((x, middle) for x in range(middle, side) if not world[x, middle].wall)
-    options = pilot.window.centre.options
+    workspace = Path(folder, f"{side}.gridlab")
 
     def paint(tool, shape):
-        pilot.window.centre.tools.select(tool)
-        options.shapes[shape].click()
+        window.centre.tools.select(tool)
+        window.centre.options.shapes[shape].click()
         pilot.drag(floor)
 
+    def with_dialog(action, answer):
+        window.workbench.toast.clear()
+        with pilot.answering(answer):
+            action()
+
     def export():
-        pilot.window.workbench.toast.clear()
-        with pilot.answering(Path(folder, f"{side}.csv")):
-            pilot.keys("Ctrl+E")
-        until(pilot.window.workbench.toast.text)
+        with_dialog(window.commands["export-policy"].trigger, Path(folder, f"{side}.csv"))
+        until(window.workbench.toast.text)
+
+    def rewind():
+        pilot.slide(window.workbench.timeline.slider, 0.8)
+        until(lambda: pilot.settle().timeline.shown > 0.5 * pilot.frame.timeline.last)
+
+    def accept_map(dialog):
+        until(dialog.open_button.isEnabled)
+        dialog.accept()
 
     yield "Open and solve", lambda: pilot.open(file)
     yield "Paint a wall and solve", lambda: paint("wall", "brush")
+    if state_count(world) <= SCORED_STATES:
+        yield "Find its route", lambda: until(lambda: pilot.frame.picks is not None)
     yield "Undo and solve", lambda: pilot.keys("Ctrl+Z")
     yield "Fill with ice and solve", lambda: paint("ice", "fill")
     yield "Save", lambda: pilot.keys("Ctrl+S")
     yield "Export the policy as CSV", export
+    yield "Choose Q-learning", lambda: pilot.method("q-learning")
+    pilot.run_until(lambda frame: frame.progress.steps > 20_000_000)
+    yield "Drag back through 20 million steps", rewind
+    yield (
+        "Save the workspace",
+        lambda: with_dialog(window.commands["save-workspace"].trigger, workspace),
+    )
+    yield "Open the workspace", lambda: pilot.open(workspace)
+    yield "Switch the theme", lambda: window.commands["dark" if side > 100 else "light"].trigger()
+    pilot.method("auto")
+    yield (
+        "Import a map",
+        lambda: with_dialog(partial(window.filing.open, f"{folder}/map.txt"), accept_map),
+    )
 
 
-def large_worlds(pilot, quick):
+def pages(pilot):
+    """Chores that no world's size bears on."""
+    window = pilot.window
+
+    def browse():
+        with pilot.answering(lambda dialog: (dialog.repaint(), dialog.reject())):
+            pilot.keys("Ctrl+G")
+
+    def play(level):
+        window.challenges().play(level)
+        view = window.challenges().view
+        view.go()
+        until(lambda: view.report)
+
+    yield "Open the gallery", browse
+    yield "Open the level map", lambda: window.challenges().show_map()
+    for kind, level in {level.kind: level for level in all_levels()}.items():
+        yield f"Open and score a level: {kind}", partial(play, level)
+    window.turn_to(window.workbench)
+
+
+def waits(pilot, *sides):
     header("Chore", "World", "Done in", "Longest stall of the window")
-    pilot.app_state.choices.choose("auto")
     painting = []
     with tempfile.TemporaryDirectory() as folder:
-        for side in (256,) if quick else (32, 1024, 2048):
-            for name, chore in chores(pilot, side, folder):
+        for side in (0, *map(int, sides)):
+            pilot.method("auto")
+            for name, chore in chores(pilot, side, folder) if side else pages(pilot):
                 with stalls() as gaps:
-                    seconds = timed(lambda chore=chore: (chore(), pilot.settle()))[0]
-                row(name, f"{side}×{side}", duration(seconds), duration(max(gaps)))
+                    seconds = timed(lambda chore=chore: (chore(), pilot.settle(), rest(0)))[0]
+                    rest(100)
+                row(name, f"{side}×{side}" * bool(side), duration(seconds), duration(max(gaps)))
                 painting += [max(gaps)] * (name.startswith("Paint") and side <= 1024)
     print()
     target("Paint answers within 100 ms", duration(max(painting)), max(painting) <= 0.1)
 
 
-def launching():
+def launching(_pilot=None):
     def launch(program, **environment):
         command, environment = [sys.executable, "-c", program], os.environ | environment
         return timed(lambda: subprocess.run(command, env=environment, check=True))[0]
@@ -214,10 +292,10 @@ def launching():
 def measure(pilot, quick):
     quick = bool(int(quick))
     for part in (
-        lambda: stories(pilot, 20),
+        lambda: motion(pilot, 5 if quick else 20),
         lambda: learning(pilot, 1 if quick else 3),
         lambda: frames(pilot, quick),
-        lambda: large_worlds(pilot, quick),
+        lambda: waits(pilot, *((32, 316) if quick else (32, 316, 1024, 2048))),
         launching,
     ):
         part()
