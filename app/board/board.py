@@ -16,8 +16,8 @@ from PySide6.QtWidgets import QApplication, QWidget
 from gridlab.app.board.board_view import BoardView
 from gridlab.app.board.driving import action_for
 from gridlab.app.board.editor import Editor
+from gridlab.app.board.margins import ring
 from gridlab.app.board.preview import paint_preview
-from gridlab.app.board.rings import ring
 from gridlab.app.board.scene import Scene
 from gridlab.app.board.sectors import heading
 from gridlab.app.board.tools import Tool
@@ -39,30 +39,19 @@ _KEYS_HELP = (
 
 
 class Board(BoardView):
-    world_painted = Signal(object)
-    """A `World`, each time a stroke changes it. The owner answers with `set_scene`."""
-    policy_painted = Signal(object)
-    """A `Policy` in which cells that are not painted have no arrow."""
-    stroke_finished = Signal()
     cell_clicked = Signal(int, int)
     cell_hovered = Signal(int, int)
     drove = Signal(int)
     """The number of an action."""
     ghost_dragged = Signal(int, int, int)
     """Which ghost, and the (x, y) to which the user would like it moved."""
-    hint = Signal(str)
-    """What to do next; empty when that no longer holds."""
 
     def __init__(self, parent: QWidget | None = None) -> None:
         super().__init__(parent)
         self.driving = False
         """Whether the keys of the world's actions emit `drove`, instead of what they usually do."""
-        self._editor = Editor(self, self.scene)
-        self._editor.world_painted.connect(self.world_painted)
-        self._editor.policy_painted.connect(self.policy_painted)
-        self._editor.stroke_finished.connect(self.stroke_finished)
-        self._editor.stroke_finished.connect(self._reframe)
-        self._editor.hint.connect(self.hint)
+        self.editor = Editor(self, self.scene)
+        self.editor.stroke_finished.connect(self._reframe)
         self._pointer: XY | None = None
         self._by_keys = False
         self._button = _Button.NoButton
@@ -81,14 +70,14 @@ class Board(BoardView):
 
     def set_scene(self, scene: Scene) -> None:
         resized = scene.world.shape != self.scene.world.shape
-        self._editor.scene = scene
+        self.editor.scene = scene
         super().set_scene(scene)
         if resized:
             self._pointer = None
-            self._editor.cancel()
+            self.editor.cancel()
 
     def set_tool(self, tool: Tool) -> None:
-        self._editor.set_tool(tool)
+        self.editor.set_tool(tool)
         self._show_cursor()
         self.update()
 
@@ -106,7 +95,7 @@ class Board(BoardView):
         elif event.button() == _Button.MiddleButton or self._inspecting or held:
             self._grip = event.position()
         elif (left or event.button() == _Button.RightButton) and self._over_grid(event.position()):
-            self._editor.press(at, erasing=not left, adding=_shifted(event))
+            self.editor.press(at, erasing=not left, adding=_shifted(event))
         self.update()
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
@@ -116,8 +105,8 @@ class Board(BoardView):
             if self._ghost is not None:
                 self.ghost_dragged.emit(self._ghost, *at)
             # On its way to a diagonal neighbour, the pointer clips the corner of a third cell.
-            elif not (self._editor.cuts_corners and off_centre > 0.55 * self._viewport.cell):
-                self._editor.drag(at)
+            elif not (self.editor.cuts_corners and off_centre > 0.55 * self._viewport.cell):
+                self.editor.drag(at)
             self._show_cursor()
             return
         moved = event.position() - self._grip
@@ -134,11 +123,11 @@ class Board(BoardView):
         at = self._point_at(event.position())
         if clicked and self._pointer:
             self.cell_clicked.emit(*at)
-        self._editor.drag(at)
-        if self._editor.entrance not in (None, at) and event.button() == _Button.LeftButton:
+        self.editor.drag(at)
+        if self.editor.entrance not in (None, at) and event.button() == _Button.LeftButton:
             # A drag from the entrance to the target does as well as two clicks.
-            self._editor.press(at)
-        self._editor.release()
+            self.editor.press(at)
+        self.editor.release()
         self._show_cursor()
         self.update()
 
@@ -172,7 +161,7 @@ class Board(BoardView):
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         # A message that comes up in the middle of a stroke must not move the cells under the brush.
-        if self._editor.stroke:
+        if self.editor.stroke:
             self._redraw()
         else:
             super().resizeEvent(event)
@@ -186,15 +175,15 @@ class Board(BoardView):
         tabbed = Qt.FocusReason.TabFocusReason, Qt.FocusReason.BacktabFocusReason
         if event.reason() in tabbed and not self.driving:
             self._move_cursor(self._cursor())
-            self.hint.emit(_KEYS_HELP)
+            self.editor.hint.emit(_KEYS_HELP)
 
     def focusOutEvent(self, event: QFocusEvent) -> None:
-        if self._editor.stroke:
-            self._editor.cancel()
+        if self.editor.stroke:
+            self.editor.cancel()
         self.update()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        key, editor = event.key(), self._editor
+        key, editor = event.key(), self.editor
         if (action := self._action(event)) is not None:
             self._strayed = False
             self.drove.emit(action)
@@ -215,7 +204,7 @@ class Board(BoardView):
         self.update()
 
     def _arrow_key(self, direction: int, event: QKeyEvent) -> None:
-        (x, y), world, editor = self._cursor(), self.scene.world, self._editor
+        (x, y), world, editor = self._cursor(), self.scene.world, self.editor
         leap = 10 if event.modifiers() & _Modifier.ControlModifier else 1
         to = (
             min(max(x + DX[direction] * leap, 1), world.width),
@@ -231,23 +220,23 @@ class Board(BoardView):
             editor.release()
 
     def _enter_key(self, event: QKeyEvent) -> None:
-        at, editor = self._cursor(), self._editor
+        at, editor = self._cursor(), self.editor
         self._move_cursor(at)
         if self._inspecting:
             self.cell_clicked.emit(*at)
         elif editor.stroke:
             editor.release()
-            self.hint.emit("")
+            self.editor.hint.emit("")
         else:
             editor.press(at, adding=_shifted(event))
             if editor.tool.shape in ("line", "rectangle"):
-                self.hint.emit("Move to the other end and press Enter. Esc cancels.")
+                self.editor.hint.emit("Move to the other end and press Enter. Esc cancels.")
             else:
                 editor.release()
 
     @property
     def _inspecting(self) -> bool:
-        return self._editor.tool.name == "inspect"
+        return self.editor.tool.name == "inspect"
 
     def _cursor(self) -> XY:
         known = (at for at in (self._pointer, self.scene.selected) if at)
@@ -273,31 +262,27 @@ class Board(BoardView):
         at = self._viewport.cell_at(point)
         offset = point - self._viewport.centre(*at)
         side = max(_ARROW_KEYS.values(), key=lambda way: QPointF.dotProduct(offset, heading(way)))
-        if side != self._editor.side and self._editor.tool.shape == "edge":
+        if side != self.editor.side and self.editor.tool.shape == "edge":
             self.update()
-        self._editor.side = side
+        self.editor.side = side
         self._hover(at if self.scene.world.contains(at) else None)
         return at
 
     def _hover(self, at: XY | None) -> None:
-        if at != self._pointer or self._editor.stroke:
+        if at != self._pointer or self.editor.stroke:
             self._pointer = at
             self.update()
             if at:
                 self.cell_hovered.emit(*at)
 
     def _show_cursor(self) -> None:
-        shapes = Qt.CursorShape
-        idle = (
-            shapes.OpenHandCursor
-            if self._pointer in self.situation().ghosts
-            else shapes.ArrowCursor
-        )
+        shapes, on_ghost = Qt.CursorShape, self._pointer in self.situation().ghosts
+        idle = shapes.OpenHandCursor if on_ghost else shapes.ArrowCursor
         self.setCursor(idle if self._inspecting else shapes.CrossCursor)
 
     def _may_follow(self) -> bool:
         """Not from under the brush, nor once the user has looked elsewhere."""
-        busy = self._editor.stroke or self._editor.entrance or self._grip is not None
+        busy = self.editor.stroke or self.editor.entrance or self._grip is not None
         if self._strayed and (pose := self.robot_pose()):
             area = self._viewport.area
             middle = inset(area, min(area.width(), area.height()) / 4)
@@ -305,11 +290,11 @@ class Board(BoardView):
         return not busy and not self._strayed
 
     def _paint_pointer(self, painter: QPainter) -> None:
-        stroke, style = self._editor.stroke, self._scene_painter.style
-        at = stroke.last if stroke else self._pointer or self._editor.entrance
+        stroke, style = self.editor.stroke, self._style
+        at = stroke.last if stroke else self._pointer or self.editor.entrance
         if at is None or (self._by_keys and (self.driving or not self.hasFocus())):
             return
-        paint_preview(painter, style, self._viewport, self._editor, at)
+        paint_preview(painter, style, self._viewport, self.editor, at)
         if self._by_keys:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             ring(painter, style, self._viewport, at, style.theme.text, dashed=True)

@@ -17,19 +17,19 @@ from PySide6.QtCore import (
 from PySide6.QtGui import QColor, QImage, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
-from gridlab.app.board.arrows import paint_arrows
-from gridlab.app.board.crowd import crowd_places, paint_crowd
-from gridlab.app.board.footprints import Footprints
+from gridlab.app.board.cell_art import settled
+from gridlab.app.board.crowd import Footprints, crowd_places, paint_crowd
 from gridlab.app.board.ghosts import situation_during
-from gridlab.app.board.items import settled
 from gridlab.app.board.margins import grid_area
 from gridlab.app.board.pose import Pose, pose_in
 from gridlab.app.board.robot import paint_actors, reach_of
 from gridlab.app.board.scene import Scene
 from gridlab.app.board.scene_painter import ScenePainter
+from gridlab.app.board.sectors import paint_arrows
 from gridlab.app.board.style import INK, BoardStyle
 from gridlab.app.board.viewport import LABELLED, Viewport, clamped, inset, square
 from gridlab.app.theme.colours import Theme, load_theme
+from gridlab.app.widgets.basic import progress_animation
 from gridlab.core.mdp.snapshot import View
 from gridlab.core.support.arrays import Floats, Ints
 from gridlab.core.world.cell import XY
@@ -51,8 +51,7 @@ class BoardView(QWidget):
     def __init__(self, parent: QWidget | None = None) -> None:
         super().__init__(parent)
         self.scene = Scene(World.blank(4, 3))
-        self._theme = load_theme("dark")
-        self._scene_painter = self._new_scene_painter()
+        self._dress(load_theme("dark"))
         self._viewport = self._fitted()
         self._zoom: float | None = None
         """The size of a cell that the user chose; None while the world is fitted."""
@@ -65,12 +64,8 @@ class BoardView(QWidget):
         self._footprints = Footprints()
         self._robot_area = QRect()
         self._crowd: tuple[Floats, Floats] | None = None
-        self._walk, self._march = QVariantAnimation(self), QVariantAnimation(self)
-        for animation in (self._walk, self._march):
-            animation.setStartValue(0.0)
-            animation.setEndValue(1.0)
-        self._walk.valueChanged.connect(self._robot_moved)
-        self._march.valueChanged.connect(self._crowd_moved)
+        self._walk = progress_animation(self, self._robot_moved)
+        self._march = progress_animation(self, self.update)
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
         self.setMinimumSize(240, 160)
@@ -92,8 +87,8 @@ class BoardView(QWidget):
         self._redraw()
 
     def set_theme(self, theme: Theme) -> None:
-        self._theme = theme
-        self._restyle()
+        self._dress(theme)
+        self._reframe()
 
     def place_robot(self, at: XY | None) -> None:
         self._walk.stop()
@@ -135,9 +130,7 @@ class BoardView(QWidget):
 
     def zoom(self, factor: float, about: QPointF | None = None) -> None:
         viewport, smallest = self._viewport, self._fitted().cell
-        wanted = min(
-            (self._zoom or viewport.cell) * factor, self._scene_painter.style.em * _LARGEST_CELL
-        )
+        wanted = min((self._zoom or viewport.cell) * factor, self._style.em * _LARGEST_CELL)
         if wanted <= smallest * 1.001:
             self.fit()
             return
@@ -192,11 +185,7 @@ class BoardView(QWidget):
             self._paint_pointer(painter)
             if self._crowd:
                 paint_crowd(painter, self._viewport, *self._crowd, _progress(self._march))
-            pose, style, small = (
-                self.robot_pose(),
-                self._scene_painter.style,
-                self._scene_painter.shows_q,
-            )
+            pose, style, small = self.robot_pose(), self._style, self._scene_painter.shows_q
             acted = self._move if pose else None, _progress(self._walk), self._told
             paint_actors(painter, style, self._viewport, self._current_scene(), pose, *acted, small)
             if self._robot and pose and not small and pose[:2] == self._robot:
@@ -218,21 +207,18 @@ class BoardView(QWidget):
 
     def event(self, event: QEvent) -> bool:
         if event.type() in (QEvent.Type.FontChange, QEvent.Type.DevicePixelRatioChange):
-            self._restyle()
+            self.set_theme(self._style.theme)
         return super().event(event)
 
     def _paint_pointer(self, painter: QPainter) -> None:
         """For what lies between the scene and the robots."""
 
-    def _new_scene_painter(self) -> ScenePainter:
-        return ScenePainter(BoardStyle(self._theme, self.font(), self.fontInfo().pixelSize()))
-
-    def _restyle(self) -> None:
-        self._scene_painter = self._new_scene_painter()
-        self._reframe()
+    def _dress(self, theme: Theme) -> None:
+        self._style = BoardStyle(theme, self.font(), self.fontInfo().pixelSize())
+        self._scene_painter = ScenePainter(self._style)
 
     def _fitted(self) -> Viewport:
-        em, shape = self._scene_painter.style.em, self.scene.world.shape
+        em, shape = self._style.em, self.scene.world.shape
         area = grid_area(QRectF(self.rect()), em, shape)
         return Viewport.fitted(shape, area, self.devicePixelRatioF(), em * _LARGEST_CELL)
 
@@ -265,7 +251,7 @@ class BoardView(QWidget):
         if self._layer.size() != size:
             self._layer = QImage(size, QImage.Format.Format_RGB32)
         self._layer.setDevicePixelRatio(ratio)
-        self._layer.fill(QColor(self._theme.canvas))
+        self._layer.fill(QColor(self._style.theme.canvas))
         with QPainter(self._layer) as painter:
             self._scene_painter.paint(painter, self._viewport, self._current_scene())
         self._layer_is_current = True
@@ -288,7 +274,7 @@ class BoardView(QWidget):
         if pose and self._zoom and self._may_follow():
             self._keep_in_view(pose.x, pose.y)
         if pose and self._robot:
-            move, viewport, style = self._move, self._viewport, self._scene_painter.style
+            move, viewport, style = self._move, self._viewport, self._style
             across, down = reach_of(style, viewport, move if self._told else None)
             for at in (
                 (move.origin, move.stepped, move.rested, move.arrived) if move else (self._robot,)
@@ -298,15 +284,12 @@ class BoardView(QWidget):
                 area |= QRectF(spot, spot).adjusted(-across, -down, across, down)
             area = inset(area, -style.em * 1.5)
         # Ghosts may be far from the robot, and a box around them all would be most of the board.
-        reach = max(self._viewport.cell, self._scene_painter.style.em) * 3.4
+        reach = max(self._viewport.cell, self._style.em) * 3.4
         for at in {*before.ghosts, *self._shown.ghosts}:
             self.update(square(self._viewport.centre(*at), reach).toAlignedRect())
         self.update(self._robot_area)
         self.update(area.toAlignedRect())
         self._robot_area = area.toAlignedRect()
-
-    def _crowd_moved(self) -> None:
-        self.update()
 
 
 def _play(animation: QVariantAnimation, seconds: float) -> None:

@@ -6,8 +6,12 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from gridlab.app.board.readings import UNSEEN, ViewValues
+from gridlab.app.board.viewport import Viewport
 from gridlab.core.formats.display import colour_scale
-from gridlab.core.support.arrays import Floats
+from gridlab.core.formats.display.colour_scale import Scale, scale_for
+from gridlab.core.support.arrays import Floats, Mask
+from gridlab.core.world.cell import CLIFF, TERMINAL
 
 Pixels: TypeAlias = NDArray[np.uint32]
 """Colours as 0xAARRGGBB."""
@@ -32,6 +36,8 @@ _SHADES = 256
 _BANDS = 16
 _FADE = 0.45
 """How far values that are out of date turn toward plain floor."""
+_LEAST_SHARE = 0.25
+"""While values span less than this share of the exact ones, the scale reaches toward those."""
 
 
 def pixel(colour: str) -> int:
@@ -53,3 +59,72 @@ def _shades(banded: bool, faded: bool) -> Pixels:
     table += (table[-1] - table) * _FADE * faded
     pixels: Pixels = (table.round() @ [1 << 16, 1 << 8, 1] + 0xFF000000).astype(np.uint32)
     return pixels
+
+
+def scale_of(readings: ViewValues, previous: Scale | None) -> Scale | None:
+    values = _measures(readings)[_valued(readings) & ~_unvisited(readings)]
+    values = values[np.isfinite(values)]
+    if readings.overlay not in ("utilities", "q"):
+        # Counts, errors and chances are measured from 0.
+        scale = scale_for(np.append(values, 0), previous) if values.any() else None
+        return Scale(0, scale.high if scale else 1)
+    if readings.exact is not None and values.size:
+        # First estimates differ by trifles, which must not look like the best and worst there is.
+        exact = readings.exact[_valued(readings) & ~readings.occupied]
+        ends, goal = (
+            (values.min(), values.max()),
+            scale_for(exact) or Scale(values.min(), values.max()),
+        )
+        if ends[1] - ends[0] < _LEAST_SHARE * (goal.high - goal.low):
+            reach = ends + _LEAST_SHARE * (np.array(goal) - ends)
+            return scale_for(np.append(ends, reach), previous)
+    if readings.q is None or not values.size:
+        return scale_for(values, previous)
+    q = readings.q[readings.shared].ravel()
+    q = np.append(q[np.isfinite(q)], values)
+    # A few dreadful actions, such as steps off a cliff, must not take the colour from the rest.
+    lowest = min(values.min() - (np.ptp(values) / 2 or np.inf), np.quantile(q, 0.2))
+    return scale_for(np.maximum(q, lowest), previous)
+
+
+def shade(readings: ViewValues, scale: Scale | None, viewport: Viewport) -> Pixels:
+    """For each cell, or for each of its actions. The less error, the lighter."""
+    valued = _valued(readings)
+    values = np.where(valued, _measures(readings), np.nan)
+    if readings.q is not None:
+        values = np.where(readings.shared[..., None], readings.q, values[..., None])
+    shares = (scale or Scale(0, 1)).shares(values)
+    if readings.overlay == "error":
+        shares = 1 - shares
+    colours = value_pixels(shares, banded=not viewport.near, faded=readings.stale)
+    colours[_unvisited(readings)] = pixel(COLOURS["unvisited"])
+    if readings.q is None and (viewport.near or viewport.view.stride > 1):
+        _spread(colours, ~valued | readings.occupied)
+    return colours
+
+
+def _measures(readings: ViewValues) -> Floats:
+    values = readings.values
+    return np.log10(np.maximum(values, 1)) if readings.overlay == "visits" else values
+
+
+def _valued(readings: ViewValues) -> Mask:
+    """A terminal's worth is on its plate, and would only stretch the scale."""
+    return readings.kinds < (TERMINAL if readings.overlay in ("utilities", "q") else CLIFF)
+
+
+def _unvisited(readings: ViewValues) -> Mask:
+    """A guess about such a cell means nothing, though its error does."""
+    never: Mask = (
+        readings.values == 0 if readings.overlay == "chances" else readings.marks & UNSEEN != 0
+    )
+    return never & (readings.overlay != "error")
+
+
+def _spread(colours: Pixels, holes: Mask) -> None:
+    """Cells with no value borrow a neighbour's colour. A sample of a wall stands for floor too."""
+    holes = holes.copy()
+    for hole, colour in ((holes, colours), (holes.T, colours.T)):
+        for to, source in ((slice(1, None), slice(-1)), (slice(-1), slice(1, None))):
+            np.copyto(colour[to], colour[source], where=hole[to] & ~hole[source])
+            hole[to] &= hole[source]

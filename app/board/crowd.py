@@ -1,17 +1,20 @@
-"""Many small robots at once."""
+"""Many small things at once: a crowd of robots, and one robot's footprints."""
 
-from functools import lru_cache
+import math
 
 import numpy as np
-from PySide6.QtCore import Qt
-from PySide6.QtGui import QImage, QPainter, QPixmap
+from PySide6.QtCore import QPointF, Qt
+from PySide6.QtGui import QColor, QPainter, QPen, QPixmap, QPolygonF, QTransform
 
 from gridlab.app.board.pose import ease
+from gridlab.app.board.style import INK
 from gridlab.app.board.viewport import Viewport, inset
 from gridlab.app.theme.art import drawing, rendered
 from gridlab.core.support.arrays import Floats, Ints
+from gridlab.core.world.move import Move
 
 _GOLDEN_ANGLE = 2.399963
+_MOST_PRINTS = 3000
 
 
 def crowd_places(cells: Ints, shape: tuple[int, int]) -> Floats:
@@ -28,11 +31,9 @@ def paint_crowd(
 ) -> None:
     share = min(max(2.4 / max(len(after), 1) ** 0.5, 0.1), 0.3)
     side = round(min(max(viewport.cell * share, 9), 40) * viewport.ratio)
-    sprite = QPixmap.fromImage(_sprite(side))
-    places = (before + (after - before) * ease(progress)) * viewport.cell + (
-        viewport.left,
-        viewport.top,
-    )
+    sprite = QPixmap.fromImage(rendered(drawing("minibot", INK), side))
+    cells = before + (after - before) * ease(progress)
+    places = cells * viewport.cell + (viewport.left, viewport.top)
     corners = (places * viewport.ratio - side / 2).round().astype(int)
     painter.save()
     painter.setClipRect(inset(viewport.shown, -side / 2), Qt.ClipOperation.IntersectClip)
@@ -43,6 +44,39 @@ def paint_crowd(
     painter.restore()
 
 
-@lru_cache(maxsize=1)
-def _sprite(side: int) -> QImage:
-    return rendered(drawing("minibot", "#000000"), side)
+class Footprints:
+    """Where the robot has been in this episode. From far off, its steps are too small to see."""
+
+    def __init__(self) -> None:
+        self._points = QPolygonF()
+        self._ended = False
+        self._last = 0, 0
+
+    def clear(self) -> bool:
+        """Whether there were any."""
+        had, self._points = not self._points.isEmpty(), QPolygonF()
+        return had
+
+    def add(self, move: Move, side: int) -> bool:
+        """Whether older ones were dropped. `side` is the world's longer one."""
+        # At speed only some moves are shown, and prints that lie far apart would be mere specks.
+        leapt = math.dist(self._last, move.origin) > side / 10
+        dropped = (self._ended or leapt) and self.clear()
+        if self._points.size() >= _MOST_PRINTS:
+            self._points.remove(0, _MOST_PRINTS // 2)
+            dropped = True
+        self._points.append(QPointF(*move.origin))
+        self._last, self._ended = move.arrived, move.ended or move.fell
+        return dropped
+
+    def paint(self, painter: QPainter, viewport: Viewport) -> None:
+        if viewport.near:
+            return
+        zero = viewport.centre(0, 0)
+        place = QTransform(viewport.cell, 0, 0, -viewport.cell, zero.x(), zero.y())
+        painter.save()
+        painter.setClipRect(viewport.shown, Qt.ClipOperation.IntersectClip)
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
+        painter.setPen(QPen(QColor(INK), max(2, round(viewport.cell * 0.4))))
+        painter.drawPoints(place.map(self._points))
+        painter.restore()

@@ -1,5 +1,6 @@
 """Turns presses and drags on cells into new worlds and policies."""
 
+import math
 import threading
 from dataclasses import dataclass, replace
 from itertools import pairwise
@@ -7,34 +8,17 @@ from itertools import pairwise
 import numpy as np
 from PySide6.QtCore import QObject, Signal
 
-from gridlab.app.board.edges import open_edges, set_edges
 from gridlab.app.board.scene import Scene
-from gridlab.app.board.tools import TOOLS, Tool
+from gridlab.app.board.tools import TOOLS, Tool, open_edges, set_edges
 from gridlab.core.mdp.policy import Arrows, Policy, arrow_type
 from gridlab.core.support.arrays import Mask
 from gridlab.core.world import shapes
-from gridlab.core.world.cell import (
-    DOWN,
-    DOWN_LEFT,
-    DOWN_RIGHT,
-    DX,
-    LEFT,
-    RIGHT,
-    START,
-    STAY,
-    TERMINAL,
-    UP,
-    UP_LEFT,
-    UP_RIGHT,
-    XY,
-    Cell,
-    show_cell,
-)
+from gridlab.core.world.cell import DX, DY, START, STAY, TERMINAL, UP, XY, Cell, show_cell
 from gridlab.core.world.move import direction_between
 from gridlab.core.world.world import World, carry_over
 
-_TURNS = (UP, UP_RIGHT, RIGHT, DOWN_RIGHT, DOWN, DOWN_LEFT, LEFT, UP_LEFT, STAY)
-"""The order in which clicks turn an arrow."""
+_TURNS = sorted(range(len(DX)), key=lambda d: (d == STAY, math.atan2(DX[d], DY[d]) % math.tau))
+"""The order in which clicks turn an arrow: clockwise from up, and then to stay."""
 
 
 @dataclass
@@ -54,9 +38,12 @@ class Editor(QObject):
     """Knows nothing of the mouse or the keys. Cells given to it may be off the grid."""
 
     world_painted = Signal(object)
+    """A `World`, each time a stroke changes it. The owner answers with a new scene."""
     policy_painted = Signal(object)
+    """A `Policy` in which cells that are not painted have no arrow."""
     stroke_finished = Signal()
     hint = Signal(str)
+    """What to do next; empty when that no longer holds."""
 
     def __init__(self, parent: QObject, scene: Scene) -> None:
         super().__init__(parent)

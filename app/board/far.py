@@ -1,12 +1,11 @@
 """A world from so far off that a cell is a few pixels or less."""
 
 import numpy as np
-from PySide6.QtCore import QPointF, Qt
+from PySide6.QtCore import QPointF, QSize, Qt
 from PySide6.QtGui import QColor, QImage, QPainter
 
+from gridlab.app.board.cell_art import emblem, ending, ground, item_art
 from gridlab.app.board.colours import COLOURS, Pixels, pixel
-from gridlab.app.board.emblems import emblem, ending, ground
-from gridlab.app.board.items import item_art, paint_art
 from gridlab.app.board.style import INK, BoardStyle, fill_round, outline, pen
 from gridlab.app.board.surface import as_image
 from gridlab.app.board.terrain import floor_of
@@ -38,8 +37,6 @@ class FarView:
         self._viewport: Viewport | None = None
         self._scenic = False
         self._map = QImage()
-        self._pixels = np.zeros((0, 0), np.uint32)
-        self._colours: list[int] = []
         self._landmarks: list[tuple[str, XY]] = []
 
     def paint(
@@ -62,7 +59,7 @@ class FarView:
             badge = square(viewport.centre(*at), side)
             if name in _ITEMS:
                 if at not in situation.coins and name.partition("-")[2] not in situation.keys:
-                    paint_art(painter, style, name, badge)
+                    style.draw(painter, name, badge)
                 continue
             fill_round(painter, badge, side * 0.3, COLOURS[name])
             outline(painter, badge, side * 0.3, pen(INK, 1.2))
@@ -77,29 +74,12 @@ class FarView:
         tiles = world.tiles[window]
         names = [landmark(world, cell) for cell in world.palette]
         colours = [_colour(world, self._scenic, cell) for cell in world.palette]
-        table = np.array(colours, np.uint32)
-        if (
-            self._world
-            and viewport == self._viewport
-            and colours[: len(self._colours)] == self._colours
-        ):
-            # A stroke of the brush changes few rows.
-            rows = np.flatnonzero((tiles != self._world.tiles[window]).any(axis=1))
-            self._pixels[rows] = table.take(tiles[rows])
-        else:
-            self._pixels = table[tiles]
-        self._world, self._viewport, self._colours = world, viewport, colours
+        pixels = np.array(colours, np.uint32).take(tiles)
+        self._world, self._viewport = world, viewport
         scale, modes = viewport.cell * viewport.ratio, Qt.TransformationMode
-        self._map = (
-            as_image(self._pixels)
-            .scaled(
-                max(1, round(tiles.shape[1] * scale)),
-                max(1, round(tiles.shape[0] * scale)),
-                Qt.AspectRatioMode.IgnoreAspectRatio,
-                modes.SmoothTransformation if scale < 2 else modes.FastTransformation,
-            )
-            .copy()
-        )
+        size = QSize(*(max(1, round(cells * scale)) for cells in tiles.shape[::-1]))
+        mode = modes.SmoothTransformation if scale < 2 else modes.FastTransformation
+        self._map = as_image(pixels).scaled(size, Qt.AspectRatioMode.IgnoreAspectRatio, mode).copy()
         self._map.setDevicePixelRatio(viewport.ratio)
         kinds = world.kinds[window]
         notable = (kinds >= START) & (kinds <= TERMINAL)

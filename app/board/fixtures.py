@@ -7,13 +7,20 @@ import numpy as np
 from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPainter
 
-from gridlab.app.board.cell_painter import CellPainter
+from gridlab.app.board.cell_art import amount, emblem, gone, item_art, settled, wind_angle
 from gridlab.app.board.colours import COLOURS
-from gridlab.app.board.emblems import amount, emblem, wind_angle
-from gridlab.app.board.items import gone, item_art, settled
 from gridlab.app.board.readings import ENDLESS, ViewValues
 from gridlab.app.board.scene import Scene
-from gridlab.app.board.style import INK, PORTAL_INK, WIND, BoardStyle, fill_round, outline, pen
+from gridlab.app.board.style import (
+    INK,
+    PORTAL_INK,
+    WIND,
+    BoardStyle,
+    CellPainter,
+    fill_round,
+    outline,
+    pen,
+)
 from gridlab.app.board.surface import Stamps, distinct, stamps_of
 from gridlab.app.board.viewport import BADGED, LABELLED, Viewport, inset
 from gridlab.core.mdp.snapshot import View

@@ -5,8 +5,7 @@ import math
 from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QPainter
 
-from gridlab.app.board.emblems import amount
-from gridlab.app.board.items import ghost_art, paint_art
+from gridlab.app.board.cell_art import amount, ghost_art
 from gridlab.app.board.pose import ease
 from gridlab.app.board.style import INK, BoardStyle, faint, fill_round
 from gridlab.app.board.viewport import LABELLED, Viewport, square
@@ -79,5 +78,5 @@ def paint_pick_up(
     painter.setOpacity(1 - t**4)
     painter.translate(viewport.centre(*move.arrived) - QPointF(0, side * 0.95 * math.sqrt(t)))
     painter.scale(math.cos(2 * math.pi * t), 1)
-    paint_art(painter, style, arts[0], square(QPointF(), side * 0.75))
+    style.draw(painter, arts[0], square(QPointF(), side * 0.75))
     painter.restore()

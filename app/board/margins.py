@@ -1,4 +1,4 @@
-"""Around the grid: the numbers of the axes, and the legend."""
+"""What explains the grid: the numbers of its axes, its legend, and rings around chosen cells."""
 
 from collections.abc import Callable
 from functools import partial
@@ -8,16 +8,16 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QColor, QLinearGradient, QPainter
 
+from gridlab.app.board.cell_art import settled
 from gridlab.app.board.colours import COLOURS, value_pixels
-from gridlab.app.board.items import paint_art, settled
 from gridlab.app.board.readings import CHANGED, ENDLESS, MISTAKE, QUEUED, UNSEEN, ViewValues
 from gridlab.app.board.scene import Scene
 from gridlab.app.board.signs import Signs
-from gridlab.app.board.style import BoardStyle, fill_round, pen
-from gridlab.app.board.viewport import BADGED, Viewport, square
+from gridlab.app.board.style import BoardStyle, fill_round, outline, pen
+from gridlab.app.board.viewport import BADGED, Viewport, inset, square, tile
 from gridlab.core.formats.display.colour_scale import Scale
 from gridlab.core.support.numbers import show_setting
-from gridlab.core.world.cell import TERMINAL, UP
+from gridlab.core.world.cell import TERMINAL, UP, XY
 
 _TITLES = {
     "utilities": "Utility",
@@ -121,7 +121,7 @@ def _inventory(painter: QPainter, style: BoardStyle, scene: Scene) -> list[_Entr
     def paint_keys(box: QRectF) -> None:
         for n, colour in enumerate(keys):
             middle = QPointF(box.left() + (n + 0.5) * _KEY_EMS * style.em, box.center().y())
-            paint_art(painter, style, f"key-{colour}", square(middle, style.em * 1.8))
+            style.draw(painter, f"key-{colour}", square(middle, style.em * 1.8))
 
     entries = []
     if situations.keys:
@@ -174,3 +174,38 @@ def _key(painter: QPainter, style: BoardStyle, viewport: Viewport, mark: int) ->
         Signs(arrows, mark).paint(painter, style, box)
 
     return _Entry("", 1.2, paint, _KEYS[mark])
+
+
+def paint_rings(painter: QPainter, style: BoardStyle, viewport: Viewport, scene: Scene) -> None:
+    series = style.theme.series
+    for at in scene.marked:
+        ring(painter, style, viewport, at, style.theme.highlight, depth=1, dashed=True)
+    for n, at in enumerate(scene.picks):
+        ring(painter, style, viewport, at, series[n % len(series)])
+    if scene.selected:
+        depth = int(scene.selected in scene.picks)
+        ring(painter, style, viewport, scene.selected, style.theme.text, depth)
+    if scene.flagged:
+        ring(painter, style, viewport, scene.flagged, style.theme.danger, depth=-1)
+
+
+def ring(
+    painter: QPainter,
+    style: BoardStyle,
+    viewport: Viewport,
+    at: XY,
+    colour: str,
+    depth: int = 0,
+    dashed: bool = False,
+) -> None:
+    """Never too small to find. Rings of different `depth` lie one inside another."""
+    if not viewport.shown.intersects(viewport.rect(at)):
+        return
+    box, radius = tile(viewport.rect(at))
+    width = min(max(viewport.cell * 0.04, 2), 4.5)
+    if not viewport.near:
+        box, radius = square(box.center(), style.em * 1.3), style.em
+    box = inset(box, width * (0.3 + depth * 1.2))
+    radius = max(radius - width * depth, 0)
+    outline(painter, box, radius, pen(style.theme.canvas, width + 1.4))
+    outline(painter, box, radius, pen(colour, width, dashed))

@@ -1,15 +1,13 @@
 """The row above the board: the current tool's value, shape and hint."""
 
 from dataclasses import replace
-from html import escape
+from functools import partial
 from typing import Any
 
-from PySide6.QtCore import QSignalBlocker, QSize, Qt, Signal
+from PySide6.QtCore import QSignalBlocker, QSize, Signal
 from PySide6.QtWidgets import (
     QButtonGroup,
     QComboBox,
-    QHBoxLayout,
-    QLabel,
     QLineEdit,
     QSizePolicy,
     QSpinBox,
@@ -21,8 +19,9 @@ from gridlab.app.board.style import INK
 from gridlab.app.board.tools import SHAPES, TOOLS, Tool
 from gridlab.app.theme.art import icon
 from gridlab.app.theme.colours import Theme, load_theme
+from gridlab.app.widgets.basic import described, label, row, tooltip
 from gridlab.core.support.errors import GridlabError
-from gridlab.core.support.numbers import checked_integer, checked_number, parse_number, show_setting
+from gridlab.core.support.numbers import show_setting
 from gridlab.core.world.cell import ACTIONS, ARROWS, KEY_COLOURS
 
 _LARGEST_BRUSH = 99
@@ -38,71 +37,45 @@ class ToolOptions(QWidget):
         super().__init__(parent)
         self._tools = dict(TOOLS)
         self.tool = TOOLS["inspect"]
-        self._theme = load_theme("dark")
-        self._value_label, self._size_label, self.hint = QLabel(), QLabel("Size"), QLabel()
-        self.value, self.direction, self.brush_size = QLineEdit(), QComboBox(), QSpinBox()
-        self.colour = QComboBox()
-        self.shapes = {shape: QToolButton() for shape in SHAPES}
-
-        self.value.setMaximumWidth(self.fontMetrics().horizontalAdvance("−0.0000") + 14)
-        self.value.setToolTip("Any number, such as 10, -0.5 or 2/3")
+        advance = self.fontMetrics().horizontalAdvance
+        self._value_label, self._size_label = label(role="muted"), label("Size", "muted")
+        self.value = QLineEdit()
+        self.value.setMaximumWidth(advance("−0.0000") + 14)
         self.value.textEdited.connect(self._typed)
-        self.value.editingFinished.connect(self._finished_typing)
-        self.direction.addItems(
-            [f"{arrow} {action}" for arrow, action in zip(ARROWS, ACTIONS, strict=True)]
-        )
-        self.direction.activated.connect(self._turned)
+        # The field always ends up showing what will be painted.
+        self.value.editingFinished.connect(self._show_value)
+        self.direction = described(QComboBox(), "Direction", "Direction of the wind")
+        self.direction.addItems([*map(" ".join, zip(ARROWS, ACTIONS, strict=True))])
+        self.direction.activated.connect(lambda direction: self._change(direction=direction))
+        self.colour = described(QComboBox(), "Colour", "Colour of the key and its doors")
         for colour in KEY_COLOURS:
             self.colour.addItem(icon(f"sign-{colour}", INK), colour)
-        self.colour.activated.connect(self._recoloured)
-        self.brush_size.setRange(1, _LARGEST_BRUSH)
-        self.brush_size.setMaximumWidth(self.fontMetrics().horizontalAdvance("000") + 14)
-        self.brush_size.valueChanged.connect(self._resized)
-        self.hint.setTextFormat(Qt.TextFormat.PlainText)
-        # On a narrow window it wraps, into the two lines that the row has room for.
-        self.hint.setWordWrap(True)
-        self.hint.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
-        self._size_label.setProperty("role", "muted")
-        self._value_label.setProperty("role", "muted")
+        self.colour.textActivated.connect(self._recolour)
+        self.brush_size = QSpinBox(minimum=1, maximum=_LARGEST_BRUSH)
+        self.brush_size.setMaximumWidth(advance("000") + 14)
+        described(self.brush_size, "Size", "Width of the brush, in cells")
+        self.brush_size.valueChanged.connect(lambda size: self._change(size=size))
+        self.shapes = {shape: QToolButton() for shape in SHAPES}
         group = QButtonGroup(self)
-        for number, button in enumerate(self.shapes.values()):
+        for shape, button in self.shapes.items():
+            described(button, shape.capitalize(), shape.capitalize()).setIconSize(QSize(16, 16))
             button.setCheckable(True)
-            button.setStyleSheet("padding: 5px 4px")
-            button.setIconSize(QSize(16, 16))
-            group.addButton(button, number)
-        group.idClicked.connect(self._reshaped)
-        for name, widget in (
-            ("Direction of the wind", self.direction),
-            ("Colour of the key and its doors", self.colour),
-            ("Width of the brush, in cells", self.brush_size),
-            *((shape.capitalize(), button) for shape, button in self.shapes.items()),
-        ):
-            widget.setToolTip(name)
-            widget.setAccessibleName(name)
-
-        layout = QHBoxLayout(self)
-        layout.setContentsMargins(0, 0, 0, 0)
-        layout.setSpacing(4)
-        self._controls = (
-            self._value_label,
-            self.value,
-            self.direction,
-            self.colour,
-            *self.shapes.values(),
-        )
-        for control in (*self._controls, self._size_label, self.brush_size):
-            layout.addWidget(control)
-        layout.addSpacing(6)
-        layout.addWidget(self.hint, 1)
+            group.addButton(button)
+            button.clicked.connect(partial(self._reshape, shape))
+        # On a narrow window it wraps, into the two lines that the row has room for.
+        self.hint = label(wrap=True)
+        self.hint.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+        choices = self._value_label, self.value, self.direction, self.colour
+        self._controls = *choices, *self.shapes.values(), self._size_label, self.brush_size
+        self.setLayout(row(*self._controls, 6, self.hint, spacing=4, grow=self.hint))
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
-        self.set_theme(self._theme)
+        self.set_theme(load_theme("dark"))
         self._show()
 
     def sizeHint(self) -> QSize:
         """As tall with every tool, so that the board does not jump."""
-        fields = (*self._controls, self.brush_size)
-        heights = (2 * self.fontMetrics().lineSpacing(), *(f.sizeHint().height() for f in fields))
-        return QSize(super().sizeHint().width(), max(heights))
+        tallest = max(control.sizeHint().height() for control in self._controls)
+        return QSize(super().sizeHint().width(), max(tallest, 2 * self.fontMetrics().lineSpacing()))
 
     def hasHeightForWidth(self) -> bool:
         """A hint that wraps further is cut short, and is whole in its tooltip."""
@@ -128,15 +101,15 @@ class ToolOptions(QWidget):
 
     def _say(self, text: str, colour: str) -> None:
         self.hint.setText(text)
-        self.hint.setToolTip(f"<p>{escape(text)}</p>")
+        self.hint.setToolTip(tooltip(text))
         self.hint.setStyleSheet(f"color: {colour}")
 
     def _show(self) -> None:
         tool = self.tool
-        label = tool.amount.label if tool.amount else ""
-        self._value_label.setText(label)
-        self.value.setAccessibleName(f"{tool.title}: {label}")
-        self.value.setText(show_setting(tool.value))
+        if amount := tool.amount:
+            self._value_label.setText(amount.label)
+            described(self.value, f"{tool.title}: {amount.label}", amount.help)
+        self._show_value()
         self.direction.setCurrentIndex(tool.direction)
         with QSignalBlocker(self.brush_size):
             self.brush_size.setValue(tool.size)
@@ -145,7 +118,7 @@ class ToolOptions(QWidget):
             self.shapes[tool.shape].setChecked(True)
         sized = tool.shape in ("brush", "line")
         for visible, widgets in (
-            (bool(label), (self._value_label, self.value)),
+            (bool(amount), (self._value_label, self.value)),
             (tool.name in ("wind", "gusts"), (self.direction,)),
             (tool.name in ("key", "door"), (self.colour,)),
             (shaped, self.shapes.values()),
@@ -160,34 +133,21 @@ class ToolOptions(QWidget):
         self.tool_changed.emit(self.tool)
 
     def _typed(self, text: str) -> None:
-        if not (amount := self.tool.amount):
-            return
         try:
-            value = checked_number("The value", parse_number(text), amount.low, amount.high)
-            if amount.whole:
-                checked_integer("The value", value, int(amount.low), int(amount.high))
+            self._change(value=self.tool.amount.check(text) if self.tool.amount else 0)
+            self.show_hint("")
         except GridlabError as error:
             self._say(str(error), self._theme.danger)
-        else:
-            self._change(value=value)
-            self.show_hint("")
 
-    def _finished_typing(self) -> None:
-        """The field always ends up showing what will be painted."""
+    def _show_value(self) -> None:
         self.value.setText(show_setting(self.tool.value))
 
-    def _turned(self, direction: int) -> None:
-        self._change(direction=direction)
-
-    def _recoloured(self, number: int) -> None:
-        """Of both, since a door is usually painted for the key before it."""
+    def _recolour(self, colour: str) -> None:
+        """Both, since a door is usually painted for the key before it."""
         for name in ("key", "door"):
-            self._tools[name] = replace(self._tools[name], colour=KEY_COLOURS[number])
-        self._change(colour=KEY_COLOURS[number])
+            self._tools[name] = replace(self._tools[name], colour=colour)
+        self._change(colour=colour)
 
-    def _resized(self, size: int) -> None:
-        self._change(size=size)
-
-    def _reshaped(self, number: int) -> None:
-        self._change(shape=SHAPES[number])
+    def _reshape(self, shape: str) -> None:
+        self._change(shape=shape)
         self._show()

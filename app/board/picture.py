@@ -2,8 +2,9 @@
 
 from dataclasses import replace
 
-from PySide6.QtCore import QRect, QRectF
-from PySide6.QtGui import QPaintEngine, QPainter
+from PySide6.QtCore import QPoint, QRect, QRectF, QSize, Qt
+from PySide6.QtGui import QPaintEngine, QPainter, QPaintEvent, QPixmap
+from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from gridlab.app.board.ghosts import situation_during
 from gridlab.app.board.margins import grid_area
@@ -13,9 +14,10 @@ from gridlab.app.board.scene import Scene
 from gridlab.app.board.scene_painter import ScenePainter
 from gridlab.app.board.style import BoardStyle
 from gridlab.app.board.viewport import RIM, Viewport, inset
-from gridlab.app.theme.colours import Theme
+from gridlab.app.theme.colours import Theme, load_theme
 from gridlab.core.world.cell import XY
 from gridlab.core.world.move import Move
+from gridlab.core.world.world import World
 
 _MOST_SHAPES = 5000
 """More cells than this are drawn as an image, even in a vector picture."""
@@ -60,3 +62,40 @@ def paint_picture(
     )
     painter.restore()
     return viewport
+
+
+def thumbnail(scene: Scene, size: QSize, ratio: float, robot: XY | None = None) -> QPixmap:
+    """With no margins and no background, so that it suits either theme."""
+    pixmap = QPixmap(size * ratio)
+    pixmap.setDevicePixelRatio(ratio)
+    pixmap.fill(Qt.GlobalColor.transparent)
+    with QPainter(pixmap) as painter:
+        whole = QRect(QPoint(), size)
+        paint_picture(painter, whole, scene, load_theme("dark"), robot, margins=False)
+    return pixmap
+
+
+class WorldPicture(QWidget):
+    """A thumbnail that fills the room it is given, and is faded while it is disabled."""
+
+    def __init__(self, scene: Scene | None = None, robot: XY | None = None) -> None:
+        super().__init__(accessibleName="Preview")
+        self._scene, self._robot, self._pixmap = scene, robot, QPixmap()
+        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
+
+    def sizeHint(self) -> QSize:
+        return QSize(19, 15) * self.fontMetrics().height()
+
+    def show_world(self, world: World) -> None:
+        self._scene, self._pixmap = Scene(world, overlay="world"), QPixmap()
+        self.setAccessibleDescription(world.name)
+        self.setEnabled(True)
+        self.update()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        size, ratio = self.size(), self.devicePixelRatioF()
+        if self._scene and self._pixmap.size() != size * ratio:
+            self._pixmap = thumbnail(self._scene, size, ratio, self._robot)
+        with QPainter(self) as painter:
+            painter.setOpacity(1 if self.isEnabled() else 0.25)
+            painter.drawPixmap(0, 0, self._pixmap)

@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable
 from typing import NamedTuple
 
-from gridlab.app.board.emblems import ending
+from gridlab.app.board.cell_art import ending
 from gridlab.core.world.cell import DX, DY, STAY, XY
 from gridlab.core.world.move import Move
 from gridlab.core.world.world import World

@@ -3,10 +3,8 @@
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QPainter, QPainterPath
 
-from gridlab.app.board.arrows import paint_arrow
 from gridlab.app.board.editor import Editor
-from gridlab.app.board.items import paint_art
-from gridlab.app.board.sectors import heading
+from gridlab.app.board.sectors import heading, paint_arrow
 from gridlab.app.board.style import INK, PORTAL_INK, BoardStyle, faint, fill_round, outline, pen
 from gridlab.app.board.terrain import edge_of
 from gridlab.app.board.viewport import Viewport, square, tile
@@ -60,7 +58,7 @@ def paint_preview(
         if viewport.cell >= 16 and idle and not done:
             badge = square(viewport.centre(*at), viewport.cell * 0.5)
             fill_round(painter, badge, radius, "#ffffff")
-            paint_art(painter, style, tool.art, square(badge.center(), viewport.cell * 0.38))
+            style.draw(painter, tool.art, square(badge.center(), viewport.cell * 0.38))
     if editor.entrance:
         start = viewport.centre(*editor.entrance)
         style.draw(painter, "portal", square(start, max(viewport.cell * 0.5, style.em)))

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from gridlab.app.board.items import occupied
+from gridlab.app.board.cell_art import occupied
 from gridlab.app.board.scene import Scene
 from gridlab.core.mdp.policy import Arrows, arrow_type
 from gridlab.core.mdp.snapshot import Snapshot, View

@@ -6,11 +6,11 @@ from typing import Literal, TypeAlias
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QPainter
 
-from gridlab.app.board.arrows import paint_arrow
+from gridlab.app.board.cell_art import settled
 from gridlab.app.board.ghosts import paint_ghosts, paint_pick_up
-from gridlab.app.board.items import paint_art, settled
 from gridlab.app.board.pose import Pose, ease
 from gridlab.app.board.scene import Scene
+from gridlab.app.board.sectors import paint_arrow
 from gridlab.app.board.style import (
     AMBER,
     INK,
@@ -99,7 +99,7 @@ def _paint_robot(
         # Two in each hand.
         hand, row = (-1, 1)[n % 2], n // 2
         held = square(QPointF(hand * 0.5, 0.27 - 0.3 * row) * side, side * 0.5)
-        paint_art(painter, style, f"key-{colour}", held)
+        style.draw(painter, f"key-{colour}", held)
     painter.restore()
 
 

@@ -6,10 +6,10 @@ import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter
 
-from gridlab.app.board.arrows import ARROW_HEIGHT
 from gridlab.app.board.colours import COLOURS, Pixels
 from gridlab.app.board.numbers import Numbers
 from gridlab.app.board.scene import Route
+from gridlab.app.board.sectors import ARROW_HEIGHT
 from gridlab.app.board.style import BoardStyle, faint, mix, pen
 from gridlab.app.board.viewport import LABELLED, Viewport, inset
 from gridlab.core.support.arrays import Floats, Ints, Mask
@@ -125,7 +125,7 @@ def _lines(
 def _before_doors(world: World, steps: Ints, keys: tuple[str, ...]) -> Mask:
     """Which steps, of origins over destinations, can be come to with no door that is still shut."""
     is_shut = np.array([cell.door is not None and cell.door not in keys for cell in world.palette])
-    passable: Mask = ~is_shut[world.tiles.ravel()[steps]].any(axis=0)
+    passable: Mask = ~np.logical_or(*is_shut[world.tiles.ravel()[steps]])
     if passable.all():
         return passable
     onward = defaultdict(list)

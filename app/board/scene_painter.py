@@ -6,18 +6,22 @@ from dataclasses import replace
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QPainter
 
-from gridlab.app.board.colours import COLOURS, Pixels, pixel
+from gridlab.app.board.cell_art import among, settled
+from gridlab.app.board.colours import COLOURS, Pixels, pixel, scale_of, shade
 from gridlab.app.board.far import FarView
 from gridlab.app.board.fixtures import Fixture, fixtures_in
-from gridlab.app.board.glyphs import GlyphPainter, write_numbers
-from gridlab.app.board.items import among, settled
-from gridlab.app.board.margins import paint_axes, paint_legend
-from gridlab.app.board.numbers import Numbers, cell_numbers, numbered, q_numbered
+from gridlab.app.board.margins import paint_axes, paint_legend, paint_rings
+from gridlab.app.board.numbers import (
+    GlyphPainter,
+    Numbers,
+    cell_numbers,
+    numbered,
+    q_numbered,
+    write_numbers,
+)
 from gridlab.app.board.readings import ViewValues, read
-from gridlab.app.board.rings import paint_rings
 from gridlab.app.board.route import RouteLines
 from gridlab.app.board.scene import Scene
-from gridlab.app.board.shading import scale_of, shade
 from gridlab.app.board.signs import Signs, signs_in
 from gridlab.app.board.style import INK, BoardStyle, mix, outline, pen
 from gridlab.app.board.surface import PixelSurface, Stamps, VectorSurface

@@ -6,11 +6,27 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPainterPath, QPolygonF, QTransform
 
-from gridlab.app.board.arrows import ARROW_HEIGHT, CellArrows, paint_arrows, paint_darts
-from gridlab.app.board.cell_painter import CellPainter
 from gridlab.app.board.readings import CHANGED, ENDLESS, MISTAKE, QUEUED, UNSEEN, ViewValues
-from gridlab.app.board.sectors import heading, number_place, number_width, sectors
-from gridlab.app.board.style import AMBER, INK, BoardStyle, faint, fill_round, outline, pen
+from gridlab.app.board.sectors import (
+    ARROW_HEIGHT,
+    CellArrows,
+    heading,
+    number_place,
+    number_width,
+    paint_arrows,
+    paint_darts,
+    sectors,
+)
+from gridlab.app.board.style import (
+    AMBER,
+    INK,
+    BoardStyle,
+    CellPainter,
+    faint,
+    fill_round,
+    outline,
+    pen,
+)
 from gridlab.app.board.surface import Stamps, distinct, stamps_of
 from gridlab.app.board.viewport import BADGED, LABELLED, inset, square
 from gridlab.core.mdp.policy import unpack_arrows

@@ -4,8 +4,8 @@ from functools import lru_cache
 
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter, QPen
-from PySide6.QtSvg import QSvgRenderer
 
+from gridlab.app.board.viewport import LABELLED, square
 from gridlab.app.theme.art import drawing
 from gridlab.app.theme.colours import Theme
 from gridlab.core.formats.display.colour_scale import INK as INK
@@ -14,6 +14,9 @@ USUAL_EM = 13
 AMBER, ON_AMBER = "#f7c440", "#241a00"
 """What went otherwise than meant or planned is amber in both themes."""
 WIND, PORTAL_INK = "#174a8c", "#4b27b0"
+_KEY_PAINTS = {"red": "#f0483e", "green": "#22b257", "blue": "#2f7df0", "yellow": "#ffd21f"}
+_SIGN_PLACES = {"key": (0.28, 0.5, 0.56), "door": (0.5, 0.55, 0.56), "doorway": (0.5, 0.12, 0.24)}
+"""Across, down and size, in shares of the sprite."""
 
 
 @lru_cache(maxsize=256)
@@ -57,7 +60,6 @@ class BoardStyle:
         self.theme, self.em = theme, em
         self._font = QFont(font)
         self._fonts: dict[tuple[int, bool], tuple[QFont, QFontMetricsF]] = {}
-        self._art: dict[tuple[str, str], QSvgRenderer] = {}
 
     def type_size(self, cell: float, share: float, most: float) -> float:
         """`share` of a cell, or more to be as legible as ordinary text, but at most `most`."""
@@ -99,12 +101,48 @@ class BoardStyle:
     def draw(
         self, painter: QPainter, name: str, rect: QRectF, colour: str = INK, turn: float = 0
     ) -> None:
-        """A sprite, turned clockwise by `turn` degrees."""
-        key = name, colour
-        if key not in self._art:
-            self._art[key] = drawing(*key)
+        """An icon or sprite, turned clockwise by `turn` degrees. `key-red` has a sign too."""
+        kind, _, paint = name.partition("-")
+        if kind in _SIGN_PLACES and paint:
+            x, y, size = (share * rect.width() for share in _SIGN_PLACES[kind])
+            self.draw(painter, kind, rect, _KEY_PAINTS[paint])
+            self.draw(painter, f"sign-{paint}", square(rect.topLeft() + QPointF(x, y), size))
+            return
         painter.save()
         painter.translate(rect.center())
         painter.rotate(turn)
-        self._art[key].render(painter, rect.translated(-rect.center()))
+        drawing(name, colour).render(painter, rect.translated(-rect.center()))
         painter.restore()
+
+
+class CellPainter:
+    """Draws within one cell, in shares of its side."""
+
+    def __init__(self, painter: QPainter, style: BoardStyle, rect: QRectF) -> None:
+        self.painter, self.style, self.rect, self.side = painter, style, rect, rect.width()
+        self.labelled = self.side >= LABELLED
+        self.small_type = style.type_size(self.side, 0.095, 0.21)
+
+    def at(self, x: float, y: float) -> QPointF:
+        return self.rect.topLeft() + QPointF(x, y) * self.side
+
+    def box(self, x: float, y: float, size: float) -> QRectF:
+        return square(self.at(x, y), size * self.side)
+
+    def draw(self, art: str, x: float, y: float, size: float, tint: str = INK) -> None:
+        self.style.draw(self.painter, art, self.box(x, y, size), tint)
+
+    def write(
+        self,
+        text: str,
+        x: float,
+        y: float,
+        size: float,
+        room: float,
+        anchor: float = 0.5,
+        ink: str = INK,
+    ) -> None:
+        """Only if the cell has room for text. `size` is in pixels."""
+        if text and self.labelled:
+            at, room = self.at(x, y), room * self.side
+            self.style.write(self.painter, at, text, size, ink, bold=True, anchor=anchor, room=room)

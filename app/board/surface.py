@@ -14,7 +14,7 @@ from gridlab.app.board.colours import Pixels
 from gridlab.app.board.sectors import sectors
 from gridlab.app.board.style import BoardStyle, pen
 from gridlab.app.board.viewport import Viewport
-from gridlab.app.theme.art import clear_image
+from gridlab.app.theme.art import clear_image, smooth_painter
 from gridlab.core.support.arrays import Ints
 
 _MOST_CACHED_PIXELS = 12_000_000
@@ -140,8 +140,7 @@ class PixelSurface(VectorSurface):
         if stamp not in self._sprites:
             cell, side = self._size
             image = clear_image(side, side)
-            with QPainter(image) as painter:
-                painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            with smooth_painter(image) as painter:
                 painter.scale(side / cell, side / cell)
                 stamp.paint(painter, self._style, QRectF(0, 0, cell, cell))
             self._sprites[stamp] = as_pixels(image)

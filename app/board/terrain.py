@@ -6,8 +6,8 @@ import numpy as np
 from PySide6.QtCore import QRectF
 from PySide6.QtGui import QColor, QPainter
 
+from gridlab.app.board.cell_art import ground, wind_angle
 from gridlab.app.board.colours import COLOURS, Pixels, pixel
-from gridlab.app.board.emblems import ground, wind_angle
 from gridlab.app.board.style import INK, BoardStyle, faint, mix
 from gridlab.app.board.surface import Stamps, distinct, stamps_of
 from gridlab.core.mdp.snapshot import View
@@ -143,26 +143,13 @@ def terrain_in(world: World, view: View, scenic: bool, large: bool) -> Ground:
     exits = np.where(np.array([c.kind < TERMINAL for c in cells])[bordered], ~bars, 0)
     entries = sum((way >> (edge + 2) % 4 & 1) << edge for edge, way in enumerate(neighbours(exits)))
     gates = bars[1:-1, 1:-1] & entries & ~_outer_edges(world, view)
-    tiles = stamps_of(
-        lambda sort, edges, shaded, n, cell, barred, gate: Tile(
-            GROUNDS[sort],
-            edges,
-            bool(shaded),
-            decorations[n],
-            winds[cell],
-            barred,
-            gate,
-            ruled,
-            scenic,
-        ),
-        own,
-        borders * (own >= _ICE),
-        beside[UP] == _WALL,
-        scramble * (own == 0),
-        bordered[1:-1, 1:-1],
-        bars[1:-1, 1:-1],
-        gates,
-    )
+
+    def tile(sort: int, edges: int, shaded: int, n: int, cell: int, barred: int, gate: int) -> Tile:
+        land = GROUNDS[sort], edges, bool(shaded), decorations[n]
+        return Tile(*land, winds[cell], barred, gate, ruled, scenic)
+
+    lands = own, borders * (own >= _ICE), beside[UP] == _WALL, scramble * (own == 0)
+    tiles = stamps_of(tile, *lands, bordered[1:-1, 1:-1], bars[1:-1, 1:-1], gates)
     shades = [COLOURS[name or floor] for name in GROUNDS]
     chequered = [mix(shade, INK, 0.035 * scenic) for shade in shades[:_ICE]] + shades[_ICE:]
     table = np.array([[*map(pixel, shades)], [*map(pixel, chequered)]], np.uint32)

@@ -1,32 +1,37 @@
 """The tools, and what each makes of a cell."""
 
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
-from gridlab.core.world.cell import DX, DY, KEY_COLOURS, MAX_REWARD, MAX_WIND, START, UP, Cell
+import numpy as np
+
+from gridlab.core.support.arrays import Mask
+from gridlab.core.support.settings import Number
+from gridlab.core.world.cell import (
+    ACTIONS,
+    DX,
+    DY,
+    KEY_COLOURS,
+    MAX_REWARD,
+    MAX_WIND,
+    START,
+    UP,
+    Cell,
+)
+from gridlab.core.world.world import World
 
 SHAPES = ("brush", "line", "rectangle", "fill")
 """Those that the user can choose among. Other tools work on a `point`, an `edge` or a `path`."""
 
 
 @dataclass(frozen=True)
-class Amount:
-    """The number that a tool paints."""
-
-    label: str
-    low: float = -MAX_REWARD
-    high: float = MAX_REWARD
-    whole: bool = False
-
-
-@dataclass(frozen=True)
 class Tool:
     name: str
-    group: str
-    """The tools of a group share a place in the strip."""
     key: str
     hint: str
-    amount: Amount | None = None
+    amount: Number | None = None
+    """What `value` may be, if the tool paints a number."""
     value: float = 0.0
     shape: str = "brush"
     size: int = 1
@@ -90,82 +95,66 @@ class Tool:
 
 _SPREADS = {"wind": (0,), "gusts": (-1, 0, 1)}
 """Gusts are those of Sutton and Barto's exercise 6.10."""
-_PAYS = Amount("Pays")
-_STRENGTH = Amount("Strength", 0, MAX_WIND - 1, whole=True)
-TOOLS = {
-    tool.name: tool
-    for tool in (
-        Tool(
-            "inspect",
-            "inspect",
-            "I",
-            "Click a cell to see why it has its value. Scroll to zoom, drag to pan.",
-            shape="point",
-        ),
-        Tool("wall", "wall", "W", "Blocks the way. The right button erases."),
-        Tool(
-            "thin-wall",
-            "wall",
-            "Shift+W",
-            "Click or drag along the line between cells.",
-            shape="edge",
-        ),
-        Tool(
-            "gate",
-            "wall",
-            "J",
-            "A one-way gate. Click a cell near the side that it is to leave by.",
-            shape="edge",
-        ),
-        Tool("coin", "coin", "C", "Pays once, and is gone until the next episode.", _PAYS, 1),
-        Tool(
-            "reward",
-            "coin",
-            "R",
-            "Pays on every visit, so the robot may stay for ever.",
-            _PAYS,
-            0.02,
-        ),
-        Tool("goal", "goal", "G", "Pays once and ends the episode.", _PAYS, 1),
-        Tool(
-            "moving-goal",
-            "goal",
-            "Shift+G",
-            "A goal that wanders. Catching it ends the episode.",
-            _PAYS,
-            1,
-            "point",
-        ),
-        Tool("pit", "pit", "P", "Pays once and ends the episode.", _PAYS, -1),
-        Tool(
-            "cliff",
-            "pit",
-            "L",
-            "A fall pays this and sends the robot back to a start.",
-            _PAYS,
-            -100,
-        ),
-        Tool(
-            "ghost",
-            "pit",
-            "Shift+P",
-            "Wanders at random. Meeting it ends the episode.",
-            _PAYS,
-            -1,
-            "point",
-        ),
-        Tool("start", "start", "S", "Episodes begin here. Hold Shift to add another."),
-        Tool("key", "key", "Y", "Opens the doors of its colour.", shape="point"),
-        Tool("door", "key", "Shift+Y", "A wall, until the robot has the key of its colour."),
-        Tool("portal", "key", "O", "Click the entrance, then where it leads.", shape="point"),
-        Tool(
-            "ice", "ice", "K", "Moves from here have their own noise.", Amount("Noise", 0, 1), 0.6
-        ),
-        Tool("wind", "ice", "B", "Pushes after each move.", _STRENGTH, 1),
-        Tool("gusts", "ice", "Shift+B", "Pushes this far, or one more, or one less.", _STRENGTH, 1),
-        Tool(
-            "policy", "policy", "A", "Drag along a path, or click to turn an arrow.", shape="path"
-        ),
-        Tool("erase", "erase", "X", "Makes cells plain floor."),
-    )
-}
+_amount = partial(Number, "The value", help="Any number, such as 10, -0.5 or 2/3", default=0)
+_PAYS = _amount("Pays", low=-MAX_REWARD, high=MAX_REWARD)
+_NOISE = _amount("Noise", low=0, high=1)
+_STRENGTH = _amount("Strength", low=0, high=MAX_WIND - 1, whole=True)
+_point, _edge = partial(Tool, shape="point"), partial(Tool, shape="edge")
+GROUPS = (
+    (_point("inspect", "I", "Click a cell to see why it has its value. Scroll zooms, drag pans."),),
+    (
+        Tool("wall", "W", "Blocks the way. The right button erases."),
+        _edge("thin-wall", "Shift+W", "Click or drag along the line between cells."),
+        _edge("gate", "J", "A one-way gate. Click a cell near the side that it is to leave by."),
+    ),
+    (
+        Tool("coin", "C", "Pays once, and is gone until the next episode.", _PAYS, 1),
+        Tool("reward", "R", "Pays on every visit, so the robot may stay for ever.", _PAYS, 0.02),
+    ),
+    (
+        Tool("goal", "G", "Pays once and ends the episode.", _PAYS, 1),
+        _point("moving-goal", "Shift+G", "It wanders. Catching it ends the episode.", _PAYS, 1),
+    ),
+    (
+        Tool("pit", "P", "Pays once and ends the episode.", _PAYS, -1),
+        Tool("cliff", "L", "A fall pays this and sends the robot back to a start.", _PAYS, -100),
+        _point("ghost", "Shift+P", "Wanders at random. Meeting it ends the episode.", _PAYS, -1),
+    ),
+    (Tool("start", "S", "Episodes begin here. Hold Shift to add another."),),
+    (
+        _point("key", "Y", "Opens the doors of its colour."),
+        Tool("door", "Shift+Y", "A wall, until the robot has the key of its colour."),
+        _point("portal", "O", "Click the entrance, then where it leads."),
+    ),
+    (
+        Tool("ice", "K", "Moves from here have their own noise.", _NOISE, 0.6),
+        Tool("wind", "B", "Pushes after each move.", _STRENGTH, 1),
+        Tool("gusts", "Shift+B", "Pushes this far, or one more, or one less.", _STRENGTH, 1),
+    ),
+    (Tool("policy", "A", "Drag along a path, or click to turn an arrow.", shape="path"),),
+    (Tool("erase", "X", "Makes cells plain floor."),),
+)
+"""The tools of a group share a place in the strip."""
+TOOLS = {tool.name: tool for group in GROUPS for tool in group}
+
+
+def set_edges(world: World, cells: Mask, side: int, leaving: bool, entering: bool) -> World:
+    """Allow or bar the ways out of `cells` through `side` and back in: an edge has two cells."""
+    height, width = world.shape
+    top, left = 1 + DY[side], 1 - DX[side]
+    beyond = np.pad(cells, 1)[top : top + height, left : left + width]
+    world = world.paint(cells, lambda cell: _with_side(cell, side, leaving))
+    return world.paint(beyond, lambda cell: _with_side(cell, (side + 2) % 4, entering))
+
+
+def open_edges(world: World, cells: Mask) -> World:
+    """All around `cells`. Half of a thin wall left behind would be a gate."""
+    if any(cell.barred for cell in world.palette):
+        for side in range(len(ACTIONS)):
+            world = set_edges(world, cells, side, leaving=True, entering=True)
+    return world
+
+
+def _with_side(cell: Cell, side: int, passable: bool) -> Cell:
+    others = tuple(name for name in cell.barred if name != ACTIONS[side])
+    return replace(cell, barred=others if passable or cell.wall else (*others, ACTIONS[side]))

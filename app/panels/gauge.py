@@ -1,12 +1,13 @@
 """The ring that says how well the method has learned."""
 
 from PySide6.QtCore import QRectF, QSize, Qt, QVariantAnimation
-from PySide6.QtGui import QColor, QFont, QPainter, QPaintEvent, QPen
+from PySide6.QtGui import QColor, QFont, QPaintEvent, QPen
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from gridlab.app.state.app_state import AppState
+from gridlab.app.theme.art import smooth_painter
 from gridlab.app.widgets.basic import tooltip
-from gridlab.app.worker.measuring import percent
+from gridlab.app.worker.story.measuring import percent
 from gridlab.core.analysis.score import LEARNED
 
 GLIDE_MS = 250
@@ -62,8 +63,7 @@ class Gauge(QWidget):
         side = self.height() - thickness
         ring = QRectF((self.width() - side) / 2, thickness / 2 + 1, side, side)
         colour = theme.series[2] if (self.score or 0) >= LEARNED else theme.accent
-        with QPainter(self) as painter:
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        with smooth_painter(self) as painter:
             for shade, share in ((theme.hover, 1.0), (colour, self._needle.currentValue())):
                 painter.setPen(QPen(QColor(shade), thickness, c=Qt.PenCapStyle.RoundCap))
                 painter.drawArc(ring, ARC_START, round(ARC_SPAN * share))

@@ -1,12 +1,10 @@
 """Why the selected cell has its value: its Bellman equation, and a learner's model or weights."""
 
-from collections.abc import Sequence
-
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
 from gridlab.app.state.app_state import AppState
-from gridlab.app.widgets.basic import column, label
+from gridlab.app.widgets.basic import Note, column
 from gridlab.app.widgets.table import FigureTable
 from gridlab.app.worker.inspection import CellReport, CellValues
 from gridlab.app.worker.messages import RunFrame
@@ -29,21 +27,15 @@ class Inspector(QWidget):
         self._app_state = app_state
         self._at: XY | None = None
         self._action: int | None = None
-        self.values = FigureTable("Values of the cell", choosable=True)
-        self.values.setToolTip(
-            "Click an action to see where its value comes from. ★ marks the best."
-        )
+        tip = "Click an action to see where its value comes from. ★ marks the best."
+        self.values = FigureTable("Values of the cell", tip, choosable=True)
         self.values.row_chosen.connect(self._choose)
-        self.why = FigureTable("Bellman equation")
-        self.why.setToolTip(
-            "Each line is one outcome: its chance × (its reward + γ × the next utility)"
-        )
+        tip = "Each line is one outcome: its chance × (its reward + γ × the next utility)"
+        self.why = FigureTable("Bellman equation", tip)
         self.model = FigureTable("Estimated transitions")
-        self.weights = FigureTable("Weights of the features")
-        self.weights.setToolTip(
-            "The method's values are its features, each times its weight, summed"
-        )
-        self.note = label(role="muted", wrap=True)
+        tip = "The method's values are its features, each times its weight, summed"
+        self.weights = FigureTable("Weights of the features", tip)
+        self.note = Note()
         self._of_cell = self.values, self.model, self.why
         self.setLayout(column(*self._of_cell, self.note, self.weights, spacing=8))
         app_state.simulation.changed.connect(self._refresh)
@@ -65,7 +57,7 @@ class Inspector(QWidget):
             self._at = None
             self.note.hide()
             for table in self._of_cell:
-                _fill(table, (), [])
+                table.show_rows((), [])
             self.setVisible(bool(self.weights.rows))
 
     def _show(self, frame: RunFrame, cell: CellReport) -> None:
@@ -93,7 +85,7 @@ class Inspector(QWidget):
         if cell.visits is not None:
             rows.append(("visits", f"{cell.visits:,}", ""))
         header = (f"CELL {show_cell(cell.at)}", *sources)
-        _fill(self.values, header, rows, action if acts else None)
+        self.values.show_rows(header, rows, action if acts else None)
         self._show_why(world, cell, action)
         self._show_model(cell)
         self.show()
@@ -102,10 +94,9 @@ class Inspector(QWidget):
 
     def _show_why(self, world: World, cell: CellReport, action: int) -> None:
         equation = cell.equation
-        self.note.setText(_note(world, equation) if equation else "")
-        self.note.setVisible(bool(self.note.text()))
+        self.note.say(_note(world, equation) if equation else "")
         if not (equation and equation.actions):
-            _fill(self.why, (), [])
+            self.why.show_rows((), [])
             return
         value, rows = equation.actions[action], []
         for outcome in value.outcomes[:MOST_ROWS]:
@@ -118,35 +109,25 @@ class Inspector(QWidget):
         rows += _more(len(value.outcomes))
         name = value.name.upper()
         title = f"A BACKUP OF “{name}” GIVES" if cell.sweeping else f"WHY “{name}” IS WORTH"
-        _fill(self.why, (title, show_number(value.q)), rows)
+        self.why.show_rows((title, show_number(value.q)), rows)
 
     def _show_model(self, cell: CellReport) -> None:
         if cell.transitions is None:
-            _fill(self.model, (), [])
+            self.model.show_rows((), [])
             return
         rows: list[tuple[str, ...]] = [
             (f"{t.action}, to {_place(t.s_next)}", f"{t.count:,.0f}", f"{t.probability:.3f}")
             for t in cell.transitions[:MOST_ROWS]
         ]
         rows += _more(len(cell.transitions))
-        _fill(self.model, ("LEARNED MODEL", "seen", "chance"), rows or [("Nothing seen yet",)])
+        self.model.show_rows(("LEARNED MODEL", "seen", "chance"), rows or [("Nothing seen yet",)])
 
     def _show_weights(self, weights: dict[str, float] | None) -> None:
         named = [*(weights or {}).items()]
         if len(named) > MOST_ROWS:
             named.sort(key=lambda pair: -abs(pair[1]))
         rows: list[tuple[str, ...]] = [(n, show_number(w)) for n, w in named[:MOST_ROWS]]
-        _fill(self.weights, ("FEATURE", "weight"), rows + _more(len(named)))
-
-
-def _fill(
-    table: FigureTable,
-    header: Sequence[str],
-    rows: Sequence[Sequence[str]],
-    chosen: int | None = None,
-) -> None:
-    table.show_rows(header if rows else (), rows, chosen)
-    table.setVisible(bool(rows))
+        self.weights.show_rows(("FEATURE", "weight"), rows + _more(len(named)))
 
 
 def _more(rows: int) -> list[tuple[str, ...]]:

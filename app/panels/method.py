@@ -5,7 +5,7 @@ from PySide6.QtGui import QFont, QStandardItemModel
 from PySide6.QtWidgets import QWidget
 
 from gridlab.app.state.app_state import AppState
-from gridlab.app.widgets.basic import Picker, column, label
+from gridlab.app.widgets.basic import Note, Picker, column, label
 from gridlab.app.widgets.form import SettingsForm
 from gridlab.app.worker.messages import RunFrame
 from gridlab.core.mdp.method import Method
@@ -29,15 +29,13 @@ class MethodPanel(QWidget):
         choices = self._choices = app_state.choices
         self._document = app_state.document
         self._shown: tuple[Method[Run], tuple[str, ...]] | None = None
-        self.picker = Picker("Method", {})
-        self.picker.setToolTip("The planner or learner that Play runs")
+        self.picker = Picker("Method", {}, "The planner or learner that Play runs")
         self.picker.activated.connect(lambda: choices.choose(self.picker.currentData()))
         self.sentence = label(role="muted", wrap=True)
-        self.rule = label(role="formula", wrap=True)
+        self.rule = Note("formula")
         self.rule.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.form = SettingsForm(())
-        self.note = label(role="muted", wrap=True)
-        self.note.hide()
+        self.note = Note()
         self._column = column(self.sentence, self.rule, self.form, self.note, spacing=7)
         self.setLayout(self._column)
         choices.changed.connect(self._refresh)
@@ -47,8 +45,7 @@ class MethodPanel(QWidget):
 
     def _show_note(self, frame: RunFrame | None) -> None:
         if frame:
-            self.note.setText(frame.note)
-            self.note.setVisible(bool(frame.note))
+            self.note.say(frame.note)
 
     def _refresh(self) -> None:
         method, actions = self._choices.method, self._document.world.actions
@@ -57,8 +54,7 @@ class MethodPanel(QWidget):
             self._list_methods()
             self.picker.show_value(method.name)
             self.sentence.setText(method.sentence)
-            self.rule.setText(method.rule)
-            self.rule.setHidden(not method.rule)
+            self.rule.say(method.rule)
             self._replace_form(SettingsForm(method.settings, POLICY_SOURCES, actions=actions))
         self.form.set_values(self._choices.settings)
 

@@ -37,24 +37,18 @@ class Notice(QWidget):
         self.message.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.remedy = button("", self._apply_remedy)
         self.more = button("More…", self._show_all, tip="Show all of this message")
-        parts = self.message, self.more, self.remedy
-        self._row = row(*parts, spacing=10, margins=(0, 0, 0, 0))
-        self._row.setStretch(0, 1)
+        self._row = row(self.message, self.more, self.remedy, spacing=10, grow=self.message)
         self.setLayout(self._row)
         self._patience = QTimer(self, interval=PATIENCE_MS)
         self._patience.timeout.connect(self._say_waiting)
         app_state.failed.connect(self._fail)
         app_state.simulation.changed.connect(self._refresh)
         app_state.work_changed.connect(self._refresh)
-        for signal in (
-            app_state.document.changed,
-            app_state.choices.changed,
-            app_state.simulation.ordered,
-        ):
-            signal.connect(self._dismiss)
-        for widget in (self.more, self.remedy):
-            widget.hide()
+        app_state.document.changed.connect(self._dismiss)
+        app_state.choices.changed.connect(self._dismiss)
+        app_state.simulation.ordered.connect(self._dismiss)
         self._fit()
+        self._lay_out()
         self._refresh()
 
     def changeEvent(self, event: QEvent) -> None:

@@ -31,12 +31,10 @@ class Plots(QWidget):
         self.lab: Lab | None = None
         self.cards = {name: PlotCard() for name in EMPTY}
         self._opened = 0
-        self.kind = styled(Picker("What to plot for each episode", KINDS), "flat")
-        self.kind.setToolTip("What to plot for each episode")
+        about = "What to plot for each episode"
+        self.kind = styled(Picker(about, KINDS, about), "flat")
         self.kind.currentIndexChanged.connect(self._watch)
         self.cards["episodes"].add_corner_widget(self.kind)
-        for name, card in self.cards.items():
-            card.show_chart(EMPTY[name])
         self.setLayout(column(*self.cards.values(), spacing=2))
         self.cards["error"].hide()
         app_state.simulation.changed.connect(self.refresh)
@@ -50,19 +48,16 @@ class Plots(QWidget):
 
     def refresh(self) -> None:
         frame, opened = self._app_state.simulation.frame, self._app_state.document.opened
-        charts: dict[str, Chart | None] = {}
-        if frame and frame.charts:
-            charts = {name: getattr(frame.charts, name) for name in EMPTY}
-        elif frame or opened != self._opened:
-            charts = dict(EMPTY)
+        charts: dict[str, Chart] = {}
+        if frame or opened != self._opened:
+            charts = {**EMPTY, **(frame.charts if frame else {})}
         self._opened = opened
         own = self.lab.chart if self.lab else None
         self.kind.setVisible(own is None)
         if own:
             charts["episodes"] = own
         for turn, (name, chart) in enumerate(charts.items(), 1):
-            if chart:
-                self.cards[name].show_chart(chart, turn * TURN_MS)
+            self.cards[name].show_chart(chart, turn * TURN_MS)
 
     def _watch(self) -> None:
         error_plot = not self.cards["error"].isHidden()

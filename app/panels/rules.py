@@ -1,13 +1,18 @@
-"""Controls for every rule of the world."""
+"""Controls for every rule of the world, with marks where the best policy changes."""
 
+from functools import partial
 from typing import Any
 
-from PySide6.QtCore import Signal
+from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QWidget
 
+from gridlab.app.state.app_state import AppState
 from gridlab.app.state.document import Document
-from gridlab.app.widgets.basic import Picker, column, label, row
+from gridlab.app.support.jobs import Check
+from gridlab.app.widgets.basic import Picker, column, label, row, timer, tooltip
 from gridlab.app.widgets.form import SettingsForm
+from gridlab.app.widgets.number import NumberField
+from gridlab.core.analysis.breakpoints import RANGES, breakpoints
 from gridlab.core.support.errors import GridlabError
 from gridlab.core.world.cell import ACTIONS, KING_ACTIONS
 from gridlab.core.world.rule_settings import RULE_SETTINGS, SLIPS
@@ -23,6 +28,8 @@ ACTION_SETS = {
 """A world's file can list any others."""
 NEAR_ZERO = {"living_reward": 3.0, "bump_reward": 2.0}
 """Most changes of policy happen at small rewards, so these sliders give them room."""
+QUIET_MS = 350
+LEGEND = "At a gold tick, the best policy changes."
 
 
 def _values(world: World) -> dict[str, Any]:
@@ -39,11 +46,9 @@ class RulesPanel(QWidget):
         self.form = SettingsForm(RULE_SETTINGS, powers=NEAR_ZERO)
         self.form.changed.connect(self._preview)
         self.form.settled.connect(self._commit)
-        self.moves = Picker("Actions", {})
-        self.moves.setToolTip("The moves that the robot can choose from")
+        self.moves = Picker("Actions", {}, "The moves that the robot can choose from")
         self.moves.activated.connect(self._choose_actions)
-        actions = row(label("Actions"), self.moves, spacing=8)
-        actions.setStretch(1, 1)
+        actions = row(label("Actions"), self.moves, spacing=8, grow=self.moves)
         self.note = label(role="muted", wrap=True)
         self.setLayout(column(actions, self.form, self.note))
         document.changed.connect(self._refresh)
@@ -55,9 +60,8 @@ class RulesPanel(QWidget):
         if self.moves.currentData() != (own := " ".join(world.actions)):
             self.moves.clear()
             listed = {" ".join(actions): title for actions, title in ACTION_SETS.items()}
-            for actions, title in (
-                listed | {own: listed.get(own, ", ".join(world.actions))}
-            ).items():
+            listed.setdefault(own, ", ".join(world.actions))
+            for actions, title in listed.items():
                 self.moves.addItem(title, actions)
             self.moves.show_value(own)
 
@@ -76,3 +80,60 @@ class RulesPanel(QWidget):
     def _commit(self, text: str) -> None:
         self._document.commit(text)
         self._refresh()
+
+
+class BreakpointMarks(QObject):
+    """A slider's marks hold while it is dragged, and go when anything else changes."""
+
+    def __init__(self, app_state: AppState, panel: RulesPanel) -> None:
+        super().__init__(panel)
+        self._app_state, self._note = app_state, panel.note
+        fields = {rule: panel.form.fields[rule] for rule in RANGES}
+        self._fields = {rule: f for rule, f in fields.items() if isinstance(f, NumberField)}
+        self._found_for: dict[str, World] = {}
+        self._queue = app_state.queue()
+        self._timer = timer(self, self._find_next, QUIET_MS)
+        app_state.document.changed.connect(self._outdate)
+        self._outdate()
+
+    @property
+    def complete(self) -> bool:
+        return self._found_for.keys() == self._fields.keys()
+
+    def stop(self) -> None:
+        self._timer.stop()
+
+    def _outdate(self) -> None:
+        world = self._app_state.document.world
+        self._queue.cancel()
+        for rule, old in list(self._found_for.items()):
+            if not old.replace(**{rule: getattr(world, rule)}).same_problem(world):
+                del self._found_for[rule]
+                self._fields[rule].set_marks({})
+        self._timer.start()
+
+    def _find_next(self) -> None:
+        world, frame = self._app_state.document.world, self._app_state.simulation.frame
+        if frame is None or (frame.best is None and not frame.failure):
+            self._timer.start()  # the board's own answer comes first
+        elif rule := next((rule for rule in self._fields if rule not in self._found_for), None):
+            search = partial(_search, world, rule, self._fields[rule].track)
+            self._queue.start(search, partial(self._show, world, rule))
+
+    def _show(self, world: World, rule: str, found: tuple[dict[float, str], str]) -> None:
+        self._found_for[rule] = world
+        self._fields[rule].set_marks(found[0])
+        self._note.setText(LEGEND if any(f.slider.marks for f in self._fields.values()) else "")
+        # Why there are none is only for those who look for them.
+        self._fields[rule].slider.setToolTip(tooltip(found[1]) if found[1] else "")
+        self._find_next()
+
+
+def _search(
+    world: World, rule: str, track: tuple[float, float], check: Check
+) -> tuple[dict[float, str], str]:
+    try:
+        points = breakpoints(world, rule, *track, check)
+    except GridlabError as refusal:
+        return {}, str(refusal)
+    return {point.value: str(point) for point in points}, ""

@@ -8,7 +8,7 @@ from gridlab.app.panels.inspector import Inspector
 from gridlab.app.panels.method import MethodPanel
 from gridlab.app.panels.rules import RulesPanel
 from gridlab.app.state.app_state import AppState
-from gridlab.app.widgets.basic import column, styled
+from gridlab.app.widgets.basic import column, panel, styled, timer
 from gridlab.app.widgets.section import Section
 from gridlab.core.mdp.method import Method
 from gridlab.core.mdp.run import Run
@@ -40,10 +40,8 @@ class Side(QWidget):
             "plots": Section("Plots", self._plot_area),
         }
         method, rules, charts = self.sections.values()
-        content = QWidget()
         parts = labs, self.inspector, method, rules, None
-        content.setLayout(column(*parts, spacing=8, margins=(14, 8, 12, 4)))
-        self.area = _FittedArea(content)
+        self.area = _FittedArea(panel(column(*parts, spacing=8, margins=(14, 8, 12, 4))))
         rule = styled(QWidget(), "rule")
         self._column = column(self.area, rule, column(charts, margins=(14, 0, 6, 4)), spacing=4)
         self.setLayout(self._column)
@@ -54,8 +52,7 @@ class Side(QWidget):
         self._simulation = app_state.simulation
         self._simulation.ordered.connect(self._follow_play)
         self._revealed = labs
-        self._timer = QTimer(self, singleShot=True, interval=LAYOUT_MS)
-        self._timer.timeout.connect(self._scroll)
+        self._timer = timer(self, self._scroll, LAYOUT_MS)
         self.inspector.opened.connect(lambda: self.reveal(self.inspector))
         self._method = app_state.choices.method
         app_state.choices.changed.connect(lambda: self._follow_method(app_state.choices.method))

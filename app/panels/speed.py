@@ -24,8 +24,7 @@ class SpeedControl(QWidget):
         self._before_full: float | None = None
         self.automatic = button("Auto", self._send, "", AUTOMATIC)
         self.automatic.setCheckable(True)
-        self.slider = Slider("Speed", len(SPEEDS) - 1)
-        self.slider.setToolTip("Slower: [   Faster: ]   Full speed: M")
+        self.slider = Slider("Speed", len(SPEEDS) - 1, "Slower: [   Faster: ]   Full speed: M")
         self.slider.setPageStep(4)
         self.slider.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
         self.slider.valueChanged.connect(lambda notch: self.set_speed(SPEEDS[notch]))

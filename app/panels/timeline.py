@@ -4,7 +4,7 @@ from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtWidgets import QSizePolicy, QSpinBox, QWidget
 
 from gridlab.app.state.app_state import AppState
-from gridlab.app.widgets.basic import label, row, styled, tooltip
+from gridlab.app.widgets.basic import described, label, panel, row, styled
 from gridlab.app.widgets.slider import Slider
 from gridlab.app.worker.messages import RunFrame, Timeline
 from gridlab.core.support.numbers import counted
@@ -21,18 +21,15 @@ class TimelinePanel(QWidget):
         self._timeline: Timeline | None = None
         self.counts, self.place = label(role="muted"), label(role="muted")
         self.place.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
-        self.slider = Slider("History", 0)
-        self.slider.setToolTip("Drag back through the run")
+        self.slider = Slider("History", 0, "Drag back through the run")
         self.slider.valueChanged.connect(self._seek)
         self.stop_after = styled(QSpinBox(maximum=MOST_EPISODES), "value")
         self.stop_after.setKeyboardTracking(False)
-        self.stop_after.setAccessibleName("Stop after this many episodes")
-        self.stop_after.setToolTip(tooltip("Type a number of episodes. 0 sets no limit."))
+        described(self.stop_after, "Stop at episode", "Type a number of episodes. 0 sets no limit.")
         self.stop_after.setSpecialValueText("no limit")
         self.stop_after.valueChanged.connect(self._simulation.stop_after)
         self.stop_after.setFixedWidth(self.fontMetrics().horizontalAdvance("1000000") + 20)
-        self.limit = QWidget()
-        self.limit.setLayout(row(label("Stop at episode", "muted"), self.stop_after))
+        self.limit = panel(row(label("Stop at episode", "muted"), self.stop_after))
         layout = row(self.slider, self.counts, self.limit, self.place, spacing=12)
         # Text that asked for room would lay the whole window out again with every frame.
         for widget, share in ((self.slider, 6), (self.counts, 11), (self.place, 2)):

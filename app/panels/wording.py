@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from gridlab.app.worker.messages import RunFrame, RunProgress, RunSetup
-from gridlab.app.worker.story import PLATEAU
+from gridlab.app.worker.story.events import PLATEAU
 from gridlab.core.analysis.score import LEARNED
 from gridlab.core.learners.machinery.update import Update
 from gridlab.core.mdp.results import Verdict

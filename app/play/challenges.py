@@ -6,9 +6,8 @@ from PySide6.QtCore import Signal
 from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QWidget
 
-from gridlab.app.play.levels.chapters import all_levels, chapters
+from gridlab.app.play.levels.chapters import SavedStars, all_levels, chapters
 from gridlab.app.play.levels.level import STARS, Attempt, Level
-from gridlab.app.play.levels.progress import SavedStars
 from gridlab.app.play.levels.reader import load_level
 from gridlab.app.play.views.level_map import LevelMap
 from gridlab.app.play.views.level_view import LevelView
@@ -17,7 +16,7 @@ from gridlab.app.support.jobs import JobQueue
 from gridlab.app.support.storage import state_folder
 from gridlab.app.theme.appearance import Appearance
 from gridlab.app.theme.art import icon
-from gridlab.app.widgets.basic import button, column, label, row, styled
+from gridlab.app.widgets.basic import Note, button, column, label, panel, row
 from gridlab.app.widgets.dialogs import ask_to_open
 from gridlab.core.support.errors import GridlabError
 
@@ -40,11 +39,10 @@ class Challenges(QWidget):
         self.stars = Stars(self.fontMetrics().height() + 4, 1)
         self.stars.show_stars(1)
         self.open_button = button("Open a level…", self._choose_file, tip="Play a level file")
-        self.problem = label(role="danger", wrap=True)
+        self.problem = Note("danger")
         self.problem.setMargin(10)
-        bar = styled(QWidget(), "panel")
         parts = self.back, 8, self.place, None, self.stars, self.total, 12, self.open_button
-        bar.setLayout(row(*parts, margins=(10, 7, 10, 7)))
+        bar = panel(row(*parts, margins=(10, 7, 10, 7)), "panel")
         self._column = column(bar, self.problem, spacing=1)
         self.setLayout(self._column)
         QShortcut(QKeySequence("Esc"), self, self.go_back, autoRepeat=False)
@@ -80,7 +78,7 @@ class Challenges(QWidget):
             self.play(load_level(path))
         except GridlabError as error:
             self.show_map()
-            self._complain(str(error))
+            self.problem.say(str(error))
 
     def go_back(self) -> None:
         if isinstance(self.view, LevelView):
@@ -109,7 +107,7 @@ class Challenges(QWidget):
         self.back.setText(back)
         self.back.setIcon(icon("chevron-left", self._appearance.theme.text))
         self.place.setText(place)
-        self._complain("")
+        self.problem.say("")
         self._count_stars()
 
     def _upcoming(self) -> Level:
@@ -133,7 +131,7 @@ class Challenges(QWidget):
             try:
                 self.progress.record(self.view.level, stars)
             except GridlabError as error:
-                self._complain(str(error))
+                self.problem.say(str(error))
 
     def _count_stars(self) -> None:
         levels = all_levels()
@@ -142,10 +140,6 @@ class Challenges(QWidget):
     def _choose_file(self) -> None:
         if path := ask_to_open(self, "Open a level", "Levels (*.toml);;All files (*)"):
             self.open_file(path)
-
-    def _complain(self, message: str) -> None:
-        self.problem.setText(message)
-        self.problem.setVisible(bool(message))
 
     def _restyle(self) -> None:
         """A screen is cheap to build, and takes its colours and sizes of type as it is built."""

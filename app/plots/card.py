@@ -1,21 +1,24 @@
 """A live plot on a rounded card."""
 
+import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import QEvent, QPointF, QRect, QRectF, QSize, QSizeF, Qt, QTimer
+from PySide6.QtCore import QEvent, QPointF, QRect, QRectF, QSize, QSizeF, Qt
 from PySide6.QtGui import QColor, QHelpEvent, QMouseEvent, QPainter, QResizeEvent, QShowEvent
 from PySide6.QtWidgets import QComboBox, QHBoxLayout, QSizePolicy, QToolTip, QVBoxLayout, QWidget
 
 from gridlab.app.plots.axis import Axis
 from gridlab.app.plots.chart_item import ChartItem
-from gridlab.app.plots.reading import read_off
 from gridlab.app.plots.style import ChartStyle
 from gridlab.app.theme.colours import Theme, load_theme
-from gridlab.app.widgets.basic import tooltip
+from gridlab.app.widgets.basic import timer, tooltip
 from gridlab.core.series import Chart
+from gridlab.core.support.numbers import show_number, show_setting
 
 REACH = 5
 """The pointer reads the milestones within this many pixels."""
 HELP = "Scroll to zoom, drag to pan.\nDouble-click to see it all."
+MOST_MILESTONES = 4
+"""More would make a tooltip that hides the plot."""
 
 
 class PlotCard(pg.GraphicsView):  # type: ignore[misc]
@@ -34,8 +37,7 @@ class PlotCard(pg.GraphicsView):  # type: ignore[misc]
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.setAcceptDrops(False)
-        self._later = QTimer(self, singleShot=True)
-        self._later.timeout.connect(self._refresh)
+        self._later = timer(self, self._refresh)
         self._corner = QHBoxLayout()
         self._corner.setSpacing(4)
         layout = QVBoxLayout(self)
@@ -140,3 +142,23 @@ class PlotCard(pg.GraphicsView):  # type: ignore[misc]
     def mouseDoubleClickEvent(self, _event: QMouseEvent) -> None:
         if self.item:
             self.item.follow()
+
+
+def read_off(chart: Chart, x: float, near: tuple[float, float]) -> str:
+    """Reads at the plotted point that is nearest to `x`, and the milestones within `near`."""
+    curves = [curve for curve in chart.curves if curve.x.size]
+    if bars := [curve for curve in curves if curve.style == "bars"]:
+        curves = bars
+    at = min(np.concatenate([c.x for c in curves]).tolist(), key=lambda spot: abs(spot - x))
+    lines = [f"{chart.x_label} {f'{at:,.0f}' if at % 1 == 0 else show_number(at)}"]
+    for curve in curves:
+        # A dashed line holds its level from one corner to the next.
+        places = np.flatnonzero(curve.x <= at if curve.style == "dashed" else curve.x == at)
+        if places.size and not np.isnan(y := curve.y[n := places[-1]]):
+            text = show_setting(y, digits=3) if chart.log_y else show_number(y)
+            if curve.band and np.isfinite(margin := curve.band[1][n] - y):
+                text += f" ± {show_number(margin)}"
+            lines.append(f"{curve.name}: {text.removesuffix('.000') if bars else text}")
+    passed = [m for m in chart.milestones if near[0] <= m.x <= near[1]][-MOST_MILESTONES:]
+    lines += [f"◆ {m.sentence or f'{m.text}, at {m.x:,.0f}'}" for m in passed]
+    return "\n".join(lines)

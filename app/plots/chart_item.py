@@ -8,10 +8,9 @@ from PySide6.QtGui import QPainterPath, QTransform
 
 from gridlab.app.plots.axis import Axis, chart_axes
 from gridlab.app.plots.curves import CurveItems
-from gridlab.app.plots.label import Label, plain
 from gridlab.app.plots.legend import Legend, legend_entries
 from gridlab.app.plots.marks import LABEL_ROW, Marks
-from gridlab.app.plots.style import ChartStyle
+from gridlab.app.plots.style import ChartStyle, Label, plain
 from gridlab.core.series import Chart
 
 MAX_ZOOM = 1e6

@@ -7,8 +7,7 @@ import pyqtgraph as pg
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QPainter
 
-from gridlab.app.plots.label import plain, set_type
-from gridlab.app.plots.style import ChartStyle, series_colour
+from gridlab.app.plots.style import ChartStyle, plain, series_colour, set_type
 from gridlab.core.series import Chart
 from gridlab.core.series.chart import Style
 

@@ -12,8 +12,7 @@ from PySide6.QtWidgets import QGraphicsRectItem
 
 from gridlab.app.plots.axis import Axis
 from gridlab.app.plots.curves import dot_colour
-from gridlab.app.plots.label import Label
-from gridlab.app.plots.style import ChartStyle, series_colour
+from gridlab.app.plots.style import ChartStyle, Label, series_colour
 from gridlab.core.series import Chart, Milestone
 from gridlab.core.support.arrays import Floats
 

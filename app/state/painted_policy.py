@@ -96,7 +96,8 @@ def _key(world: World) -> str:
 def _kept_for(world: World) -> Arrows | None:
     with suppress(ValueError, zlib.error):  # there are none, or they are damaged
         kept = zlib.decompress(bytes.fromhex(str(preferences("arrows").value(_key(world)))))
-        return np.frombuffer(kept, "<u2").reshape(world.shape) % (1 << len(DIRECTION_NAMES))
+        arrows: Arrows = np.frombuffer(kept, "<u2").reshape(world.shape)
+        return arrows % (1 << len(DIRECTION_NAMES))
     return None
 
 

@@ -10,7 +10,7 @@ from gridlab.app.state.choices import Choices
 from gridlab.app.state.document import Document, Swap
 from gridlab.app.worker.messages import RunFrame, RunSetup, Watch
 from gridlab.app.worker.reference import QUICK_STATES, state_count
-from gridlab.app.worker.saving import ResumedLearner
+from gridlab.app.worker.run_cache import ResumedLearner
 from gridlab.app.worker.session import Session
 from gridlab.app.worker.thread import Worker
 

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from html import escape
 from typing import TypeVar
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QObject, Qt, QTimer, QVariantAnimation
 from PySide6.QtGui import QKeySequence, QWheelEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
@@ -14,15 +14,14 @@ from PySide6.QtWidgets import (
     QLayout,
     QPushButton,
     QStyledItemDelegate,
-    QVBoxLayout,
     QWidget,
 )
 
 W = TypeVar("W", bound=QWidget)
-B = TypeVar("B", bound=QBoxLayout)
 
 Part = QWidget | QLayout | int | None
 """In a row or column, a number is a gap and None is a spring."""
+Margins = tuple[int, int, int, int]
 
 
 def styled(widget: W, role: str) -> W:
@@ -46,6 +45,26 @@ def label(text: str = "", role: str = "", wrap: bool = False) -> QLabel:
     return widget
 
 
+class Note(QLabel):
+    """A label that wraps, and takes no room while it has nothing to say."""
+
+    def __init__(self, role: str = "muted") -> None:
+        super().__init__(textFormat=Qt.TextFormat.PlainText, wordWrap=True)
+        self.setProperty("role", role)
+        self.hide()
+
+    def say(self, text: str) -> None:
+        self.setText(text)
+        self.setVisible(bool(text))
+
+
+def described(widget: W, name: str, tip: str = "") -> W:
+    """`name` is for screen readers."""
+    widget.setAccessibleName(name)
+    widget.setToolTip(tip and tooltip(tip))
+    return widget
+
+
 def tooltip(text: str) -> str:
     """Plain text as a tooltip that wraps."""
     return f"<p style='white-space:pre-wrap'>{escape(text)}</p>"
@@ -62,12 +81,9 @@ def key_text(keys: QKeySequence | str) -> str:
 
 
 def button(text: str, clicked: Callable[[], object], role: str = "", tip: str = "") -> QPushButton:
-    widget = styled(QPushButton(text), role)
+    widget = described(styled(QPushButton(text), role), text or tip, tip)
     widget.setFocusPolicy(Qt.FocusPolicy.TabFocus)
     widget.setAutoDefault(False)
-    widget.setAccessibleName(text or tip)
-    if tip:
-        widget.setToolTip(tooltip(tip))
     widget.clicked.connect(lambda: clicked())
     return widget
 
@@ -75,9 +91,9 @@ def button(text: str, clicked: Callable[[], object], role: str = "", tip: str = 
 class Picker(QComboBox):
     """A list of labelled values. It leaves the wheel to the panel that scrolls behind it."""
 
-    def __init__(self, name: str, options: Mapping[str, str]) -> None:
+    def __init__(self, name: str, options: Mapping[str, str], tip: str = "") -> None:
         super().__init__()
-        self.setAccessibleName(name)
+        described(self, name, tip)
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.setMaxVisibleItems(24)
         self.setItemDelegate(QStyledItemDelegate(self))  # the usual one ignores the style sheet
@@ -92,15 +108,11 @@ class Picker(QComboBox):
         event.ignore()
 
 
-def row(*parts: Part, spacing: int = 6, margins: tuple[int, ...] = (0, 0, 0, 0)) -> QHBoxLayout:
-    return _filled(QHBoxLayout(), parts, spacing, margins)
-
-
-def column(*parts: Part, spacing: int = 6, margins: tuple[int, ...] = (0, 0, 0, 0)) -> QVBoxLayout:
-    return _filled(QVBoxLayout(), parts, spacing, margins)
-
-
-def _filled(box: B, parts: tuple[Part, ...], spacing: int, margins: tuple[int, ...]) -> B:
+def row(
+    *parts: Part, spacing: int = 6, margins: Margins = (0, 0, 0, 0), grow: Part = None
+) -> QBoxLayout:
+    """The part named as `grow` takes any spare room."""
+    box = QHBoxLayout()
     box.setSpacing(spacing)
     box.setContentsMargins(*margins)
     for part in parts:
@@ -109,7 +121,35 @@ def _filled(box: B, parts: tuple[Part, ...], spacing: int, margins: tuple[int, .
         elif isinstance(part, int):
             box.addSpacing(part)
         elif isinstance(part, QLayout):
-            box.addLayout(part)
+            box.addLayout(part, part is grow)
         else:
-            box.addWidget(part)
+            box.addWidget(part, part is grow)
     return box
+
+
+def column(
+    *parts: Part, spacing: int = 6, margins: Margins = (0, 0, 0, 0), grow: Part = None
+) -> QBoxLayout:
+    box = row(*parts, spacing=spacing, margins=margins, grow=grow)
+    box.setDirection(QBoxLayout.Direction.TopToBottom)
+    return box
+
+
+def panel(layout: QLayout, role: str = "") -> QWidget:
+    widget = styled(QWidget(), role)
+    widget.setLayout(layout)
+    return widget
+
+
+def timer(parent: QObject, due: Callable[[], object], milliseconds: int = 0) -> QTimer:
+    """It fires once for each `start`."""
+    made = QTimer(parent, singleShot=True, interval=milliseconds)
+    made.timeout.connect(due)
+    return made
+
+
+def progress_animation(parent: QWidget, changed: Callable[[], object]) -> QVariantAnimation:
+    """From 0 to 1."""
+    made = QVariantAnimation(parent, startValue=0.0, endValue=1.0)
+    made.valueChanged.connect(lambda: changed())
+    return made

@@ -24,6 +24,7 @@ from gridlab.core.world.cell import MAX_SIDE
 from gridlab.core.world.world import World
 
 Button = QMessageBox.StandardButton
+DIALOG_MARGINS = 18, 18, 18, 14
 
 
 def question(parent: QWidget, text: str, answers: Mapping[Button, str]) -> Button:
@@ -60,7 +61,7 @@ def show_sheet(parent: QWidget, title: str, content: QWidget) -> QDialog:
     dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
     buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Close)
     buttons.rejected.connect(dialog.reject)
-    dialog.setLayout(column(content, buttons, spacing=12, margins=(18, 18, 18, 14)))
+    dialog.setLayout(column(content, buttons, spacing=12, margins=DIALOG_MARGINS))
     dialog.show()
     return dialog
 
@@ -103,32 +104,21 @@ def _chosen_file(dialog: QFileDialog) -> Path | None:
 
 def ask_for_size(parent: QWidget, title: str, world: World) -> tuple[str, int, int] | None:
     """A name, a width and a height."""
-    dialog = _WorldDialog(title, world, parent)
+    dialog, name = QDialog(parent), QLineEdit(world.name)
+    dialog.setWindowTitle(title)
+    columns, rows = (QSpinBox(minimum=1, maximum=MAX_SIDE, value=n) for n in world.shape[::-1])
+    kind = QDialogButtonBox.StandardButton
+    buttons = QDialogButtonBox(kind.Ok | kind.Cancel)
+    buttons.accepted.connect(dialog.accept)
+    buttons.rejected.connect(dialog.reject)
+    form = QFormLayout(dialog)
+    form.setContentsMargins(*DIALOG_MARGINS)
+    form.setSpacing(10)
+    for text, field in (("&Name", name), ("&Width", columns), ("&Height", rows)):
+        form.addRow(text, field)
+    form.addRow(label(f"Up to {MAX_SIDE} cells each way. (1,1) is at the bottom left.", "muted"))
+    form.addRow(buttons)
+    name.selectAll()
     accepted = dialog.exec()
     dialog.deleteLater()
-    name = dialog.name.text().strip() or World.name
-    return (name, dialog.columns.value(), dialog.rows.value()) if accepted else None
-
-
-class _WorldDialog(QDialog):
-    def __init__(self, title: str, world: World, parent: QWidget) -> None:
-        super().__init__(parent)
-        self.setWindowTitle(title)
-        self.name = QLineEdit(world.name)
-        self.columns = QSpinBox(minimum=1, maximum=MAX_SIDE, value=world.width)
-        self.rows = QSpinBox(minimum=1, maximum=MAX_SIDE, value=world.height)
-        kind = QDialogButtonBox.StandardButton
-        buttons = QDialogButtonBox(kind.Ok | kind.Cancel)
-        buttons.accepted.connect(self.accept)
-        buttons.rejected.connect(self.reject)
-        form = QFormLayout(self)
-        form.setContentsMargins(18, 18, 18, 14)
-        form.setSpacing(10)
-        form.addRow("&Name", self.name)
-        form.addRow("&Width", self.columns)
-        form.addRow("&Height", self.rows)
-        form.addRow(
-            label(f"Up to {MAX_SIDE} cells each way. (1,1) is at the bottom left.", "muted")
-        )
-        form.addRow(buttons)
-        self.name.selectAll()
+    return (name.text().strip() or World.name, columns.value(), rows.value()) if accepted else None

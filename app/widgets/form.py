@@ -6,7 +6,7 @@ from typing import Any
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
-from gridlab.app.widgets.basic import Picker, button, column, label, row, tooltip
+from gridlab.app.widgets.basic import Picker, button, column, described, label, row, tooltip
 from gridlab.app.widgets.number import NumberField
 from gridlab.core.support.settings import Choice, Number, Setting, Settings
 from gridlab.core.world.cell import ACTIONS
@@ -32,9 +32,8 @@ class ChoiceField(QWidget):
         options = setting.options if isinstance(setting, Choice) else POLICY_LABELS | always
         self.picker = Picker(setting.label, {**options, **self._sources})
         self.picker.activated.connect(self._picked)
-        layout = row(label(setting.label), self.picker, spacing=8, margins=(0, 2, 0, 2))
-        layout.setStretch(1, 1)
-        self.setLayout(layout)
+        name, margins = label(setting.label), (0, 2, 0, 2)
+        self.setLayout(row(name, self.picker, spacing=8, margins=margins, grow=self.picker))
         self.setToolTip(tooltip(setting.help))
         self.set_value(setting.default)
 
@@ -88,9 +87,8 @@ class SettingsForm(QWidget):
             field.changed.connect(self.changed)
             field.settled.connect(lambda s=setting: self.settled.emit(s.label))
             self.fields[setting.name] = field
-        self.more = button("", self._refold, "link")
+        self.more = described(button("", self._refold, "link"), "More settings")
         self.more.setCheckable(True)
-        self.more.setAccessibleName("More settings")
         plain = [self.fields[s.name] for s in self._settings if not s.advanced]
         advanced = [self.fields[s.name] for s in self._settings if s.advanced]
         self.setLayout(column(*plain, self.more, *advanced, spacing=4))

@@ -10,7 +10,7 @@ from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QLineEdit, QWidget
 
-from gridlab.app.widgets.basic import column, label, row, styled, tooltip
+from gridlab.app.widgets.basic import Note, column, described, label, row, styled, tooltip
 from gridlab.app.widgets.slider import Slider
 from gridlab.core.support.errors import GridlabError
 from gridlab.core.support.numbers import show_setting
@@ -44,9 +44,8 @@ class NumberField(QWidget):
         self.value: Any = setting.default
         self.track = self._low, self._high = setting.slider or (setting.low, setting.high)
         self._first = UNSET_NOTCHES if setting.unset else 0
-        self.entry = styled(QLineEdit(), "value")
+        self.entry = described(styled(QLineEdit(), "value"), setting.label)
         self.entry.setAlignment(Qt.AlignmentFlag.AlignRight)
-        self.entry.setAccessibleName(setting.label)
         self.entry.setMinimumWidth(60)
         self.entry.editingFinished.connect(self._typed)
         self.slider = Slider(f"{setting.label} slider", NOTCHES)
@@ -54,7 +53,7 @@ class NumberField(QWidget):
         self.slider.setPageStep(100)
         self.slider.valueChanged.connect(self._dragged)
         self.slider.sliderReleased.connect(self.settled)
-        self.problem = label(role="danger", wrap=True)
+        self.problem = Note("danger")
         self.setLayout(
             column(row(label(setting.label), self.entry), self.slider, self.problem, spacing=0)
         )
@@ -93,8 +92,7 @@ class NumberField(QWidget):
             value = self.setting.check(self.entry.text().strip() or self.setting.default)
         except GridlabError as error:
             self._show()
-            self.problem.setText(str(error))
-            self.problem.show()
+            self.problem.say(str(error))
             return
         self._take(value)
         self._show()
@@ -102,14 +100,12 @@ class NumberField(QWidget):
 
     def _dragged(self, notch: int) -> None:
         self._take(self._value_at(notch))
-        if self.slider.isSliderDown():
-            self._show()
-            return
-        # Keep the notch that a key reached, or small steps would be rounded back for ever.
         self._show()
-        with QSignalBlocker(self.slider):
-            self.slider.setValue(notch)
-        self.settled.emit()
+        if not self.slider.isSliderDown():
+            # Keep the notch that a key reached, or small steps would be rounded back for ever.
+            with QSignalBlocker(self.slider):
+                self.slider.setValue(notch)
+            self.settled.emit()
 
     def _take(self, value: Any) -> None:
         if not np.array_equal(value, self.value):

@@ -6,16 +6,16 @@ from PySide6.QtCore import QEvent, QRectF, Qt
 from PySide6.QtGui import QColor, QHelpEvent, QMouseEvent, QPainter, QPaintEvent, QWheelEvent
 from PySide6.QtWidgets import QSlider, QStyle, QToolTip
 
-from gridlab.app.widgets.basic import tooltip
+from gridlab.app.widgets.basic import described, tooltip
 
 HANDLE = 14
 MARK_COLOUR = QColor("#e0a416")
 
 
 class Slider(QSlider):
-    def __init__(self, name: str, maximum: int) -> None:
+    def __init__(self, name: str, maximum: int, tip: str = "") -> None:
         super().__init__(Qt.Orientation.Horizontal)
-        self.setAccessibleName(name)
+        described(self, name, tip)
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.setMaximum(maximum)
         self.marks: Mapping[float, str] = {}

@@ -3,8 +3,11 @@
 from collections.abc import Sequence
 
 from PySide6.QtCore import QRectF, QSize, Qt, Signal
-from PySide6.QtGui import QFont, QKeyEvent, QMouseEvent, QPainter, QPaintEvent
+from PySide6.QtGui import QFont, QKeyEvent, QMouseEvent, QPaintEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
+
+from gridlab.app.theme.art import smooth_painter
+from gridlab.app.widgets.basic import described
 
 _LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 _RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
@@ -16,12 +19,12 @@ class FigureTable(QWidget):
 
     row_chosen = Signal(int)
 
-    def __init__(self, name: str, choosable: bool = False) -> None:
+    def __init__(self, name: str, tip: str = "", choosable: bool = False) -> None:
         super().__init__()
         self.header: tuple[str, ...] = ()
         self.rows: list[tuple[str, ...]] = []
         self.chosen: int | None = None
-        self.setAccessibleName(name)
+        described(self, name, tip).hide()
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         if choosable:
             self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
@@ -30,7 +33,9 @@ class FigureTable(QWidget):
     def show_rows(
         self, header: Sequence[str], rows: Sequence[Sequence[str]], chosen: int | None = None
     ) -> None:
-        content = tuple(header), [tuple(row) for row in rows], chosen
+        """With no rows, it takes no room."""
+        self.setVisible(bool(rows))
+        content = tuple(header if rows else ()), [tuple(row) for row in rows], chosen
         if content != (self.header, self.rows, self.chosen):
             before = self.sizeHint()
             self.header, self.rows, self.chosen = content
@@ -44,9 +49,6 @@ class FigureTable(QWidget):
 
     def sizeHint(self) -> QSize:
         return QSize(200, len(self._lines()) * self._pitch())
-
-    def row_middle(self, row: int) -> int:
-        return round((row + bool(self.header) + 0.5) * self._pitch())
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         self._choose(int(event.position().y()) // self._pitch() - bool(self.header))
@@ -67,8 +69,7 @@ class FigureTable(QWidget):
             _GAP + max(metrics.horizontalAdvance(line[c]) for line in lines if c < len(line))
             for c in columns
         ]
-        with QPainter(self) as painter:
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        with smooth_painter(self) as painter:
             for n, line in enumerate(lines, -bool(self.header)):
                 box = QRectF(0, (n + bool(self.header)) * pitch, self.width(), pitch)
                 if n == self.chosen:

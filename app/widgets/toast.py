@@ -1,9 +1,9 @@
 """A passing message that floats over a widget, and takes no room from it."""
 
-from PySide6.QtCore import QEvent, QObject, Qt, QTimer
+from PySide6.QtCore import QEvent, QObject, Qt
 from PySide6.QtWidgets import QLabel, QWidget
 
-from gridlab.app.widgets.basic import styled
+from gridlab.app.widgets.basic import styled, timer
 
 SHOWN_MS = 5000
 MARGIN = 12
@@ -15,8 +15,7 @@ class Toast(QLabel):
         styled(self, "toast")
         self.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
         self._over = over
-        self._timer = QTimer(self, singleShot=True, interval=SHOWN_MS)
-        self._timer.timeout.connect(self.hide)
+        self._timer = timer(self, self.hide, SHOWN_MS)
         over.installEventFilter(self)
         self.hide()
 

@@ -5,12 +5,13 @@ from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
-from PySide6.QtCore import QObject, QTimer
+from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QWidget
 
 from gridlab.app.state.app_state import AppState
 from gridlab.app.state.document import digest_of
 from gridlab.app.state.recovery import Spare, abandoned_spares
+from gridlab.app.widgets.basic import timer
 from gridlab.app.widgets.dialogs import Button, question
 from gridlab.app.window.filing import Filing
 from gridlab.app.window.workspaces import Loaded, Workspaces, prepared
@@ -39,8 +40,7 @@ class Autosave(QObject):
         self._queue = app_state.queue()
         self._rest_ms, self._touched, self._kept = 0, False, False
         self._seen: object = None
-        self._timer = QTimer(self, singleShot=True)
-        self._timer.timeout.connect(self._write)
+        self._timer = timer(self, self._write)
         for signal in (self._document.settled, app_state.choices.changed, app_state.arrows.changed):
             signal.connect(self.save_soon)
         app_state.simulation.changed.connect(self._follow_run)

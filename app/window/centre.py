@@ -9,14 +9,14 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QButtonGroup, QWidget
 
 from gridlab.app.board.board import Board
-from gridlab.app.board.items import toggled
+from gridlab.app.board.cell_art import toggled
 from gridlab.app.board.options import ToolOptions
 from gridlab.app.board.palette import ToolPalette
 from gridlab.app.board.scene import Scene
 from gridlab.app.board.tools import TOOLS, Tool
 from gridlab.app.play.labs.lab import Lab
 from gridlab.app.state.app_state import AppState
-from gridlab.app.widgets.basic import button, column, row
+from gridlab.app.widgets.basic import button, column, panel, row
 from gridlab.app.window.move_player import MovePlayer
 from gridlab.app.worker.messages import RobotPath, RunFrame
 from gridlab.core.mdp.snapshot import Snapshot
@@ -42,6 +42,7 @@ class Centre(QWidget):
     def __init__(self, app_state: AppState) -> None:
         super().__init__()
         self._app_state = app_state
+        self._document, self._simulation = app_state.document, app_state.simulation
         self.board, self.tools, self.options = Board(), ToolPalette(), ToolOptions()
         self.lab: Lab | None = None
         self.mark_mistakes = False
@@ -63,10 +64,8 @@ class Centre(QWidget):
             pill.setCheckable(True)
             group.addButton(pill)
         self.pills["utilities"].setChecked(True)
-        top = row(self.options, self.back, *self.pills.values(), spacing=3, margins=(4, 0, 0, 0))
-        top.setStretch(0, 1)
-        self.header = QWidget()
-        self.header.setLayout(top)
+        top = self.options, self.back, *self.pills.values()
+        self.header = panel(row(*top, spacing=3, margins=(4, 0, 0, 0), grow=self.options))
         self.setLayout(column(self.header, self.board, spacing=2))
         self._connect(app_state)
         self._restyle()
@@ -77,10 +76,10 @@ class Centre(QWidget):
         self.tools.tool_changed.connect(self.options.set_tool)
         self.options.tool_changed.connect(board.set_tool)
         self.options.tool_changed.connect(self.refresh)
-        board.hint.connect(self.options.show_hint)
-        board.world_painted.connect(self._paint)
-        board.policy_painted.connect(app_state.arrows.preview)
-        board.stroke_finished.connect(self._finish_stroke)
+        board.editor.hint.connect(self.options.show_hint)
+        board.editor.world_painted.connect(self._paint)
+        board.editor.policy_painted.connect(app_state.arrows.preview)
+        board.editor.stroke_finished.connect(self._finish_stroke)
         board.cell_clicked.connect(self._click)
         board.ghost_dragged.connect(self._move_ghost)
         self._player.situation_wanted.connect(self._pass_through)
@@ -123,18 +122,14 @@ class Centre(QWidget):
         self.refresh()
 
     def refresh(self) -> None:
-        document, picks, frame = (
-            self._app_state.document,
-            self._app_state.picks,
-            self._app_state.simulation.frame,
-        )
+        document, picks, frame = self._document, self._app_state.picks, self._simulation.frame
         another = self._opened != document.opened
         if another:
             self._opened, self._snapshot = document.opened, None
             self._player.play(NO_ROBOT)
             self.revealed = None if self.revealed is None else frozenset()
         edited = document.world is not self.board.scene.world
-        if edited or self._app_state.simulation.playing or self._robot_moves():
+        if edited or self._simulation.playing or self._robot_moves():
             self._choose(None)
         if frame and (frame.snapshot or frame.failure):
             self._snapshot = frame.snapshot
@@ -174,7 +169,7 @@ class Centre(QWidget):
             self.revealed |= {(x, y)}
             self.refresh()
             return
-        world, shown = self._app_state.document.world, self.board.situation()
+        world, shown = self._document.world, self.board.situation()
         self._suppose(toggled(world, shown, (x, y)))
         self._app_state.picks.click(x, y)
 
@@ -185,7 +180,7 @@ class Centre(QWidget):
 
     def _suppose(self, situation: Situation) -> None:
         """Stop, and show the values of `situation`, if it is another and can come about."""
-        layout, simulation = self._app_state.document.world.layout, self._app_state.simulation
+        layout, simulation = self._document.world.layout, self._simulation
         if situation == self.board.situation() or layout.refusal:
             return
         with suppress(GridlabError):  # a ghost stops at the edge of where it can wander
@@ -195,7 +190,7 @@ class Centre(QWidget):
             self.refresh()
 
     def _robot_moves(self) -> bool:
-        frame = self._app_state.simulation.frame
+        frame = self._simulation.frame
         return bool(frame and frame.robot.moves and frame.robot is not self._player.path)
 
     def _follow_robot(self) -> None:
@@ -209,22 +204,22 @@ class Centre(QWidget):
             self._pass_through(None)
 
     def _pass_through(self, number: int | None) -> None:
-        self._app_state.simulation.look(situation=number if self._chosen is None else self._chosen)
+        self._simulation.look(situation=number if self._chosen is None else self._chosen)
 
     def _paint(self, world: World) -> None:
-        tiles = zip(self._app_state.document.world.palette, world.palette, strict=False)
+        tiles = zip(self._document.world.palette, world.palette, strict=False)
         if any(old.portal and not new.portal for old, new in tiles):
             self._app_state.told.emit(
                 "A portal led to that cell, so it is now floor. Undo brings it back."
             )
-        self._app_state.document.preview(world)
+        self._document.preview(world)
 
     def _finish_stroke(self) -> None:
-        self._app_state.document.commit(self.options.tool.title)
+        self._document.commit(self.options.tool.title)
         self._app_state.arrows.commit()
 
     def _watch_view(self) -> None:
-        self._app_state.simulation.look(view=self.board.view())
+        self._simulation.look(view=self.board.view())
 
     def _restyle(self) -> None:
         self.back.setStyleSheet(f"color: {self._app_state.appearance.theme.accent}")

@@ -36,16 +36,10 @@ class Exporting(QObject):
         self, app_state: AppState, centre: Centre, importing: Importing, window: QWidget
     ) -> None:
         super().__init__(window)
-        self._app_state, self._centre, self._importing, self._window = (
-            app_state,
-            centre,
-            importing,
-            window,
-        )
-        self._gathering, self._writing = (
-            app_state.queue("Gathering the result"),
-            app_state.queue("Exporting"),
-        )
+        self._app_state, self._centre = app_state, centre
+        self._importing, self._window = importing, window
+        self._gathering = app_state.queue("Gathering the result")
+        self._writing = app_state.queue("Exporting")
 
     def policy(self) -> None:
         def ask(gathered: _Gathered) -> None:
@@ -75,7 +69,7 @@ class Exporting(QObject):
         own = lab.chart if lab and name == "episodes" else None
 
         def show(gathered: _Gathered) -> None:
-            chart = own or getattr(gathered.frame.charts, name, None)
+            chart = own or gathered.frame.charts.get(name)
             if chart is None or chart.empty:
                 self._app_state.failed.emit("That plot has nothing in it yet. Press Play first.")
             else:

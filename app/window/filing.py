@@ -11,8 +11,7 @@ from PySide6.QtWidgets import QWidget
 
 from gridlab.app.play.levels.reader import is_level
 from gridlab.app.state.app_state import AppState
-from gridlab.app.state.document import digest_of
-from gridlab.app.state.new_world import new_world
+from gridlab.app.state.document import digest_of, new_world
 from gridlab.app.support.storage import preferences
 from gridlab.app.widgets.dialogs import Button, ask_for_size, ask_to_open, ask_to_save, question
 from gridlab.app.window.map_preview import confirmed
@@ -101,7 +100,7 @@ class Filing(QObject):
     def browse(self) -> None:
         from gridlab.app.window.gallery import Gallery  # not needed for the window to open
 
-        gallery = Gallery(self._app_state.appearance.theme, self._window)
+        gallery = Gallery(self._window)
         if gallery.exec() and gallery.chosen:
             self.show(gallery.chosen, gallery.source)
         gallery.deleteLater()
@@ -227,7 +226,7 @@ class Filing(QObject):
 
     def _confirmed(self, found: Problem | UnclearMap, source: str) -> World | None:
         try:
-            return confirmed(found, self._window, self._app_state.appearance.theme, source)
+            return confirmed(found, self._window, source)
         except GridlabError as refusal:
             self._app_state.failed.emit(str(refusal))
             return None

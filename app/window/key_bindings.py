@@ -14,8 +14,7 @@ from gridlab.app.window.comparing import Comparing
 from gridlab.app.window.exporting import Exporting
 from gridlab.app.window.filing import Filing
 from gridlab.app.window.importing import Importing
-from gridlab.app.window.lab_host import LABS
-from gridlab.app.window.workbench import Workbench
+from gridlab.app.window.workbench import LABS, Workbench
 from gridlab.core.formats.workspaces.files import SUFFIX
 
 LAB_KEYS = {"drive": "D", "plan": "T", "crowd": "U", "given": "V"}

@@ -27,12 +27,11 @@ from gridlab.app.state.app_state import AppState
 from gridlab.app.support.storage import preferences
 from gridlab.app.window import key_bindings
 from gridlab.app.window.autosave import Autosave
-from gridlab.app.window.commands import Commands
+from gridlab.app.window.commands import Commands, show_shortcuts
 from gridlab.app.window.comparing import Comparing
 from gridlab.app.window.exporting import Exporting
 from gridlab.app.window.filing import Filing
 from gridlab.app.window.importing import Importing
-from gridlab.app.window.shortcuts import show_shortcuts
 from gridlab.app.window.top_bar import TopBar
 from gridlab.app.window.welcome import Welcome
 from gridlab.app.window.workbench import Workbench
@@ -63,7 +62,7 @@ class Window(QMainWindow):
         self._bind_commands()
         self.top = TopBar(app_state, self.commands, self.filing, self.speed)
         workbench.place_bar(self.top, presenting=False)
-        self.welcome = Welcome(app_state.appearance)
+        self.welcome = Welcome()
         self._challenges: Challenges | None = None
         self.pages = QStackedWidget()
         self.setCentralWidget(self.pages)
@@ -88,7 +87,7 @@ class Window(QMainWindow):
         add(
             "shortcuts",
             "Keyboard shortcuts",
-            lambda: show_shortcuts(commands.groups, self),
+            partial(show_shortcuts, commands.groups, self),
             "F1; ?",
         )
         on_every_page = (

@@ -1,21 +1,12 @@
 """Asking what a file leaves unclear: a map's signs, beside a preview, and a policy's numbers."""
 
-from PySide6.QtCore import QRectF, Qt
-from PySide6.QtGui import QPainter, QPaintEvent
-from PySide6.QtWidgets import (
-    QDialog,
-    QGridLayout,
-    QInputDialog,
-    QLineEdit,
-    QScrollArea,
-    QSizePolicy,
-    QWidget,
-)
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QDialog, QGridLayout, QInputDialog, QLineEdit, QScrollArea, QWidget
 
-from gridlab.app.board.thumbnail import Thumbnail
+from gridlab.app.board.picture import WorldPicture
 from gridlab.app.support.jobs import JobQueue
-from gridlab.app.theme.colours import Theme
-from gridlab.app.widgets.basic import Picker, button, column, label, row
+from gridlab.app.widgets.basic import Picker, button, column, described, label, row
+from gridlab.app.widgets.dialogs import DIALOG_MARGINS
 from gridlab.core.formats.maps.guessing import is_coded
 from gridlab.core.formats.maps.kinds import KINDS, amount_of
 from gridlab.core.formats.maps.reading import SignedMap, UnclearMap
@@ -38,13 +29,11 @@ _OTHER_ORDERS = {
 }
 
 
-def confirmed(
-    found: Problem | UnclearMap, parent: QWidget, theme: Theme, source: str = "FILE"
-) -> World | None:
+def confirmed(found: Problem | UnclearMap, parent: QWidget, source: str = "FILE") -> World | None:
     """The world, once the user has settled any doubts about it. None if they cancel."""
     if isinstance(found, Problem):
         return grid_only(found, source)
-    dialog = MapPreview(found.map, theme, parent, found.why)
+    dialog = MapPreview(found.map, parent, found.why)
     accepted = dialog.exec()
     dialog.queue.close()
     dialog.deleteLater()
@@ -63,9 +52,7 @@ def ask_numbering(parent: QWidget, world: World) -> str | None:
 
 
 class MapPreview(QDialog):
-    def __init__(
-        self, found: SignedMap, theme: Theme, parent: QWidget | None, why: str = ""
-    ) -> None:
+    def __init__(self, found: SignedMap, parent: QWidget | None, why: str = "") -> None:
         super().__init__(parent)
         self.setWindowTitle("Open a map")
         self.world: World | None = None
@@ -73,7 +60,7 @@ class MapPreview(QDialog):
         self.kinds: dict[str, Picker] = {}
         self.amounts: dict[str, QLineEdit] = {}
         self._map, self._coded = found, is_coded(found.grid)
-        self._picture = _Picture(theme)
+        self._picture = WorldPicture()
         self.note = label(role="muted", wrap=True)
         self.open_button = button("Open", self.accept, "primary")
         self.open_button.setDefault(True)
@@ -82,16 +69,10 @@ class MapPreview(QDialog):
         scroll.setFrameShape(QScrollArea.Shape.NoFrame)
         scroll.setWidget(choices)
         scroll.setFixedWidth(choices.sizeHint().width() + 18)  # with room for a scroll bar
-        self.setLayout(
-            column(
-                label(f"{why or _IN_DOUBT} Check the guesses."),
-                row(scroll, self._picture, spacing=12),
-                row(self.note, button("Cancel", self.reject), self.open_button),
-                spacing=14,
-                margins=(18, 18, 18, 14),
-            )
-        )
-        self.note.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
+        top = label(f"{why or _IN_DOUBT} Check the guesses.")
+        middle = row(scroll, self._picture, spacing=12)
+        foot = row(self.note, button("Cancel", self.reject), self.open_button, grow=self.note)
+        self.setLayout(column(top, middle, foot, spacing=14, margins=DIALOG_MARGINS))
         self.resize(scroll.width() + 500, 480)
         self.queue.failed.connect(self.note.setText)
         self._make()
@@ -113,9 +94,7 @@ class MapPreview(QDialog):
             kind.setMinimumContentsLength(15)
             kind.show_value(guesses[sign].kind)
             kind.currentIndexChanged.connect(self._make)
-            amount = QLineEdit()
-            amount.setAccessibleName(f"The reward of {name}")
-            amount.setToolTip("Its reward")
+            amount = described(QLineEdit(), f"The reward of {name}", "Its reward")
             amount.setFixedWidth(10 * letter)
             amount.textChanged.connect(self._make)
             self.kinds[sign], self.amounts[sign] = kind, amount
@@ -146,20 +125,3 @@ class MapPreview(QDialog):
             + f" Not listed, and so guessed: {counted(unlisted, 'more sign')}." * bool(unlisted)
         )
         self.open_button.setEnabled(True)
-
-
-class _Picture(QWidget):
-    def __init__(self, theme: Theme) -> None:
-        super().__init__(accessibleName="Preview")
-        self._theme = theme
-        self._thumbnail: Thumbnail | None = None
-        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
-
-    def show_world(self, world: World) -> None:
-        self._thumbnail = Thumbnail(world, self._theme)
-        self.update()
-
-    def paintEvent(self, event: QPaintEvent) -> None:
-        if self._thumbnail:
-            with QPainter(self) as painter:
-                self._thumbnail.paint(painter, QRectF(self.rect()))

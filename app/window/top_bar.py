@@ -1,6 +1,5 @@
 """The top bar: the world's menu, the transport, and the menus of everything else."""
 
-from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
@@ -16,25 +15,15 @@ from gridlab.app.widgets.basic import literal, row, styled
 from gridlab.app.window.centre import OVERLAYS
 from gridlab.app.window.commands import Commands
 from gridlab.app.window.filing import Filing
-from gridlab.app.window.lab_host import LABS
+from gridlab.app.window.workbench import LABS
 from gridlab.core.formats.worlds.builtin import builtin_names, builtin_world
 
 _Style = Qt.ToolButtonStyle
 _LINE = ""
 _ICONS = {"challenges": "star"}
 _WORLD = (
-    "new",
-    "open",
-    "save",
-    "save-as",
-    "save-workspace",
-    _LINE,
-    "resize",
-    "copy",
-    "paste",
-    _LINE,
-    "welcome",
-    "quit",
+    *("gallery", _LINE, "new", "open", "save", "save-as", "save-workspace", _LINE),
+    *("resize", "copy", "paste", _LINE, "welcome", "quit"),
 )
 _TRY = (*LABS, _LINE, "evaluate", "initial", "agent", "reload")
 _EXPORT = (
@@ -54,11 +43,7 @@ _LEAST_NEED_WORDS = ("episode", "export", "step", "reset", "compare", "drive", "
 
 class TopBar(QWidget):
     def __init__(
-        self,
-        app_state: AppState,
-        commands: Commands,
-        filing: Filing,
-        speed: SpeedControl,
+        self, app_state: AppState, commands: Commands, filing: Filing, speed: SpeedControl
     ) -> None:
         super().__init__()
         styled(self, "panel")
@@ -68,7 +53,7 @@ class TopBar(QWidget):
         self._playing = self._compact = False
         add, menu = self._button, self._menu_button
         self._row = row(
-            menu("worlds", "World", "Open, save and resize worlds", self._fill_worlds),
+            menu("worlds", "World", "Open, save and resize worlds", _WORLD),
             styled(add("undo"), "flat"),
             styled(add("redo"), "flat"),
             None,
@@ -80,22 +65,23 @@ class TopBar(QWidget):
             speed,
             None,
             add("challenges", "Challenges"),
-            menu(
-                "drive",
-                "Try",
-                "Drive, paint a policy, release a crowd…",
-                partial(self._fill, _TRY),
-            ),
+            menu("drive", "Try", "Drive, paint a policy, release a crowd…", _TRY),
             add("compare", "Compare"),
-            menu("export", "Export", "Policies, plots and pictures", partial(self._fill, _EXPORT)),
+            menu("export", "Export", "Policies, plots and pictures", _EXPORT),
             styled(add("side"), "flat"),
-            styled(
-                menu("menu", "", "View, theme and shortcuts", partial(self._fill, _VIEW)),
-                "flat",
-            ),
+            styled(menu("menu", "", "View, theme and shortcuts", _VIEW), "flat"),
             margins=_MARGINS,
         )
         self.setLayout(self._row)
+        worlds = self.buttons["worlds"].menu()
+        self._builtins, self._recent = (
+            QMenu("Built-in worlds", worlds),
+            QMenu("Recent files", worlds),
+        )
+        after_gallery = worlds.actions()[1]
+        for submenu in (self._builtins, self._recent):
+            worlds.insertMenu(after_gallery, submenu)
+        worlds.aboutToShow.connect(self._list_worlds)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         stack = app_state.document.undo_stack
         for name, signal in (("undo", stack.canUndoChanged), ("redo", stack.canRedoChanged)):
@@ -132,30 +118,19 @@ class TopBar(QWidget):
         widget.clicked.connect(self._commands[name].trigger)
         return widget
 
-    def _menu_button(
-        self, name: str, text: str, tip: str, fill: Callable[[QMenu], None]
-    ) -> QToolButton:
+    def _menu_button(self, name: str, text: str, tip: str, entries: tuple[str, ...]) -> QToolButton:
         widget = self._plain_button(name, text, tip)
         menu = QMenu(widget)
-
-        def refill() -> None:
-            for submenu in menu.findChildren(QMenu):
-                submenu.deleteLater()
-            menu.clear()
-            fill(menu)
-
-        menu.aboutToShow.connect(refill)
+        for entry in entries:
+            menu.addAction(self._commands[entry]) if entry else menu.addSeparator()
         widget.setMenu(menu)
         widget.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
         return widget
 
-    def _fill(self, names: tuple[str, ...], menu: QMenu) -> None:
-        for name in names:
-            menu.addAction(self._commands[name]) if name else menu.addSeparator()
-
-    def _fill_worlds(self, menu: QMenu) -> None:
-        menu.addAction(self._commands["gallery"])
-        builtins, recent = menu.addMenu("Built-in worlds"), menu.addMenu("Recent files")
+    def _list_worlds(self) -> None:
+        builtins, recent = self._builtins, self._recent
+        builtins.clear()
+        recent.clear()
         for name in builtin_names():
             builtins.addAction(literal(builtin_world(name).name), partial(self._filing.open, name))
         for path in self._filing.recent():
@@ -164,13 +139,10 @@ class TopBar(QWidget):
         for number, spare in enumerate(self._filing.earlier_workspaces, 1):
             recent.addAction(f"Earlier workspace {number}", partial(self._filing.open, str(spare)))
         recent.setEnabled(not recent.isEmpty())
-        self._fill((_LINE, *_WORLD), menu)
 
     def _show_world(self) -> None:
-        metrics, name = (
-            self.fontMetrics(),
-            " ".join(self._app_state.document.world.name[:200].split()),
-        )
+        metrics = self.fontMetrics()
+        name = " ".join(self._app_state.document.world.name[:200].split())
         fitted = metrics.elidedText(name, Qt.TextElideMode.ElideRight, 8 * metrics.height())
         self.buttons["worlds"].setText(f" {literal(fitted)}  ▾")
         self._fit()

@@ -1,19 +1,35 @@
 """The page where worlds are built and run: the board, and the panels around it."""
 
+from PySide6.QtCore import QTimer, Signal
 from PySide6.QtWidgets import QWidget
+from shiboken6 import delete
 
-from gridlab.app.panels.breakpoint_marks import BreakpointMarks
+from gridlab.app.board.tools import Tool
 from gridlab.app.panels.gauge import Gauge
 from gridlab.app.panels.notice import Notice
 from gridlab.app.panels.plots import Plots
+from gridlab.app.panels.rules import BreakpointMarks
 from gridlab.app.panels.side import Side
 from gridlab.app.panels.speed import SpeedControl
 from gridlab.app.panels.timeline import TimelinePanel
+from gridlab.app.play.labs.crowd import CrowdLab
+from gridlab.app.play.labs.drive import DriveLab
+from gridlab.app.play.labs.given import GivenLab
+from gridlab.app.play.labs.lab import Lab
+from gridlab.app.play.labs.painted import PaintedLab
+from gridlab.app.play.labs.plan import PlanLab
 from gridlab.app.state.app_state import AppState
 from gridlab.app.widgets.basic import column, restyle, row, styled
 from gridlab.app.widgets.toast import Toast
 from gridlab.app.window.centre import Centre
-from gridlab.app.window.lab_host import LabHost
+
+LABS: dict[str, type[Lab]] = {
+    "drive": DriveLab,
+    "painted": PaintedLab,
+    "plan": PlanLab,
+    "crowd": CrowdLab,
+    "given": GivenLab,
+}
 
 
 class Workbench(QWidget):
@@ -53,11 +69,10 @@ class Workbench(QWidget):
         self._controls = row(self.timeline, spacing=10)
         words = column(self.notice, self._controls, spacing=0)
         self._banner.setLayout(row(self.gauge, words, spacing=10, margins=(8, 3, 10, 3)))
-        middle = column(self.centre, self._banner, spacing=2, margins=(6, 4, 6, 6))
-        middle.setStretch(0, 1)
-        body = row(self.tools, middle, self.side, spacing=0)
-        body.setStretch(1, 1)
-        self._column = column(body, spacing=1)
+        middle = column(
+            self.centre, self._banner, spacing=2, margins=(6, 4, 6, 6), grow=self.centre
+        )
+        self._column = column(row(self.tools, middle, self.side, spacing=0, grow=middle), spacing=1)
         self.setLayout(self._column)
 
     def _reveal_lab(self) -> None:
@@ -68,3 +83,71 @@ class Workbench(QWidget):
     def _reveal_chart(self) -> None:
         if self.labs.lab and self.labs.lab.chart:
             self.side.offer_plots()
+
+
+class LabHost(QWidget):
+    """Holds the open lab, and hands it the board and the plots."""
+
+    changed = Signal()
+
+    def __init__(self, app_state: AppState, centre: Centre, plots: Plots) -> None:
+        super().__init__()
+        self._app_state, self._centre, self._plots = app_state, centre, plots
+        self.lab: Lab | None = None
+        self.name = ""
+        self._column = column()
+        self.setLayout(self._column)
+        self.hide()
+        centre.tools.tool_changed.connect(self._follow_tool)
+
+    def toggle(self, name: str) -> None:
+        self.open("" if name == self.name else name)
+
+    def open(self, name: str) -> None:
+        """Open a lab in place of any other. With no name, just close."""
+        if name == self.name:
+            return
+        old, self.name = self.lab, name
+        self._hand_over(None)
+        if old:
+            # Deleting it now also cuts it off from the signals that it listens to.
+            self._app_state.lab_queue.cancel()
+            old.leave()
+            delete(old)
+            self._centre.board.setFocus()
+        if name:
+            lab = LABS[name](self._app_state, self._centre.board)
+            lab.changed.connect(self._show)
+            lab.close_wanted.connect(self.close_later)
+            self._column.addWidget(lab)
+            self._hand_over(lab)
+            self._centre.tools.select(lab.tool)
+            (lab.focusProxy() or self._centre.board).setFocus()
+        elif self._centre.options.tool.name == PaintedLab.tool:
+            self._centre.tools.select("inspect")
+        self.setVisible(bool(name))
+        self._show()
+        self.changed.emit()
+
+    def close_lab(self) -> None:
+        self.open("")
+
+    def close_later(self) -> None:
+        """For events that may have come through the lab, which must outlive them."""
+        QTimer.singleShot(0, self, self.close_lab)
+
+    def make_way(self) -> None:
+        """Close a lab that hides the run, which is about to go on."""
+        if self.lab and not self.lab.survives_play:
+            self.close_lab()
+
+    def _hand_over(self, lab: Lab | None) -> None:
+        self.lab = self._centre.lab = self._plots.lab = lab
+
+    def _show(self) -> None:
+        self._centre.refresh()
+        self._plots.refresh()
+
+    def _follow_tool(self, tool: Tool) -> None:
+        if tool.name == PaintedLab.tool:
+            self.open("painted")

@@ -7,14 +7,14 @@ from functools import lru_cache
 import numpy as np
 
 from gridlab.app.worker.activity import Activity
-from gridlab.app.worker.messages import Charts, RunFrame, Watch
+from gridlab.app.worker.messages import RunFrame, Watch
 from gridlab.app.worker.reference import state_count
 from gridlab.core.analysis.endings import find_endings
 from gridlab.core.api import finish
 from gridlab.core.mdp.results import Solution
 from gridlab.core.mdp.tables import CHOOSES, roles
 from gridlab.core.planners.auto import start_exact
-from gridlab.core.series import RunHistory
+from gridlab.core.series import Chart, RunHistory
 from gridlab.core.series.episodes import Kind
 
 CHART_SECONDS = 0.15
@@ -24,26 +24,29 @@ PAR_STATES = 128 * 128
 
 class ChartBuilder:
     def __init__(self) -> None:
-        self._charts: Charts | None = None
+        self._charts: dict[str, Chart] = {}
         self._drawn_at = 0.0
         self._par = lru_cache(maxsize=1)(_par)
 
     def draw(
         self, activity: Activity, episodes: RunHistory, frame: RunFrame, watch: Watch, urgent: bool
-    ) -> Charts:
+    ) -> dict[str, Chart]:
         now = time.perf_counter()
         fresh = frame.playing and not urgent and now - self._drawn_at < CHART_SECONDS
-        if self._charts is None or not fresh:
+        if not (self._charts and fresh):
             self._drawn_at = now
             anywhere = frame.setup.settings.get("starts") == "anywhere"
             par = self._par(frame.best, watch.episode_kind, anywhere) if frame.best else None
             # A planner's cursor counts sweeps, which the plot of episodes does not.
             in_episodes = frame.cursor if frame.progress.sweeps is None else None
-            self._charts = Charts(
-                replace(activity.utility_chart(watch), cursor=frame.cursor),
-                replace(episodes.episode_chart(watch.episode_kind, par), cursor=in_episodes),
-                replace(activity.error_chart(), cursor=frame.cursor) if watch.error_plot else None,
-            )
+            self._charts = {
+                "utility": replace(activity.utility_chart(watch), cursor=frame.cursor),
+                "episodes": replace(
+                    episodes.episode_chart(watch.episode_kind, par), cursor=in_episodes
+                ),
+            }
+            if watch.error_plot:
+                self._charts["error"] = replace(activity.error_chart(), cursor=frame.cursor)
         return self._charts
 
 

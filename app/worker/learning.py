@@ -6,13 +6,12 @@ import numpy as np
 
 from gridlab.app.worker.activity import Activity, Exportable
 from gridlab.app.worker.clock import Clock
-from gridlab.app.worker.closing_walk import ClosingWalk
-from gridlab.app.worker.measuring import same_arrows
 from gridlab.app.worker.messages import RunFrame, RunSetup, Watch
 from gridlab.app.worker.reference import QUICK_STATES, References
-from gridlab.app.worker.saved_runs import SavedRuns
-from gridlab.app.worker.story_tracker import StoryTracker
-from gridlab.app.worker.walker import Walker, move_seconds
+from gridlab.app.worker.run_copies import RunCopies
+from gridlab.app.worker.story.measuring import same_arrows
+from gridlab.app.worker.story.tracker import StoryTracker
+from gridlab.app.worker.walker import ClosingWalk, Walker, move_seconds
 from gridlab.core.analysis.quality import largest_error, policy_loss
 from gridlab.core.learners.machinery.run import LearnerRun
 from gridlab.core.mdp.policy import Policy
@@ -51,7 +50,7 @@ class Learning(Activity):
     def begin_again(self, changed: bool = True) -> None:
         """From here on the run is not what its past would have led to, so a new story begins."""
         self._tracker = StoryTracker(self._references, self.walker.run.steps, changed)
-        self._saved: SavedRuns | None = None
+        self._copies: RunCopies | None = None
         self._past: Walker | None = None
         self._sought = 0
         self._closing: ClosingWalk | None = None
@@ -75,7 +74,7 @@ class Learning(Activity):
 
     @property
     def nbytes(self) -> int:
-        return self.walker.run.nbytes * (1 + len(self._saved or ()))
+        return self.walker.run.nbytes * (1 + len(self._copies or ()))
 
     @property
     def _seeking(self) -> bool:
@@ -118,9 +117,9 @@ class Learning(Activity):
         return True
 
     def seek(self, step: int) -> None:
-        if self._saved is None:
+        if self._copies is None:
             return
-        nearest, past = self._saved.latest_until(step), self._past
+        nearest, past = self._copies.latest_until(step), self._past
         if step >= self.walker.run.steps:
             self._past = None
         elif past is None or not nearest.steps <= past.run.steps <= step:
@@ -147,8 +146,8 @@ class Learning(Activity):
         elif steps:
             goes_on = self.walker.walk(steps, clock, self._sample)
             self._follow()
-            if self._saved:
-                self._saved.keep(live)
+            if self._copies:
+                self._copies.keep(live)
         if clock.automatic and not was_over and tracker.is_over(self.run.steps):
             self._closing = ClosingWalk(self.run)
         return goes_on
@@ -161,14 +160,11 @@ class Learning(Activity):
     def _prepare(self) -> None:
         """Put off until the run moves, so that painting and dragging sliders copy nothing."""
         run = self.walker.run
-        if (
-            self._saved is None
-            and run.steps == self._tracker.first_step
-            and SavedRuns.can_hold(run)
-        ):
-            self._saved = SavedRuns(run)
+        unmoved = run.steps == self._tracker.first_step
+        if self._copies is None and unmoved and RunCopies.can_hold(run):
+            self._copies = RunCopies(run)
         if self._tracker.can_begin():
-            saved = self._saved
+            saved = self._copies
             self._tracker.begin(saved.latest_until(0).copy() if saved else run, bool(saved))
 
     def _feed(self, steps: float, clock: Clock) -> bool:
@@ -205,23 +201,21 @@ class Learning(Activity):
 
     def fill(self, frame: RunFrame) -> RunFrame:
         run, closing = self.run, self._closing
-        path = closing.path if closing else (self._past or self.walker).path(frame.playing)
+        frame = (self._past or self.walker).fill(frame)
+        path = closing.path if closing else frame.robot
         if not (frame.playing or self._past):
             self._sample(insist=self._references.can_score)
-        progress = replace(frame.progress, episodes=run.episodes, steps=run.steps, cuts=run.cuts)
         readable = not frame.playing or (len(path.moves) == 1 and path.seconds > READABLE_SECONDS)
         frame = replace(
             frame,
             robot=path,
-            progress=progress,
-            notice=run.notice,
             note=run.note,
             update=run.last_update if readable and not closing else None,
             closing=closing is not None and closing.under_way,
             cursor=run.moment if self._past else None,
         )
         frame = self._tracker.fill(frame, run)
-        if frame.timeline and self._saved is None:
+        if frame.timeline and self._copies is None:
             frame = replace(frame, timeline=replace(frame.timeline, first=frame.timeline.last))
         return frame
 

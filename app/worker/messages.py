@@ -1,13 +1,14 @@
 """What the window tells the worker, and what the worker shows the window."""
 
 import math
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from typing import Literal
 
 from gridlab.app.worker.driving_score import DrivingScore
 from gridlab.app.worker.inspection import CellReport
 from gridlab.app.worker.overview import Advice
-from gridlab.app.worker.story import StoryEvent
+from gridlab.app.worker.story.events import StoryEvent
 from gridlab.core.analysis.occupancy import Route
 from gridlab.core.learners.machinery.episodes.given_step import GivenStep
 from gridlab.core.learners.machinery.update import Update
@@ -67,13 +68,6 @@ class RobotPath:
     """For each move."""
     situation: int = 0
     """In which it stands at `position`."""
-
-
-@dataclass(frozen=True, eq=False)
-class Charts:
-    utility: Chart
-    episodes: Chart
-    error: Chart | None
 
 
 @dataclass(frozen=True)
@@ -139,7 +133,8 @@ class RunFrame:
     note: str = ""
     """What the method's defaults do."""
     failure: str = ""
-    charts: Charts | None = None
+    charts: Mapping[str, Chart] = field(default_factory=dict)
+    """`utility`, `episodes` and, if it is watched, `error`."""
     cell: CellReport | None = None
     update: Update | None = None
     score: DrivingScore | None = None

@@ -5,12 +5,12 @@ from abc import abstractmethod
 from dataclasses import replace
 
 from gridlab.app.worker.activity import Activity, Exportable
-from gridlab.app.worker.auto_pace import WALK
 from gridlab.app.worker.clock import Clock
 from gridlab.app.worker.messages import RobotPath, RunFrame, RunSetup, Watch
 from gridlab.app.worker.reference import References
-from gridlab.app.worker.story_tracker import StoryTracker
-from gridlab.app.worker.walker import Walker
+from gridlab.app.worker.story.auto_pace import WALK
+from gridlab.app.worker.story.tracker import StoryTracker
+from gridlab.app.worker.walker import Walker, one_slice
 from gridlab.core.analysis.occupancy import Route
 from gridlab.core.api import Pace
 from gridlab.core.formats.notation import follows_policy
@@ -78,16 +78,10 @@ class Planning(Activity):
         world, solution = self.setup.world, self.solution
         frame = replace(frame, verdict=solution.verdict if solution else None)
         if walker := self._robot():
-            run = walker.run
-            progress = replace(
-                frame.progress, episodes=run.episodes, steps=run.steps, cuts=run.cuts
-            )
-            path = walker.path(frame.playing)
-            return replace(frame, robot=path, progress=progress, notice=run.notice)
+            return walker.fill(frame)
         waiting = world.xy(world.starts[0]) if world.starts.size else None
-        return replace(
-            frame, robot=RobotPath(self._walker.run.position if self._walker else waiting)
-        )
+        place = self._walker.run.position if self._walker else waiting
+        return replace(frame, robot=RobotPath(place))
 
 
 class Solving(Planning):
@@ -210,13 +204,10 @@ class Sweeping(Planning):
         self._wanted = math.inf if step == self._ends_at else step
 
     def work(self) -> None:
-        due = self._wanted - self._run.sweeps
-        if not self._owes_sweeps:
-            self._tracker.work()
-        elif due >= self._pace.budget:
-            self._pace.slice(self._advance)
+        if self._owes_sweeps:
+            one_slice(self._pace, self._advance, self._wanted - self._run.sweeps)
         else:
-            self._advance(int(due))
+            self._tracker.work()
         self._tracker.follow(self._run, self._history)
 
     def _advance(self, budget: int) -> None:

@@ -1,23 +1,32 @@
-"""Finds the activity for each setup, and keeps as much of the runs so far as the setup allows."""
+"""Keeps runs: from one setup to the next and, in a workspace, from one launch to the next."""
 
 from contextlib import suppress
+from dataclasses import replace
+from typing import NamedTuple
 
 from gridlab.app.worker.activity import Activity
-from gridlab.app.worker.driver import Driver
 from gridlab.app.worker.learning import Learning
 from gridlab.app.worker.messages import RunSetup
 from gridlab.app.worker.planning import Solving, Sweeping
 from gridlab.app.worker.reference import References
+from gridlab.app.worker.walker import Driver
+from gridlab.core.formats.workspaces.files import Workspace
+from gridlab.core.formats.workspaces.parts import Arrays
 from gridlab.core.learners.agents.agent import AgentError
+from gridlab.core.learners.machinery.run import LearnerRun
 from gridlab.core.mdp.policy import Policy
 from gridlab.core.planners.auto import AUTO
 from gridlab.core.planners.machinery.options import TOLERANCE
 from gridlab.core.planners.policy_evaluation import is_exact
+from gridlab.core.series import RunHistory
 from gridlab.core.support.errors import GridlabError
 from gridlab.core.support.files import MEGABYTE
+from gridlab.core.world.world import World
 
 KEPT_LEARNERS, KEPT_BYTES = 24, 300 * MEGABYTE
 """How much is kept of the learners that the user has left. The oldest go first."""
+PLOTS = "history-"
+"""Begins the names of the plots' arrays, which the command line drops when it learns further."""
 
 
 class RunCache:
@@ -70,11 +79,8 @@ class RunCache:
         """The one that ran last in the open world, if it has learned anything."""
         waiting = [learning for learning, reset in self._kept.items() if reset is None]
         for each in reversed([*waiting, self.activity]):
-            if (
-                isinstance(each, Learning)
-                and each.has_learned
-                and each.setup.opened == setup.opened
-            ):
+            here = each is not None and each.setup.opened == setup.opened
+            if here and isinstance(each, Learning) and each.has_learned:
                 return each
         return None
 
@@ -91,11 +97,7 @@ class RunCache:
             return
         teaching = setup.driving == "teaching"
         learner = activity.walker if teaching and isinstance(activity, Learning) else None
-        if (
-            not (driver and before)
-            or driver.learner is not learner
-            or before.opened != setup.opened
-        ):
+        if not (driver and before and driver.learner is learner and before.opened == setup.opened):
             driver = Driver(setup.world, learner)
         elif before.world is not setup.world:
             driver.change_world(setup.world)
@@ -160,3 +162,40 @@ def _kind_of(setup: RunSetup) -> type[Activity]:
     if setup.method.kind != "planner":
         return Learning
     return Solving if setup.method is AUTO or is_exact(setup.settings) else Sweeping
+
+
+class ResumedLearner(NamedTuple):
+    run: LearnerRun
+    history: RunHistory
+    obstacle: str
+
+
+def workspace_of(learning: Learning | None, setup: RunSetup) -> Workspace | None:
+    """None unless there is a learner that can be saved, and can go on in the present world."""
+    if learning is None or not learning.walker.run.can_copy:
+        return None
+    run, obstacle = learning.walker.run, learning.obstacle
+    arrays = {PLOTS + name: array for name, array in learning.episodes.to_arrays().items()}
+    if not run.world.same_problem(setup.world):
+        run, obstacle = run.copy(), "The world was changed midway."
+        try:
+            run.change_world(setup.world)
+        except GridlabError:
+            return None
+    saved = Workspace.of(run)
+    return replace(saved, problem=setup.world, window={"obstacle": obstacle}, arrays=arrays)
+
+
+def arrays_named(prefix: str, workspace: Workspace) -> Arrays:
+    named = workspace.arrays.items()
+    return {name.removeprefix(prefix): array for name, array in named if name.startswith(prefix)}
+
+
+def resumed_learner(workspace: Workspace, world: World) -> ResumedLearner | None:
+    if workspace.state is None:
+        return None
+    run, history = workspace.resume(), RunHistory(world)
+    with suppress(GridlabError):  # it has none, or they are of the world before it was resized
+        history = RunHistory.from_arrays(world, arrays_named(PLOTS, workspace))
+    history.add_episodes(run.take_episodes())
+    return ResumedLearner(run, history, str(workspace.window.get("obstacle", "")))

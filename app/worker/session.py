@@ -12,8 +12,7 @@ from gridlab.app.worker.inspection import report_on
 from gridlab.app.worker.learning import Learning
 from gridlab.app.worker.messages import RunFrame, RunProgress, RunSetup, Watch
 from gridlab.app.worker.reference import QUICK_STATES, state_count
-from gridlab.app.worker.run_cache import RunCache
-from gridlab.app.worker.saving import ResumedLearner, workspace_of
+from gridlab.app.worker.run_cache import ResumedLearner, RunCache, workspace_of
 from gridlab.app.worker.walker import Walker
 from gridlab.core.api import SLICE_SECONDS
 from gridlab.core.formats.workspaces.files import Workspace

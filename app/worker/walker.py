@@ -1,13 +1,18 @@
-"""Moves a robot at any speed, records its episodes, and keeps what the board can show of it."""
+"""Robots on the move: at any speed, at the end of a story, or with a person at the wheel."""
 
+import secrets
 import time
 from collections.abc import Callable
+from dataclasses import replace
 
 from gridlab.app.worker.clock import EACH_MOVE_SHOWN, Clock
-from gridlab.app.worker.messages import RobotPath
+from gridlab.app.worker.driving_score import DrivingScore
+from gridlab.app.worker.messages import RobotPath, RunFrame
 from gridlab.core.api import Pace
+from gridlab.core.learners.machinery.follow import follow
 from gridlab.core.learners.machinery.run import LearnerRun
 from gridlab.core.mdp.policy import PolicyLike
+from gridlab.core.mdp.results import Solution
 from gridlab.core.series import RunHistory
 from gridlab.core.world.move import Move
 from gridlab.core.world.world import World
@@ -18,9 +23,16 @@ SAMPLE_SPACING = 0.04
 """At full speed, samples are this share of the episodes since the last change apart."""
 CLIPPED_SIDE = 48
 """In a larger world a clip would be too small to see, so the robot leaps instead."""
+CLOSING_SECONDS, SLOWEST_MOVE, LAST_LOOK = 7.0, 0.3, 0.8
+"""The longest that a closing walk may take, that one move may take, and the rest at its end."""
+MOST_MOVES, TRIES = 600, 5
+"""The episode with the middle return is shown, so that it is neither lucky nor unlucky."""
+DRIVEN_SECONDS = 0.25
 
 
 class Walker:
+    """Moves a robot, records its episodes, and keeps what the board can show of it."""
+
     def __init__(self, run: LearnerRun, history: RunHistory | None = None) -> None:
         self.run = run
         self.history = history or RunHistory(run.world)
@@ -32,12 +44,14 @@ class Walker:
         """Whether the run has moved on from the end of the path."""
         self._path = self._path_of(())
 
-    def path(self, playing: bool) -> RobotPath:
-        if self._behind and not (playing and self._clipping):
-            move, self._behind = self.run.last_move, False
+    def fill(self, frame: RunFrame) -> RunFrame:
+        run = self.run
+        if self._behind and not (frame.playing and self._clipping):
+            move, self._behind = run.last_move, False
             self._path = self._path_of((move,) if move else ())
             self._clip.clear()
-        return self._path
+        progress = replace(frame.progress, episodes=run.episodes, steps=run.steps, cuts=run.cuts)
+        return replace(frame, robot=self._path, progress=progress, notice=run.notice)
 
     def show(self, moves: tuple[Move, ...], seconds: float) -> bool:
         """Take note of single steps that the run has just taken. True if an episode is over."""
@@ -71,16 +85,14 @@ class Walker:
                 sample()
         else:
             self._behind = True
-            self._pace.slice(advance) if steps >= self._pace.budget else advance(int(steps))
+            one_slice(self._pace, advance, steps)
             if self._record():
                 sample()
         return self.run.episodes < last_episode
 
     def skip(self, steps: int) -> None:
         """Take up to `steps`, in one slice, unseen and unrecorded."""
-        self._pace.slice(self.run.advance) if steps >= self._pace.budget else self.run.advance(
-            steps
-        )
+        one_slice(self._pace, self.run.advance, steps)
         self.run.take_episodes()
         self._recorded, self._behind = self.run.episodes, True
 
@@ -91,21 +103,14 @@ class Walker:
             self._record()
             self.history.change_world(world)
             self._changed_at = self.run.episodes
-            self._path, self._behind, self._screen_free_at = (
-                self._path_of(()),
-                False,
-                0.0,
-            )
+            self._path, self._behind, self._screen_free_at = self._path_of(()), False, 0.0
             self._clip.clear()
 
     def _path_of(self, moves: tuple[Move, ...], seconds: float = 0.0) -> RobotPath:
         # After its last move the robot is seen where it ended, not where the next episode begins.
-        situation = (
-            moves[-1].situations[1]
-            if moves
-            else self.run.current_state // self.run.world.tiles.size
-        )
-        return RobotPath(self.run.position, moves, seconds, situation)
+        run = self.run
+        situation = moves[-1].situations[1] if moves else run.current_state // run.world.tiles.size
+        return RobotPath(run.position, moves, seconds, situation)
 
     def _next_sample(self) -> int:
         episodes = self.run.episodes
@@ -125,6 +130,70 @@ class Walker:
         return self._recorded > before
 
 
+def one_slice(pace: Pace, advance: Callable[[int], object], steps: float) -> None:
+    """Of up to `steps`. A short one says nothing of the pace, and leaves it as it is."""
+    pace.slice(advance) if steps >= pace.budget else advance(int(steps))
+
+
 def move_seconds(rate: float) -> float:
     """A move's animation leaves a short rest before the next."""
     return min(0.9 / rate, 0.7)
+
+
+class ClosingWalk:
+    """The episode that ends a story: the robot shows what it has learned, and does not explore."""
+
+    def __init__(self, learner: LearnerRun) -> None:
+        robot = follow(learner.world, learner.policy())
+        episodes = [episode_of(robot, MOST_MOVES)]
+        # A robot that is still on its way would not begin the next episode at the start.
+        while len(episodes) < TRIES and episodes[-1][-1].ended:
+            episodes.append(episode_of(robot, MOST_MOVES))
+        episodes.sort(key=lambda moves: sum(move.reward for move in moves))
+        moves = episodes[len(episodes) // 2]
+        seconds = min(CLOSING_SECONDS / len(moves), SLOWEST_MOVE)
+        self.path = RobotPath(moves[-1].arrived, moves, seconds, moves[-1].situations[1])
+        self.under_way = True
+        self.rate = 1 / seconds
+        self._ends_at = time.perf_counter() + seconds * len(moves) + LAST_LOOK
+
+    def goes_on(self) -> bool:
+        self.under_way = time.perf_counter() < self._ends_at
+        return self.under_way
+
+
+def episode_of(robot: LearnerRun, most_moves: int) -> tuple[Move, ...]:
+    moves: list[Move] = []
+    episodes = robot.episodes
+    while robot.episodes == episodes and len(moves) < most_moves:
+        moves.append(robot.step())
+    return tuple(moves)
+
+
+class Driver:
+    def __init__(self, world: World, learner: Walker | None) -> None:
+        """`learner` is the robot of a learner that is to learn from the driving."""
+        self.learner = learner
+        self.walker = learner or Walker(follow(world, "random", secrets.randbits(63)))
+        self._score = DrivingScore()
+
+    def change_world(self, world: World) -> None:
+        if world is not self.walker.run.world:
+            self.walker.change_world(world)
+        self._score = DrivingScore()
+
+    def drive(self, action: int, best: Solution) -> None:
+        run = self.walker.run
+        moves: list[Move] = []
+        # A terminal leaves no choice, so its exit needs no key.
+        while not moves or run.world[run.position].terminal:
+            episodes = run.episodes
+            moves.append(run.step(action))
+            self._score = self._score.after(moves[-1], best, run.episodes > episodes)
+        self.walker.show(tuple(moves), DRIVEN_SECONDS)
+
+    def fill(self, frame: RunFrame) -> RunFrame:
+        update = frame.update if self.learner else None
+        return replace(
+            self.walker.fill(frame), update=update, notice=frame.notice, score=self._score
+        )

@@ -5,7 +5,6 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog
 
 import gridlab
-from gridlab.app.theme.colours import load_theme
 from gridlab.app.window.gallery import Gallery
 from gridlab.core.formats.worlds.builtin import builtin_names
 from gridlab.core.world.generators import generate
@@ -15,7 +14,7 @@ LEFT, Key = Qt.MouseButton.LeftButton, Qt.Key
 
 @pytest.fixture
 def gallery(qtbot):
-    gallery = Gallery(load_theme("dark"))
+    gallery = Gallery()
     qtbot.addWidget(gallery)
     with qtbot.waitActive(gallery):
         gallery.show()

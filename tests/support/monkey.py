@@ -16,7 +16,7 @@ from pathlib import Path
 import numpy as np
 from pilot import LEFT, RIGHT, Pilot, rest, until
 from PySide6.QtCore import QEvent, QTimer
-from PySide6.QtWidgets import QApplication, QFileDialog, QLineEdit, QMessageBox
+from PySide6.QtWidgets import QApplication, QFileDialog, QLineEdit, QMessageBox, QSpinBox
 
 import gridlab
 from gridlab.app.board.tools import SHAPES, TOOLS
@@ -24,7 +24,7 @@ from gridlab.app.compare.dialog import CompareDialog
 from gridlab.app.figures.dialog import ExportDialog
 from gridlab.app.panels.speed import SPEEDS
 from gridlab.app.window.gallery import Gallery
-from gridlab.app.window.lab_host import LABS
+from gridlab.app.window.workbench import LABS
 from gridlab.app.worker.reference import state_count
 
 NUMBERS = ("0", "1", "0.5", "2/3", "-0.04", "0.1", "0.99", "3", "-2", "1e6", "1e-9", "x", "")
@@ -273,8 +273,9 @@ class Monkey:
             dialog.cards.itemClicked.emit(dialog.cards.item(self.choice(range(6))))
         else:
             plain = self.pilot.world.layout.situations.count == 1
-            dialog.columns.setValue(self.choice((1, 2, 5, 9, *(40, 150) * plain)))
-            dialog.rows.setValue(self.choice((1, 3, 6, *(30, 100) * plain)))
+            columns, rows = dialog.findChildren(QSpinBox)
+            columns.setValue(self.choice((1, 2, 5, 9, *(40, 150) * plain)))
+            rows.setValue(self.choice((1, 3, 6, *(30, 100) * plain)))
             dialog.accept()
 
 

@@ -3,7 +3,6 @@
 from dataclasses import replace
 from typing import NamedTuple
 
-from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QSpinBox
 
 from gridlab.app.board.board import Board
@@ -11,7 +10,7 @@ from gridlab.app.board.scene import Scene
 from gridlab.app.play.labs.lab import Lab
 from gridlab.app.state.app_state import AppState
 from gridlab.app.support.jobs import Check
-from gridlab.app.widgets.basic import Picker, button, label, row
+from gridlab.app.widgets.basic import Picker, button, described, label, row, timer
 from gridlab.app.widgets.table import FigureTable
 from gridlab.app.worker.session import Session
 from gridlab.core.api import finish
@@ -50,17 +49,14 @@ class CrowdLab(Lab):
         self._seed, self._ticks = 0, 0
         self.source = Picker("Policy to follow", SOURCES)
         self.source.activated.connect(self.release)
-        self.robots = QSpinBox(minimum=1, maximum=MOST_ROBOTS, value=200)
-        self.robots.setAccessibleName("Robots")
+        self.robots = described(QSpinBox(minimum=1, maximum=MOST_ROBOTS, value=200), "Robots")
         self.go = button("Release", self.release, "primary")
         self.figures = FigureTable("The crowd's figures")
-        self._timer = QTimer(self, singleShot=True)
-        self._timer.timeout.connect(self._march)
+        self._timer = timer(self, self._march)
         self.note = label("Each robot has coins, keys and ghosts of its own.", "muted", wrap=True)
         controls = row(self.robots, label("robots"), None, self.go)
         self._lay_out(self.source, controls, self.figures, self.note)
         app_state.document.changed.connect(self._disperse)
-        app_state.simulation.pause()
         self.release()
 
     @property
@@ -70,13 +66,8 @@ class CrowdLab(Lab):
     def dress(self, scene: Scene) -> Scene:
         if self.released is None:
             return scene
-        return replace(
-            scene,
-            snapshot=self._snapshot(self.released.evaluation),
-            picks=(),
-            flagged=None,
-            route=None,
-        )
+        snapshot = self._snapshot(self.released.evaluation)
+        return replace(scene, snapshot=snapshot, picks=(), flagged=None, route=None)
 
     def leave(self) -> None:
         self._timer.stop()
@@ -102,7 +93,7 @@ class CrowdLab(Lab):
         self.leave()
         self.released = self.chart = None
         self.figures.show_rows((), [])
-        self.note.setVisible(self._app_state.document.world.layout.situations.count > 1)
+        self.note.setVisible(self._document.world.layout.situations.count > 1)
         self.changed.emit()
 
     def _begin(self, released: _Release) -> None:
@@ -132,16 +123,14 @@ class CrowdLab(Lab):
         self._board.show_crowd(crowd.cells, 0.9 * milliseconds / 1000 if crowd.steps else 0)
         returns = crowd.returns if crowd.done else crowd.returns[crowd.ended]
         self.chart = histogram_chart(returns, expected)
-        self.figures.show_rows(
-            (),
-            [
-                ("Steps", f"{crowd.steps:,}"),
-                ("Finished", f"{crowd.ended.sum():,} of {len(crowd.ended):,}"),
-                *[("Cut short", f"{crowd.cuts:,}")] * bool(crowd.cuts),
-                ("Their mean return", show_number(returns.mean()) if returns.size else ""),
-                ("Expected return", show_number(expected)),
-            ],
-        )
+        rows = [
+            ("Steps", f"{crowd.steps:,}"),
+            ("Finished", f"{crowd.ended.sum():,} of {len(crowd.ended):,}"),
+            *[("Cut short", f"{crowd.cuts:,}")] * bool(crowd.cuts),
+            ("Their mean return", show_number(returns.mean()) if returns.size else ""),
+            ("Expected return", show_number(expected)),
+        ]
+        self.figures.show_rows((), rows)
         if not crowd.done:
             self._timer.start(milliseconds)
         self.changed.emit()

@@ -25,12 +25,10 @@ class DriveLab(Lab):
         super().__init__(app_state, board)
         self.judgement = label(wrap=True)
         self.judgement.setMinimumHeight(2 * self.fontMetrics().lineSpacing())
-        self.score = FigureTable("Your score")
-        self.score.setToolTip("The best policy's figures are what it earns on average")
+        tip = "The best policy's figures are what it earns on average"
+        self.score = FigureTable("Your score", tip)
         self.teach = QCheckBox("The learner learns from me")
-        self.teach.setToolTip(
-            "Pick a learner in the list of methods, and it learns from your moves"
-        )
+        self.teach.setToolTip("Pick a learner among the methods, and it learns from your moves")
         self.teach.toggled.connect(self._take_wheel)
         self.reveal = QCheckBox("Show the method's values")
         self.reveal.toggled.connect(self._reveal)
@@ -39,22 +37,19 @@ class DriveLab(Lab):
         board.driving = True
         board.drove.connect(self._drive)
         app_state.simulation.changed.connect(self._refresh)
-        app_state.simulation.pause()
         self._take_wheel()
 
     def dress(self, scene: Scene) -> Scene:
-        return (
-            scene
-            if self.reveal.isChecked()
-            else replace(scene, snapshot=None, picks=(), route=None)
-        )
+        if self.reveal.isChecked():
+            return scene
+        return replace(scene, snapshot=None, picks=(), route=None)
 
     def leave(self) -> None:
         self._board.driving = False
-        self._app_state.simulation.set_up(driving="no")
+        self._simulation.set_up(driving="no")
 
     def _take_wheel(self) -> None:
-        self._app_state.simulation.set_up(driving="teaching" if self.teach.isChecked() else "alone")
+        self._simulation.set_up(driving="teaching" if self.teach.isChecked() else "alone")
         self._board.setFocus()
 
     def _reveal(self) -> None:
@@ -62,21 +57,18 @@ class DriveLab(Lab):
         self.changed.emit()
 
     def _drive(self, action: int) -> None:
-        self._app_state.simulation.drive(action)
+        self._simulation.drive(action)
 
     def _refresh(self) -> None:
-        frame = self._app_state.simulation.frame
+        frame = self._simulation.frame
         self.teach.setEnabled(self._app_state.choices.method.kind != "planner")
         score = frame.score if frame and frame.score else DrivingScore()
-        self.judgement.setText(_comment(score, self._app_state.document.world))
+        self.judgement.setText(_comment(score, self._document.world))
         begun, count = score.moves or score.episodes, score.episodes
         earned = score.earned if score.moves or not count else score.last_return
+        which = "Last episode" if count and not score.moves else "This episode"
         rows: list[tuple[str, ...]] = [
-            (
-                "Last episode" if count and not score.moves else "This episode",
-                show_number(earned),
-                show_number(score.par) if begun else "",
-            )
+            (which, show_number(earned), show_number(score.par) if begun else "")
         ]
         if count:
             totals = score.total_return, score.total_par

@@ -1,12 +1,11 @@
 """Step a learner through episodes that are handed out as data."""
 
-from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QPlainTextEdit
 
 from gridlab.app.board.board import Board
 from gridlab.app.play.labs.lab import Lab
 from gridlab.app.state.app_state import AppState
-from gridlab.app.widgets.basic import button, label, row
+from gridlab.app.widgets.basic import button, label, row, timer
 from gridlab.app.widgets.dialogs import ask_to_open
 from gridlab.core.formats.episodes.given import MAX_CHARACTERS, parse_episodes
 from gridlab.core.learners.machinery.episodes.given_step import GivenStep
@@ -30,8 +29,7 @@ class GivenLab(Lab):
         self.entry.setFixedHeight(9 * self.fontMetrics().lineSpacing())
         self.entry.setLineWrapMode(QPlainTextEdit.LineWrapMode.NoWrap)
         self.used = label(role="muted", wrap=True)
-        self._timer = QTimer(self, singleShot=True, interval=QUIET_MS)
-        self._timer.timeout.connect(self._read)
+        self._timer = timer(self, self._read, QUIET_MS)
         self.entry.textChanged.connect(self._timer.start)
         self.upcoming = label(wrap=True)
         self._lay_out(self.entry, row(self.used, button("Load…", self._load)), self.upcoming)
@@ -44,8 +42,8 @@ class GivenLab(Lab):
 
     def leave(self) -> None:
         self._timer.stop()
-        self._app_state.simulation.pause()
-        self._app_state.simulation.set_up(given=None)
+        self._simulation.pause()
+        self._simulation.set_up(given=None)
 
     def _load(self) -> None:
         filters = "Episodes (*.csv *.txt);;All files (*)"
@@ -58,21 +56,21 @@ class GivenLab(Lab):
             self._attempt(read, self.entry.setPlainText)
 
     def _follow_world(self) -> None:
-        if self._app_state.document.world is not self._world:
+        if self._document.world is not self._world:
             self._read()
 
     def _read(self) -> None:
-        world, text = self._app_state.document.world, self.entry.toPlainText()
+        world, text = self._document.world, self.entry.toPlainText()
         self._world = world
         self._give(())
         self._attempt(lambda _: parse_episodes(text, world) if text.strip() else (), self._give)
 
     def _give(self, rows: tuple[GivenStep, ...]) -> None:
-        self._app_state.simulation.pause()
-        self._app_state.simulation.set_up(given=rows)
+        self._simulation.pause()
+        self._simulation.set_up(given=rows)
 
     def _refresh(self) -> None:
-        if frame := self._app_state.simulation.frame:
+        if frame := self._simulation.frame:
             rows, used = frame.setup.given or (), frame.progress.steps
             self.used.setText(f"{used:,} of {len(rows):,} steps used" if rows else "")
             known = used < len(rows)

@@ -10,7 +10,7 @@ from gridlab.app.board.board import Board
 from gridlab.app.board.scene import Scene
 from gridlab.app.state.app_state import AppState
 from gridlab.app.support.jobs import Check
-from gridlab.app.widgets.basic import Part, button, column, label, row, styled
+from gridlab.app.widgets.basic import Note, Part, button, column, label, row, styled
 from gridlab.core.mdp.results import Result
 from gridlab.core.mdp.snapshot import Snapshot
 from gridlab.core.series import Chart
@@ -38,10 +38,11 @@ class Lab(QWidget):
         super().__init__()
         styled(self, "inset")
         self._app_state, self._board, self._queue = app_state, board, app_state.lab_queue
+        self._document, self._simulation = app_state.document, app_state.simulation
+        self._simulation.pause()
         self.chart: Chart | None = None
         """Shown in place of the plot of episodes."""
-        self.problem = label(role="danger", wrap=True)
-        self.problem.hide()
+        self.problem = Note("danger")
 
     @property
     def result(self) -> Result | None:
@@ -57,8 +58,8 @@ class Lab(QWidget):
 
     def _snapshot(self, result: Result) -> Snapshot:
         """In the situation that the user has chosen, or else as an episode begins."""
-        situation = self._app_state.simulation.watch.situation or 0
-        return result.snapshot(situation if result.world is self._app_state.document.world else 0)
+        situation = self._simulation.watch.situation or 0
+        return result.snapshot(situation if result.world is self._document.world else 0)
 
     def _lay_out(self, *parts: Part) -> None:
         close = button("✕", self.close_wanted.emit, "link", "Close (Esc)")
@@ -76,12 +77,8 @@ class Lab(QWidget):
                 return refusal
 
         def done(result: T | GridlabError) -> None:
-            self._complain(str(result) if isinstance(result, GridlabError) else "")
+            self.problem.say(str(result) if isinstance(result, GridlabError) else "")
             if not isinstance(result, GridlabError):
                 then(result)
 
         self._queue.start(attempt, done)
-
-    def _complain(self, message: str) -> None:
-        self.problem.setText(message)
-        self.problem.setVisible(bool(message))

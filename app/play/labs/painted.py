@@ -8,7 +8,7 @@ from gridlab.app.board.board import Board
 from gridlab.app.board.scene import Scene
 from gridlab.app.play.labs.lab import Lab
 from gridlab.app.state.app_state import AppState
-from gridlab.app.widgets.basic import button, label, row
+from gridlab.app.widgets.basic import Note, button, label, row
 from gridlab.app.widgets.table import FigureTable
 from gridlab.core.analysis.quality import Quality, policy_quality
 from gridlab.core.mdp.policy import Policy
@@ -17,6 +17,7 @@ from gridlab.core.support.numbers import show_number
 from gridlab.core.world.cell import show_cell
 
 MOST_ENDINGS = 5
+BLIND_ARROWS = "Arrows ignore coins, keys and ghosts. The best policy need not."
 
 
 class PaintedLab(Lab):
@@ -32,22 +33,16 @@ class PaintedLab(Lab):
         self.quality: Quality | None = None
         self._stale: Quality | None = None
         self._asked: tuple[Solution, Policy] | None = None
-        self.figures, self.endings = (
-            FigureTable("Quality of the policy"),
-            FigureTable("How episodes end"),
-        )
+        self.figures = FigureTable("Quality of the policy")
+        self.endings = FigureTable("How episodes end")
         self.worst = label(wrap=True)
         self.clear = button("Clear", lambda: app_state.arrows.replace(None))
         self.copy_best = button("Copy the best", self._copy_best)
-        self.note = label(
-            "Arrows ignore coins, keys and ghosts. The best policy need not.", "muted", True
-        )
-        self.note.hide()
+        self.note = Note()
         buttons = row(self.clear, self.copy_best)
         self._lay_out(buttons, self.figures, self.worst, self.endings, self.note)
         app_state.arrows.changed.connect(self._assess)
         app_state.simulation.changed.connect(self._assess)
-        app_state.simulation.pause()
 
     @property
     def result(self) -> Solution | None:
@@ -71,13 +66,13 @@ class PaintedLab(Lab):
         )
 
     def _copy_best(self) -> None:
-        if (frame := self._app_state.simulation.frame) and frame.best:
-            layout, situation = frame.best.world.layout, self._app_state.simulation.watch.situation
+        if (frame := self._simulation.frame) and frame.best:
+            layout, situation = frame.best.world.layout, self._simulation.watch.situation
             best = frame.best.whole_policy().arrows[(situation or 0) * layout.size :]
             self._app_state.arrows.replace(Policy(layout.arrange(best)))
 
     def _assess(self) -> None:
-        frame, arrows = self._app_state.simulation.frame, self._app_state.arrows
+        frame, arrows = self._simulation.frame, self._app_state.arrows
         asked = (frame.best, arrows.painted) if frame and frame.best else None
         if asked == self._asked:
             return
@@ -95,19 +90,17 @@ class PaintedLab(Lab):
     def _show(self, quality: Quality) -> None:
         self.quality, layout = quality, quality.best.world.layout
         steps = f"{quality.steps:,.2f}" if np.isfinite(quality.steps) else "∞"
-        self.figures.show_rows(
-            ("FROM THE START", ""),
-            [
-                ("Your policy is worth", show_number(quality.start_utility)),
-                ("The best is worth", show_number(quality.best.start_utility)),
-                ("Expected steps", steps),
-            ],
-        )
+        rows = [
+            ("Your policy is worth", show_number(quality.start_utility)),
+            ("The best is worth", show_number(quality.best.start_utility)),
+            ("Expected steps", steps),
+        ]
+        self.figures.show_rows(("FROM THE START", ""), rows)
         self.worst.setText("No policy does better, from any cell.")
         if quality.worst_cell:
             where, loss = layout.show(layout.state(quality.worst_cell)), quality.worst_loss
             self.worst.setText(f"It loses most at {where}: {show_number(loss)}.")
-        self.note.setVisible(layout.situations.count > 1)
+        self.note.say(BLIND_ARROWS if layout.situations.count > 1 else "")
         endings = [(f"at {show_cell(at)}", chance) for at, chance in quality.endings.items()]
         if elsewhere := sum(chance for _, chance in endings[MOST_ENDINGS:]):
             endings[MOST_ENDINGS:] = [("elsewhere", elsewhere)]

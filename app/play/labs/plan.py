@@ -11,7 +11,7 @@ from gridlab.app.board.scene import Scene
 from gridlab.app.play.labs.lab import Lab
 from gridlab.app.state.app_state import AppState
 from gridlab.app.widgets.action_pad import ActionPad
-from gridlab.app.widgets.basic import button, label, row
+from gridlab.app.widgets.basic import button, described, label, row
 from gridlab.app.widgets.slider import Slider
 from gridlab.app.widgets.table import FigureTable
 from gridlab.core.analysis.sequence import Spread, follow_actions
@@ -31,8 +31,7 @@ class PlanLab(Lab):
     def __init__(self, app_state: AppState, board: Board) -> None:
         super().__init__(app_state, board)
         self._spreads: list[Spread] = []
-        self.entry = QLineEdit(placeholderText="up, up, right, right, right")
-        self.entry.setAccessibleName("Actions")
+        self.entry = described(QLineEdit(placeholderText="up, up, right, right, right"), "Actions")
         self.setFocusProxy(self.entry)
         self.entry.textChanged.connect(self._follow)
         self.entry.returnPressed.connect(self.replay)
@@ -48,7 +47,6 @@ class PlanLab(Lab):
         caption = row(self.caption, None, button("Replay", self.replay, "link"))
         self._lay_out(self.entry, row(None, self.pad, None), caption, self.moves, self.figures)
         app_state.document.changed.connect(self._follow)
-        app_state.simulation.pause()
         self._follow()
 
     def dress(self, scene: Scene) -> Scene:
@@ -62,7 +60,7 @@ class PlanLab(Lab):
         self._timer.start(min(MOVE_MS, REPLAY_MS // max(self.moves.maximum(), 1)))
 
     def _add(self, action: int) -> None:
-        name = self._app_state.document.world.actions[action]
+        name = self._document.world.actions[action]
         self.entry.setText(", ".join(filter(None, (self.entry.text().rstrip(", "), name))))
 
     def _next_move(self) -> None:
@@ -72,7 +70,7 @@ class PlanLab(Lab):
                 self._timer.stop()
 
     def _follow(self) -> None:
-        world, text = self._app_state.document.world, self.entry.text().strip()
+        world, text = self._document.world, self.entry.text().strip()
         self.pad.show_actions(world)
         self._attempt(lambda _: follow_actions(world, text or []), self._take)
 

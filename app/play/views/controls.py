@@ -3,20 +3,20 @@
 from dataclasses import replace
 
 import numpy as np
-from PySide6.QtCore import QRectF, QSize, Signal
-from PySide6.QtGui import QPainter, QPixmap
+from PySide6.QtCore import QSize, Signal
+from PySide6.QtGui import QPixmap
 from PySide6.QtWidgets import QButtonGroup, QLineEdit, QWidget
 
 from gridlab.app.board.board import Board
 from gridlab.app.board.driving import driving_help
-from gridlab.app.board.thumbnail import Thumbnail
+from gridlab.app.board.picture import thumbnail
+from gridlab.app.board.scene import Scene
 from gridlab.app.board.tools import TOOLS
 from gridlab.app.play.levels.level import STARS, Attempt, Level
 from gridlab.app.play.levels.measures import show_figure
 from gridlab.app.play.levels.scoring import LevelResult
-from gridlab.app.theme.colours import Theme
 from gridlab.app.widgets.action_pad import ActionPad
-from gridlab.app.widgets.basic import button, column, label, literal, row
+from gridlab.app.widgets.basic import Note, button, column, label, literal, row
 from gridlab.app.widgets.form import SettingsForm
 from gridlab.core.mdp.policy import Policy
 from gridlab.core.registry import METHODS
@@ -48,12 +48,12 @@ class Control(QWidget):
         self.settled.emit()
 
 
-def controls_for(level: Level, board: Board, theme: Theme) -> list[Control]:
+def controls_for(level: Level, board: Board) -> list[Control]:
     if level.kind == "answer":
         return [Answer(level)]
     if level.steers:
         return [Arrows(level, board) if level.steers == "paint" else Moves(level, board)]
-    pieces: list[Control] = [Pieces(level, board, theme)] if level.pieces else []
+    pieces: list[Control] = [Pieces(level, board)] if level.pieces else []
     return [*pieces, Sliders(level)] if level.sliders else pieces
 
 
@@ -73,13 +73,13 @@ class Sliders(Control):
 
 
 class Pieces(Control):
-    def __init__(self, level: Level, board: Board, theme: Theme) -> None:
+    def __init__(self, level: Level, board: Board) -> None:
         super().__init__(level)
         self.buttons = [button("", board.setFocus) for _ in level.pieces]
         self._group, side = QButtonGroup(self), 2 * self.fontMetrics().height()
         for number, each in enumerate(self.buttons):
             each.setIconSize(QSize(side, side))
-            each.setIcon(_picture(level.pieces[number].cell, 2 * side, theme))
+            each.setIcon(_picture(level.pieces[number].cell, side))
             each.setCheckable(True)
             each.setChecked(number == 0)
             self._group.addButton(each, number)
@@ -100,12 +100,9 @@ class Pieces(Control):
         self._change(replace(self._attempt, pieces=pieces))
 
 
-def _picture(cell: Cell, side: int, theme: Theme) -> QPixmap:
+def _picture(cell: Cell, side: int) -> QPixmap:
     alone = World.blank(1, 1).paint((1, 1), replace(cell, portal=cell.portal and (1, 1)))
-    pixmap = QPixmap(side, side)
-    with QPainter(pixmap) as painter:
-        Thumbnail(alone, theme).paint(painter, QRectF(pixmap.rect()))
-    return pixmap
+    return thumbnail(Scene(alone, overlay="world"), QSize(side, side), 2)
 
 
 class Arrows(Control):
@@ -117,8 +114,8 @@ class Arrows(Control):
         )
         self.setLayout(column(label(how, "muted", wrap=True)))
         board.set_tool(TOOLS["policy"])
-        board.policy_painted.connect(self._paint)
-        board.stroke_finished.connect(self.settled)
+        board.editor.policy_painted.connect(self._paint)
+        board.editor.stroke_finished.connect(self.settled)
 
     def _paint(self, policy: Policy) -> None:
         flat, world = policy.arrows.ravel(), self._level.world
@@ -135,9 +132,7 @@ class Moves(Control):
         self.pad.show_actions(level.world)
         self.pad.pressed.connect(self._add)
         self.log = label(wrap=True)
-        layout = row(self.pad, self.log, spacing=14)
-        layout.setStretch(1, 1)
-        self.setLayout(layout)
+        self.setLayout(row(self.pad, self.log, spacing=14, grow=self.log))
         self._over = False
         board.driving = True
         board.drove.connect(self._add)
@@ -173,7 +168,7 @@ class Answer(Control):
 
     def __init__(self, level: Level) -> None:
         super().__init__(level)
-        self.earlier, self.given = label(role="muted", wrap=True), label(role="formula", wrap=True)
+        self.earlier, self.given = Note(), Note("formula")
         self.entry = QLineEdit(placeholderText="Your answer, to two decimals")
         self.entry.setAccessibleName("Your answer")
         self.entry.returnPressed.connect(self.submit)
@@ -200,8 +195,6 @@ class Answer(Control):
     def _ask(self, number: int) -> None:
         self._number, level = number, self._level
         given = [star.question.given for star in level.stars if star.question]
-        self.earlier.setText("\n".join([level.robot.given, *given[:number]]).strip())
-        self.given.setText(given[number] if number < STARS else "")
-        for each in (self.earlier, self.given):
-            each.setVisible(bool(each.text()))
+        self.earlier.say("\n".join([level.robot.given, *given[:number]]).strip())
+        self.given.say(given[number] if number < STARS else "")
         self.entry.setVisible(number < STARS)

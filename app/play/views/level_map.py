@@ -3,19 +3,20 @@
 from itertools import pairwise
 
 from PySide6.QtCore import QPointF, QRectF, QSize, Qt, Signal
-from PySide6.QtGui import QPainter, QPainterPath, QPaintEvent
+from PySide6.QtGui import QPainterPath, QPaintEvent, QPixmap
 from PySide6.QtWidgets import QAbstractButton, QScrollArea, QSizePolicy, QWidget
 
+from gridlab.app.board.picture import thumbnail
+from gridlab.app.board.scene import Scene
 from gridlab.app.board.style import BoardStyle, faint, fill_round, mix, outline, pen
-from gridlab.app.board.thumbnail import Thumbnail
 from gridlab.app.board.viewport import square
-from gridlab.app.play.levels.chapters import Chapter, chapters
+from gridlab.app.play.levels.chapters import Chapter, SavedStars, chapters
 from gridlab.app.play.levels.level import STARS, Level
-from gridlab.app.play.levels.progress import SavedStars
-from gridlab.app.play.views.panel import KINDS, enlarged
+from gridlab.app.play.views.panel import KINDS
 from gridlab.app.play.views.stars import GOLD, paint_star
+from gridlab.app.theme.art import smooth_painter
 from gridlab.app.theme.colours import Theme
-from gridlab.app.widgets.basic import column, label, row, styled, tooltip
+from gridlab.app.widgets.basic import column, described, label, panel, row
 
 
 class LevelMap(QScrollArea):
@@ -36,12 +37,10 @@ class LevelMap(QScrollArea):
                 stop.clicked.connect(lambda _=False, level=stop.level: self.chosen.emit(level))
                 self.buttons[stop.level.key] = stop
             columns.append(_ChapterColumn(number + 1, chapter, stops, colour, theme))
-        content = styled(QWidget(), "inset")
         layout = row(*columns, spacing=8, margins=(10, 10, 10, 10))
         for n in range(len(columns)):
             layout.setStretch(n, 1)
-        content.setLayout(layout)
-        self.setWidget(content)
+        self.setWidget(panel(layout, "inset"))
         self.setFocusProxy(self.buttons[upcoming.key])
 
 
@@ -56,7 +55,7 @@ class _ChapterColumn(QWidget):
         about.setMinimumHeight(2 * about.fontMetrics().lineSpacing() + 2)
         head = column(
             label(f"CHAPTER {number}", "heading"),
-            enlarged(label(chapter.title, "title"), 2),
+            label(chapter.title, "subtitle"),
             about,
             spacing=1,
             margins=(6, 0, 0, 0),
@@ -71,8 +70,7 @@ class _ChapterColumn(QWidget):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         theme, box = self._theme, QRectF(self.rect())
-        with QPainter(self) as painter:
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        with smooth_painter(self) as painter:
             fill_round(painter, box, 14, mix(theme.panel, self._colour, 0.09))
             fill_round(painter, QRectF(12, 0, box.width() - 24, 4), 2, self._colour)
             painter.setBrush(Qt.BrushStyle.NoBrush)
@@ -97,9 +95,8 @@ class LevelButton(QAbstractButton):
         super().__init__()
         self.level, self.stars = level, stars
         self._upcoming, self._colour, self._theme = upcoming, colour, theme
-        self._thumbnail = Thumbnail(level.world, theme)
-        self.setAccessibleName(f"{level.title}, {stars} of {STARS} stars")
-        self.setToolTip(tooltip(level.task))
+        self._thumbnail = QPixmap()
+        described(self, f"{level.title}, {stars} of {STARS} stars", level.task)
         self.setAttribute(Qt.WidgetAttribute.WA_Hover)
         self.setCursor(Qt.CursorShape.PointingHandCursor)
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
@@ -117,10 +114,14 @@ class LevelButton(QAbstractButton):
         theme, box = self._theme, self.picture()
         look = BoardStyle(theme, self.font(), em := self.fontInfo().pixelSize())
         lit = self.underMouse() or self.hasFocus()
-        with QPainter(self) as painter:
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        inside, ratio = box.adjusted(6, 6, -6, -0.8 * em).toRect(), self.devicePixelRatioF()
+        if self._thumbnail.size() != inside.size() * ratio:
+            self._thumbnail = thumbnail(
+                Scene(self.level.world, overlay="world"), inside.size(), ratio
+            )
+        with smooth_painter(self) as painter:
             fill_round(painter, box, 10, theme.canvas)
-            self._thumbnail.paint(painter, box.adjusted(6, 6, -6, -0.8 * em))
+            painter.drawPixmap(inside.topLeft(), self._thumbnail)
             rim = GOLD if self.stars == STARS else self._colour if self.stars else theme.line
             outline(painter, box, 10, pen(theme.accent if lit else rim, 3 if lit else 2))
             foot = QPointF(box.center().x(), box.bottom())
@@ -136,8 +137,5 @@ class LevelButton(QAbstractButton):
             )
             look.write(painter, foot + QPointF(0, 2.6 * em), kind, 0.85 * em, theme.muted)
             if self._upcoming:
-                look.draw(
-                    painter,
-                    "minibot",
-                    square(box.topRight() + QPointF(-0.6 * em, 0.9 * em), 2.4 * em),
-                )
+                corner = box.topRight() + QPointF(-0.6 * em, 0.9 * em)
+                look.draw(painter, "minibot", square(corner, 2.4 * em))

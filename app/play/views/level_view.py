@@ -11,12 +11,18 @@ from gridlab.app.play.levels.level import STARS, Attempt, Level
 from gridlab.app.play.levels.scoring import LevelResult, score_attempt
 from gridlab.app.play.views.controls import Answer, controls_for
 from gridlab.app.play.views.panel import TaskPanel, WinCard, fixed_rules
-from gridlab.app.play.views.replay import MOVE_SECONDS, Playback, Replay, sample_episodes
-from gridlab.app.play.views.scenes import scene_after, scene_before
+from gridlab.app.play.views.replay import (
+    MOVE_SECONDS,
+    Playback,
+    Replay,
+    sample_episodes,
+    scene_after,
+    scene_before,
+)
 from gridlab.app.play.views.stars import Confetti
 from gridlab.app.support.jobs import Check, JobQueue
 from gridlab.app.theme.colours import Theme
-from gridlab.app.widgets.basic import column, label, row, styled
+from gridlab.app.widgets.basic import column, label, panel, row
 from gridlab.core.mdp.snapshot import Snapshot
 from gridlab.core.support.errors import GridlabError
 from gridlab.core.world.cell import show_cell
@@ -37,14 +43,13 @@ class LevelView(QWidget):
         self._episodes = Playback()
         self.board = Board()
         self.board.set_theme(theme)
-        self.controls = controls_for(level, self.board, theme)
+        self.controls = controls_for(level, self.board)
         self.panel, self.card = TaskPanel(level, self.controls), WinCard(level)
         rules = label("   ·   ".join(fixed_rules(level)), "muted", wrap=True)
         rules.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        middle = styled(QWidget(), "inset")
-        layout = column(rules, self.board, self.card, margins=(10, 10, 10, 10))
-        layout.setStretch(1, 1)
-        middle.setLayout(layout)
+        parts, margins = (rules, self.board, self.card), (10, 10, 10, 10)
+        middle = panel(column(*parts, margins=margins, grow=self.board), "inset")
+        self.say = self.panel.message.say
         self.replay, self._confetti = Replay(self.board), Confetti(middle)
         self.setLayout(row(middle, self.panel, spacing=0))
         self.setFocusProxy(self.controls[0] if level.kind == "answer" else self.board)
@@ -109,10 +114,6 @@ class LevelView(QWidget):
             self._clear()
             self.panel.go.setText("Thinking…")
             self._score()
-
-    def say(self, text: str) -> None:
-        self.panel.message.setText(text)
-        self.panel.message.setVisible(bool(text))
 
     def _take_back(self) -> None:
         self.edit(replace(self.attempt, actions=self.attempt.actions[:-1]))

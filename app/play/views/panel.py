@@ -1,13 +1,15 @@
-"""The words around a level's board: the task beside it, and the card of a win beneath it."""
+"""The words around a level's board: its task and goals beside it, and the card of a win below."""
 
 from PySide6.QtCore import Qt, QTimer, Signal
-from PySide6.QtWidgets import QLabel, QScrollArea, QWidget
+from PySide6.QtWidgets import QGridLayout, QScrollArea, QWidget
 
-from gridlab.app.play.levels.level import STARS, Level
+from gridlab.app.play.levels.level import STARS, Attempt, Level
+from gridlab.app.play.levels.measures import MEASURES, show_figure
+from gridlab.app.play.levels.scoring import LevelResult
 from gridlab.app.play.views.controls import Control
-from gridlab.app.play.views.goals import Goals, Tries
 from gridlab.app.play.views.stars import Stars
-from gridlab.app.widgets.basic import button, column, label, row, styled
+from gridlab.app.widgets.basic import Note, button, column, label, panel, row, styled, tooltip
+from gridlab.app.widgets.table import FigureTable
 from gridlab.core.registry import METHODS
 from gridlab.core.support.numbers import counted, show_setting
 
@@ -22,11 +24,7 @@ KINDS = {
 }
 CHEERS = ("A first star!", "Nicely done!", "Perfect!")
 WIDTH_IN_LETTERS = 48
-
-
-def enlarged(widget: QLabel, points: int) -> QLabel:
-    widget.setStyleSheet(f"font-size: {widget.font().pointSizeF() + points}pt")
-    return widget
+MOST_TRIES = 5
 
 
 def fixed_rules(level: Level) -> list[str]:
@@ -65,28 +63,25 @@ class TaskPanel(QScrollArea):
         self.restart = button(
             "Start again", self.restart_wanted.emit, tip="Clear all that you have done"
         )
-        self.message, self.hint = label(role="title", wrap=True), label(level.hint, "formula", True)
+        self.message, self.hint = Note("title"), label(level.hint, "formula", True)
         self.hint.hide()
         # A drive or a plan is scored as it is made, so there is nothing to set off.
         self.go.setHidden(level.kind in ("drive", "plan"))
         kind = label(KINDS[level.kind].upper(), "heading")
-        content = styled(QWidget(), "panel")
-        content.setLayout(
-            column(
-                column(kind, enlarged(label(level.title, "title", True), 7), spacing=0),
-                enlarged(label(level.task, wrap=True), 1),
-                self.goals,
-                *controls,
-                column(self.go, row(self.hint_button, self.restart)),
-                self.message,
-                self.hint,
-                self.tries,
-                None,
-                spacing=12,
-                margins=(16, 14, 16, 14),
-            )
+        layout = column(
+            column(kind, label(level.title, "large", wrap=True), spacing=0),
+            label(level.task, "lead", wrap=True),
+            self.goals,
+            *controls,
+            column(self.go, row(self.hint_button, self.restart)),
+            self.message,
+            self.hint,
+            self.tries,
+            None,
+            spacing=12,
+            margins=(16, 14, 16, 14),
         )
-        self.setWidget(content)
+        self.setWidget(panel(layout, "panel"))
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.setFixedWidth(WIDTH_IN_LETTERS * self.fontMetrics().horizontalAdvance("n"))
@@ -105,7 +100,7 @@ class WinCard(QWidget):
         super().__init__()
         styled(self, "banner")
         self.stars = Stars(round(2.4 * self.fontMetrics().height()))
-        self.cheer, self.why = enlarged(label(role="title"), 4), enlarged(label(wrap=True), 1)
+        self.cheer, self.why = label(role="large"), label(role="lead", wrap=True)
         self._level = level
         self.next = button("Next level", self.next_wanted.emit, "primary", "Go on (N)")
         tip = "Open this world in the workbench, where every method and tool can work on it"
@@ -122,3 +117,52 @@ class WinCard(QWidget):
         self.explore.setVisible(stars == STARS)
         self.stars.show_stars(stars, pop=True)
         self.show()
+
+
+class Goals(QWidget):
+    def __init__(self, level: Level) -> None:
+        super().__init__()
+        styled(self, "inset")
+        self._level = level
+        self.stars = [Stars(self.fontMetrics().height() + 5, 1) for _ in level.stars]
+        self.texts = [label(star.text, wrap=True) for star in level.stars]
+        self.figures = [label(role="title") for _ in level.stars]
+        grid = QGridLayout(self)
+        grid.setContentsMargins(8, 8, 12, 8)
+        grid.setColumnStretch(1, 1)
+        for n, star in enumerate(level.stars):
+            grid.addWidget(self.stars[n], n, 0)
+            grid.addWidget(self.texts[n], n, 1)
+            grid.addWidget(self.figures[n], n, 2, Qt.AlignmentFlag.AlignRight)
+            if star.measure in MEASURES:
+                self.figures[n].setToolTip(tooltip(f"This is {MEASURES[star.measure].about}."))
+
+    def show_report(self, report: LevelResult | None) -> None:
+        for n, star in enumerate(self._level.stars):
+            earned = bool(report and n < report.stars)
+            self.stars[n].show_stars(earned, pop=not self.stars[n].earned)
+            # A later question would distract from the open one, whose numbers are on the board.
+            later = bool(star.question) and n > (report.stars if report else 0)
+            self.texts[n].setText("…" if later else star.text)
+            figure = ""
+            if report and report.figures:
+                value = report.figures[n]
+                figure = f"{show_figure(star.measure, value)} {'✓' if star.met_by(value) else '✗'}"
+            self.figures[n].setText(figure)
+
+
+class Tries(FigureTable):
+    """Where the sliders stood in the latest tries, so that the player can close in."""
+
+    def __init__(self, level: Level) -> None:
+        super().__init__("Your latest tries")
+        self._level = level
+
+    def add(self, attempt: Attempt, report: LevelResult) -> None:
+        level = self._level
+        if level.sliders:
+            values = level.values(attempt)
+            tried = ", ".join(slider.show(values[slider.name]) for slider in level.sliders)
+            line = tried, show_figure(level.stars[0].measure, report.figures[0]), "★" * report.stars
+            rows = [line, *(row for row in self.rows if row != line)]
+            self.show_rows(("YOUR TRIES", "", ""), rows[:MOST_TRIES])

@@ -1,20 +1,27 @@
-"""Acts a trial out on the board, for the eye alone: its stars are settled already."""
+"""What a level's board shows. A trial is acted out for the eye alone: its stars are settled."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import NamedTuple
 
-from PySide6.QtCore import QObject, QTimer, Signal
+from PySide6.QtCore import QObject, Signal
 
 from gridlab.app.board.board import Board
-from gridlab.app.play.levels.level import ROUNDING
+from gridlab.app.board.scene import Scene
+from gridlab.app.play.levels.level import ROUNDING, STARS, Attempt, Level
 from gridlab.app.play.levels.scoring import LevelResult
+from gridlab.app.play.levels.trials import painted_arrows
+from gridlab.app.widgets.basic import timer
+from gridlab.app.worker.walker import episode_of
 from gridlab.core.analysis.occupancy import Route, route
 from gridlab.core.learners.machinery.crowd import Crowd
 from gridlab.core.learners.machinery.follow import follow
+from gridlab.core.mdp.policy import Policy
 from gridlab.core.mdp.results import Result
 from gridlab.core.support.arrays import Ints
 from gridlab.core.support.work import complete
 from gridlab.core.world.move import Move
+from gridlab.core.world.world import World
 
 ROBOTS = 40
 MOST_MOVES = 45
@@ -47,11 +54,7 @@ def sample_episodes(report: LevelResult) -> Playback:
     # Each robot of a crowd has coins and ghosts of its own, which one board cannot show.
     if world.layout.situations.count == 1 and any(len(set(places)) > 1 for places in cells):
         return usual._replace(crowd=tuple(cells))
-    run = follow(world, policy)
-    moves: list[Move] = []
-    while not run.episodes and len(moves) < MOST_MOVES:
-        moves.append(run.step())
-    return usual._replace(moves=tuple(moves))
+    return usual._replace(moves=episode_of(follow(world, policy), MOST_MOVES))
 
 
 class Replay(QObject):
@@ -65,8 +68,7 @@ class Replay(QObject):
         self.playing = False
         """Whether a result is being held back until the end."""
         self._script: Iterator[float] | None = None
-        self._timer = QTimer(self, singleShot=True)
-        self._timer.timeout.connect(self._go_on)
+        self._timer = timer(self, self._go_on)
 
     def play(self, report: LevelResult, episodes: Playback) -> None:
         self.playing, self._script = True, self._act(report, episodes)
@@ -113,3 +115,35 @@ class Replay(QObject):
                 self.believed.emit(answer.snapshot(move.situations[1]))
             self._board.show_move(move, seconds)
             yield seconds
+
+
+def scene_before(level: Level, attempt: Attempt, world: World) -> Scene:
+    named = (at for star in level.stars if star.measure == "visits" for at in star.cells)
+    return Scene(
+        world,
+        overlay="world",
+        painted=Policy(painted_arrows(world, attempt)) if level.steers == "paint" else None,
+        marked=tuple(dict.fromkeys((*level.sites, *attempt.pieces, *named))),
+    )
+
+
+def scene_after(level: Level, attempt: Attempt, report: LevelResult) -> Scene:
+    """The best policy and its utilities appear only with the last star."""
+    trial = report.trial
+    scene = scene_before(level, attempt, report.world)
+    if trial.chances is not None:
+        return replace(scene, chances=trial.chances, overlay="utilities")
+    questions = [star.question for star in level.stars[: report.stars + 1] if star.question]
+    # A planner's Q-values look a sweep ahead, so they would be the very answer.
+    by_action = level.learns and questions and questions[-1].action is not None
+    overlay = "q" if by_action else "utilities"
+    if report.stars == STARS and trial.answer:
+        return replace(scene, snapshot=trial.answer.snapshot(), overlay=overlay)
+    scene = replace(scene, flagged=trial.worst.origin if trial.over and trial.worst else None)
+    if trial.snapshots:
+        scene = replace(scene, snapshot=trial.snapshots[-1], overlay=overlay)
+    if questions:
+        # Unless they are a policy that was given, the arrows would tell which action wins the max.
+        given = "policy" in level.robot.settings
+        scene = replace(scene, marked=(questions[-1].cell,), show_arrows=given)
+    return scene

@@ -10,7 +10,8 @@ from PySide6.QtWidgets import QWidget
 from gridlab.app.board.style import mix
 from gridlab.app.board.viewport import square
 from gridlab.app.play.levels.level import STARS
-from gridlab.app.theme.art import drawing
+from gridlab.app.theme.art import drawing, smooth_painter
+from gridlab.app.widgets.basic import progress_animation
 
 GOLD, GOLD_RIM = "#f7c440", "#b97d00"
 """The same in both themes. The rim keeps a star distinct on white."""
@@ -32,8 +33,7 @@ class Stars(QWidget):
     def __init__(self, side: int, count: int = STARS) -> None:
         super().__init__()
         self.earned, self._side, self._count = 0, side, count
-        self._popped = QVariantAnimation(self)
-        self._popped.valueChanged.connect(lambda: self.update())
+        self._popped = progress_animation(self, self.update)
         # The margin is room for a star that overshoots as it pops.
         self.setFixedSize(round(side * (count + 0.3)), round(side * 1.3))
 
@@ -42,15 +42,13 @@ class Stars(QWidget):
         self.setAccessibleName(f"{earned} of {self._count} stars")
         self._popped.stop()
         if pop and earned:
-            self._popped.setStartValue(0.0)
-            self._popped.setEndValue(float(earned))
             self._popped.setDuration(POP_MS * earned)
             self._popped.start()
         self.update()
 
     def paintEvent(self, event: QPaintEvent) -> None:
         popping = self._popped.state() == QVariantAnimation.State.Running
-        shown = self._popped.currentValue() if popping else self.earned
+        shown = self.earned * (self._popped.currentValue() if popping else 1)
         curve = QEasingCurve(QEasingCurve.Type.OutBack)
         with QPainter(self) as painter:
             for n in range(self._count):
@@ -65,11 +63,8 @@ class Confetti(QWidget):
         super().__init__(parent)
         self.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
         self._flakes: list[tuple[QColor, float, float, float]] = []
-        self._time = QVariantAnimation(self)
-        self._time.setStartValue(0.0)
-        self._time.setEndValue(1.0)
+        self._time = progress_animation(self, self.update)
         self._time.setDuration(CONFETTI_MS)
-        self._time.valueChanged.connect(lambda: self.update())
         self._time.finished.connect(self.hide)
         self.hide()
 
@@ -87,8 +82,7 @@ class Confetti(QWidget):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         t = self._time.currentValue()
-        with QPainter(self) as painter:
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        with smooth_painter(self) as painter:
             painter.setOpacity(min(1, 4 * (1 - t)))
             for colour, across, up, phase in self._flakes:
                 # Thrown from the middle of the bottom edge, slowed by the air, and then falling.

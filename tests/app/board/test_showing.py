@@ -23,9 +23,9 @@ from sketch import four_by_three, sketch
 
 import gridlab
 from gridlab import Cell, World
-from gridlab.app.board import glyphs
+from gridlab.app.board import numbers
+from gridlab.app.board.cell_art import emblem
 from gridlab.app.board.colours import COLOURS
-from gridlab.app.board.emblems import emblem
 from gridlab.app.board.picture import paint_picture
 from gridlab.app.board.scene import Scene
 from gridlab.app.board.surface import as_pixels
@@ -283,7 +283,7 @@ def test_stamped_numbers_put_ink_where_written_ones_do(easel, monkeypatch):
     utilities = np.random.default_rng(0).normal(0, 40, world.shape)
     inks = []
     for few in (0, 1000):
-        monkeypatch.setattr(glyphs, "_FEW_NUMBERS", few)
+        monkeypatch.setattr(numbers, "_FEW_NUMBERS", few)
         easel.open(world, Snapshot(world, WHOLE, utilities))
         pictures = (
             as_pixels(easel.picture(world.xy(s)))[3:-3, 3:-3] >> 8 & 0xFF for s in range(0, 96, 7)

@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from gridlab.app.play.levels.chapters import SavedStars
 from gridlab.app.play.levels.level import Attempt
-from gridlab.app.play.levels.progress import SavedStars
 from gridlab.app.play.levels.reader import is_level, load_level, read_level
 from gridlab.app.play.levels.scoring import score_attempt
 from gridlab.core.formats.worlds.files import load

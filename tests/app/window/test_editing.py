@@ -5,7 +5,7 @@ import pytest
 from pilot import RIGHT, until
 from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent, QImage
-from PySide6.QtWidgets import QApplication, QMessageBox
+from PySide6.QtWidgets import QApplication, QLineEdit, QMessageBox, QSpinBox
 
 import gridlab
 from gridlab import Cell
@@ -15,10 +15,11 @@ Button = QMessageBox.StandardButton
 
 def sized(width, height, name=None):
     def fill(dialog):
-        dialog.columns.setValue(width)
-        dialog.rows.setValue(height)
+        columns, rows = dialog.findChildren(QSpinBox)
+        columns.setValue(width)
+        rows.setValue(height)
         if name:
-            dialog.name.setText(name)
+            dialog.findChild(QLineEdit).setText(name)
         dialog.accept()
 
     return fill

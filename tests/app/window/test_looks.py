@@ -18,7 +18,7 @@ from PySide6.QtWidgets import (
 )
 
 from gridlab.app.widgets.table import FigureTable
-from gridlab.app.window.lab_host import LABS
+from gridlab.app.window.workbench import LABS
 from gridlab.core.registry import METHODS
 
 

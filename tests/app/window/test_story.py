@@ -6,12 +6,12 @@ from pilot import until
 
 import gridlab
 from gridlab import Cell
-from gridlab.app.state.new_world import new_world
-from gridlab.app.worker import saved_runs
-from gridlab.app.worker.auto_pace import WALK, AutoPace
-from gridlab.app.worker.lookahead import Lookahead
-from gridlab.app.worker.measuring import Measurer
+from gridlab.app.state.document import new_world
+from gridlab.app.worker import run_copies
 from gridlab.app.worker.reference import References
+from gridlab.app.worker.story.auto_pace import WALK, AutoPace
+from gridlab.app.worker.story.lookahead import Lookahead
+from gridlab.app.worker.story.measuring import Measurer
 from gridlab.core.registry import METHODS
 
 
@@ -85,8 +85,8 @@ def test_a_learner_that_cannot_get_there_is_not_said_to_have_learned():
 
 def test_saved_runs_stay_within_their_memory_and_spread_over_the_run(monkeypatch):
     run = METHODS["q-learning"].start(gridlab.load("cliff"))
-    monkeypatch.setattr(saved_runs, "MOST_BYTES", 8 * run.nbytes)
-    saved = saved_runs.SavedRuns(run)
+    monkeypatch.setattr(run_copies, "MOST_BYTES", 8 * run.nbytes)
+    saved = run_copies.RunCopies(run)
     for _ in range(200):
         run.advance(5000)
         run.take_episodes()
@@ -104,8 +104,8 @@ def test_the_first_screen_is_one_click_from_a_story_that_ends_in_a_walk(pilot, m
         "AT_THE_GOAL_SECONDS": 0.01,
     }
     for name, value in quickly.items():
-        monkeypatch.setattr(f"gridlab.app.worker.auto_pace.{name}", value)
-    monkeypatch.setattr("gridlab.app.worker.closing_walk.SECONDS", 0.1)
+        monkeypatch.setattr(f"gridlab.app.worker.story.auto_pace.{name}", value)
+    monkeypatch.setattr("gridlab.app.worker.walker.CLOSING_SECONDS", 0.1)
     pilot.window.turn_to(pilot.window.welcome)
     pilot.click(pilot.window.welcome.cards["watch"])
     walk = until(lambda: pilot.frame and pilot.frame.closing and pilot.frame.robot.moves)

@@ -3,12 +3,12 @@
 import math
 from dataclasses import replace
 
-from gridlab.app.worker.auto_pace import AutoPace
 from gridlab.app.worker.clock import Clock, Throttle
-from gridlab.app.worker.lookahead import Lookahead
-from gridlab.app.worker.measuring import Measurement, Measurer, steps_of
 from gridlab.app.worker.messages import RunFrame, Timeline
 from gridlab.app.worker.reference import References
+from gridlab.app.worker.story.auto_pace import AutoPace
+from gridlab.app.worker.story.lookahead import Lookahead
+from gridlab.app.worker.story.measuring import Measurement, Measurer, steps_of
 from gridlab.core.learners.machinery.run import LearnerRun
 from gridlab.core.planners.machinery.run import PlannerRun
 from gridlab.core.series import RunHistory

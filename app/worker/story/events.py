@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from statistics import median
 
-from gridlab.app.worker.measuring import Measurement, percent
+from gridlab.app.worker.story.measuring import Measurement, percent
 from gridlab.core.analysis.score import LEARNED
 from gridlab.core.support.numbers import counted
 

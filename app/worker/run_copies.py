@@ -13,7 +13,7 @@ REST = 30
 """The next copy waits this many times as long as the last took."""
 
 
-class SavedRuns:
+class RunCopies:
     def __init__(self, run: LearnerRun) -> None:
         self._copies = [run.copy()]
         self._copying = Throttle()

@@ -4,9 +4,9 @@ import math
 import time
 from contextlib import suppress
 
-from gridlab.app.worker.measuring import Measurer, steps_of
 from gridlab.app.worker.reference import state_count
-from gridlab.app.worker.story import Story
+from gridlab.app.worker.story.events import Story
+from gridlab.app.worker.story.measuring import Measurer, steps_of
 from gridlab.core.api import SLICE_SECONDS, Pace
 from gridlab.core.learners.machinery.run import LearnerRun
 from gridlab.core.planners.machinery.run import PlannerRun

@@ -8,8 +8,8 @@ import math
 
 import numpy as np
 
-from gridlab.app.worker.lookahead import Lookahead
-from gridlab.app.worker.story import ARRIVAL
+from gridlab.app.worker.story.events import ARRIVAL
+from gridlab.app.worker.story.lookahead import Lookahead
 from gridlab.core.support.arrays import Floats
 
 STORY_SECONDS, RECOVERY_SECONDS = 25.0, 12.0
