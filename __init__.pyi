@@ -11,8 +11,7 @@ from .core.experiment.comparison import Comparison
 from .core.experiment.files import export_comparison
 from .core.formats.exports.files import export_policy
 from .core.formats.exports.recipe import Recipe
-from .core.formats.maps.lake import frozen_lake
-from .core.formats.maps.reading import UnclearMap
+from .core.formats.maps.reading import UnclearMap, frozen_lake
 from .core.formats.policies.initial import read_values
 from .core.formats.policies.reading import read_policy
 from .core.formats.tables.arrays import from_arrays, from_gymnasium

@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from gridlab.app.cli.destinations import keep_input, wanted_option
+from gridlab.app.cli.destinations import destination_option, keep_input
 from gridlab.app.cli.method_options import (
     chosen_method,
     chosen_policy,
@@ -23,7 +23,7 @@ from gridlab.app.cli.world_options import chosen_world, read_problem, world_opti
 from gridlab.app.figures.choices import CHART_FORMATS, FIGURE_FORMATS, check_drawable
 from gridlab.core.experiment.agents import load_agents
 from gridlab.core.experiment.charts import checked_axis
-from gridlab.core.experiment.compare import carry_out
+from gridlab.core.experiment.compare import run_design
 from gridlab.core.experiment.comparison import Comparison
 from gridlab.core.experiment.design import EPISODES, METHODS, SEEDS, Design, design
 from gridlab.core.experiment.files import (
@@ -33,7 +33,7 @@ from gridlab.core.experiment.files import (
     save_numbers,
 )
 from gridlab.core.experiment.measures import MEASURES
-from gridlab.core.experiment.variants import Entrant, parse_settings
+from gridlab.core.experiment.variants import MethodChoice, parse_settings
 from gridlab.core.mdp.problem import Problem
 from gridlab.core.registry import LEARNERS
 from gridlab.core.support.errors import GridlabError
@@ -66,9 +66,9 @@ from gridlab.core.support.files import located
 @count_option("--early", 1, "With --against, also plot the first N episodes alone.")
 @click.option("--scheduler", metavar="ADDRESS", help="Send the runs to this Dask cluster.")
 @json_option
-@wanted_option("export", (), COMPARISON_FORMATS, "the table, or every run,")
-@wanted_option("plot", MEASURES, CHART_FORMATS, "a plot or its data")
-@wanted_option("board", (), FIGURE_FORMATS, "the final policies")
+@destination_option("export", (), COMPARISON_FORMATS, "the table, or every run,")
+@destination_option("plot", MEASURES, CHART_FORMATS, "a plot or its data")
+@destination_option("board", (), FIGURE_FORMATS, "the final policies")
 @look_options
 @world_options
 @click.argument("words", metavar="[METHOD]... [SETTING=VALUES]...", nargs=-1)
@@ -114,7 +114,7 @@ def watch(
                 latest = comparison
                 state.text = f"Comparing: {latest.finished:,} of {plan.runs:,} runs"
 
-            latest = carry_out(plan, None, scheduler, report)
+            latest = run_design(plan, None, scheduler, report)
     except (KeyboardInterrupt, GridlabError):
         if latest and latest.finished:
             deliver(latest)
@@ -137,7 +137,7 @@ def _design(options: Options) -> Design:
         agents = load_agents(options["agent"], options["time_limit"], report)
     methods = {**LEARNERS, **{agent.name: agent for agent in agents}}
     shared = [f"{n}={options[n]}" for n in settings_of(LEARNERS.values()) if options[n] is not None]
-    entrants: list[Entrant] = []
+    chosen_methods: list[MethodChoice] = []
     for word in (*options["method"], *options["words"]):
         names, *own = re.split(r":(?=[\w-]+=)", word)
         if "=" in names and names not in methods:
@@ -145,9 +145,9 @@ def _design(options: Options) -> Design:
             continue
         for name in [names] if names in methods else filter(None, map(str.strip, names.split(","))):
             method = chosen_method("compare", name, methods)
-            entrants.append((method, _settings(own, world, options)))
+            chosen_methods.append((method, _settings(own, world, options)))
             agents = [agent for agent in agents if agent.name != name]
-    chosen, settings = [*entrants, *agents] or METHODS, _settings(shared, world, options)
+    chosen, settings = [*chosen_methods, *agents] or METHODS, _settings(shared, world, options)
     return design(world, chosen, seeds, options["episodes"], settings, options["steps"], change)
 
 

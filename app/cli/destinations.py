@@ -19,7 +19,7 @@ from gridlab.core.support.errors import GridlabError, unknown
 from gridlab.core.support.files import check_writable, checked_suffix
 
 
-class Wanted(NamedTuple):
+class Destination(NamedTuple):
     kind: str
     """Empty if the user named none."""
     path: str
@@ -34,19 +34,19 @@ def refusal_to_replace(path: str, what: str) -> GridlabError:
     return GridlabError(f"{path} holds {what}. Choose another name, or add --force to replace it.")
 
 
-def wanted_option(
+def destination_option(
     name: str, kinds: Collection[str], formats: Collection[str], what: str
 ) -> Callable[[F], F]:
     """A repeatable `--name [KIND=]FILE`, whose files are checked before any work is done."""
 
-    def read(text: str) -> Wanted:
+    def read(text: str) -> Destination:
         named = re.fullmatch(r"([a-z]+)=(.*)", text) if kinds else None
         kind, path = named.groups() if named else ("", text)
         if kind and kind not in kinds:
             raise unknown("kind", kind, kinds)
         checked_suffix(path, formats)
         check_writable(path)
-        return Wanted(kind, path)
+        return Destination(kind, path)
 
     choices = f" KIND is one of: {', '.join(kinds)}." if kinds else ""
     return parsed_option(

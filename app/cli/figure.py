@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from gridlab.app.cli.compare import watch
-from gridlab.app.cli.destinations import force_option, refusal_to_replace, wanted_option
+from gridlab.app.cli.destinations import destination_option, force_option, refusal_to_replace
 from gridlab.app.cli.output import print_lines, print_list
 from gridlab.app.cli.pictures import look_options, prepare_drawing, save_picture
 from gridlab.app.cli.progress import progress
@@ -24,7 +24,7 @@ from gridlab.core.support.files import write_text
 @click.command(short_help="Make a figure of the course, or list them.")
 @click.argument("source", metavar="[FIGURE]", required=False)
 @click.argument("words", metavar="[KEY=VALUES]...", nargs=-1)
-@wanted_option("output", (), (*CHART_FORMATS, ".toml"), "the picture, its points or its file")
+@destination_option("output", (), (*CHART_FORMATS, ".toml"), "the picture, its points or its file")
 @click.option(
     "--no-caption", is_flag=True, help="Leave the title and the sentence off the picture."
 )

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import click
 
-from gridlab.app.cli.destinations import wanted_option
+from gridlab.app.cli.destinations import destination_option
 from gridlab.app.cli.options import Options, together
 from gridlab.app.cli.pictures import Pictures
 from gridlab.app.cli.progress import progress
@@ -22,8 +22,7 @@ from gridlab.core.formats.display.description import (
 )
 from gridlab.core.formats.display.text import DECIMALS, q_lines, value_lines
 from gridlab.core.formats.exports.files import POLICY_FORMATS, export_policy
-from gridlab.core.formats.exports.json_and_npz import result_fields
-from gridlab.core.formats.exports.json_text import json_pieces
+from gridlab.core.formats.exports.json_and_npz import json_pieces, result_fields
 from gridlab.core.formats.exports.recipe import Recipe, file_word
 from gridlab.core.formats.notation import one_line, read_situation, shown_arrows, situation_note
 from gridlab.core.formats.numbering import checked_numbering
@@ -53,7 +52,7 @@ output_options = together(
         metavar="TEXT",
         help='Print the board as it is later in an episode, such as "red key, took (2,1)".',
     ),
-    wanted_option("export", (), POLICY_FORMATS, "the policy and its values"),
+    destination_option("export", (), POLICY_FORMATS, "the policy and its values"),
 )
 
 

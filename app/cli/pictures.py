@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, TypeVar
 
 import click
 
-from gridlab.app.cli.destinations import Wanted, wanted_option
+from gridlab.app.cli.destinations import Destination, destination_option
 from gridlab.app.cli.options import Options, parsed_option, together
 from gridlab.app.cli.world_options import parse_cell
 from gridlab.app.figures import choices
@@ -37,7 +37,7 @@ look_options = together(
     click.option("--dark", is_flag=True, help="Draw pictures on a dark background."),
 )
 picture_options = together(
-    wanted_option("board", BOARDS, choices.FIGURE_FORMATS, "the board"),
+    destination_option("board", BOARDS, choices.FIGURE_FORMATS, "the board"),
     click.option("--caption", is_flag=True, help="Name the method and settings on boards."),
     parsed_option(
         "--strip",
@@ -45,14 +45,14 @@ picture_options = together(
         metavar="LIST",
         help="Make each board a strip of these sweeps, such as 0,1,2,end.",
     ),
-    wanted_option("plot", PLOTS, choices.CHART_FORMATS, "a plot or its data"),
+    destination_option("plot", PLOTS, choices.CHART_FORMATS, "a plot or its data"),
     click.option(
         "--cell",
         metavar="X,Y",
         multiple=True,
         help="Plot the utility of this cell, or of a table's state by name. Repeatable.",
     ),
-    wanted_option("gif", choices.GIFS, choices.ANIMATION_FORMATS, "an animation"),
+    destination_option("gif", choices.GIFS, choices.ANIMATION_FORMATS, "an animation"),
     look_options,
 )
 
@@ -96,7 +96,9 @@ class Pictures:
 
     def __init__(self, options: Options, run: Run) -> None:
         self._options, picked = options, bool(options["cell"])
-        self._plots = [Wanted(checked_plot(k, run, picked), path) for k, path in options["plot"]]
+        self._plots = [
+            Destination(checked_plot(k, run, picked), path) for k, path in options["plot"]
+        ]
         for name in ("board", "gif"):
             if options[name]:
                 with located(f"--{name}"):

@@ -24,7 +24,7 @@ _STUCK_SECONDS = 1.0
 """An agent that is still silent so long after Ctrl-C will never finish its slice."""
 
 
-OnSlice = Callable[[LearnerRun], None]
+_OnRun = Callable[[LearnerRun], None]
 
 
 @dataclass
@@ -83,7 +83,7 @@ class _Interrupted(Exception):
 
 
 @contextmanager
-def interruptible(on_slice: OnSlice) -> Iterator[tuple[OnSlice, threading.Event]]:
+def interruptible(on_slice: _OnRun) -> Iterator[tuple[_OnRun, threading.Event]]:
     """Gives `on_slice`, made to end the block after Ctrl-C, and a flag. A second acts at once."""
     pressed = threading.Event()
     impatience = threading.Timer(_STUCK_SECONDS, stop_agents)

@@ -10,13 +10,13 @@ from rich.style import Style
 from rich.text import Text
 
 from gridlab.core.formats.display.colour_scale import INK, cell_colours
-from gridlab.core.formats.display.marks import items_in
+from gridlab.core.formats.display.marks import ITEM_LETTERS, item_letter, items_in
 from gridlab.core.formats.display.text import number_cells
 from gridlab.core.formats.notation import arrow_cells
 from gridlab.core.mdp.policy import Arrows
 from gridlab.core.support.arrays import Bytes, Floats
 from gridlab.core.support.numbers import show_number
-from gridlab.core.world.cell import CLIFF, TERMINAL, WALL, Cell
+from gridlab.core.world.cell import CLIFF, TERMINAL, WALL
 from gridlab.core.world.world import World
 
 _GUTTER = 5
@@ -24,7 +24,6 @@ _NUMBERED_ROWS, _ARROW_ROWS = 30, 70
 """Taller grids than these would take several screens."""
 _MOST_ARROWS = 4
 _WORDS = {TERMINAL: "end", CLIFF: "cliff", WALL: ""}
-_LETTERS = {"coin": "c", "key": "k", "door": "D", "ghost": "g"}
 
 
 class _Label(NamedTuple):
@@ -42,7 +41,7 @@ def show_grid(
         console.print(_scale_note(values))
         return
     signs = arrow_cells(world, np.zeros(world.shape, np.uint8) if arrows is None else arrows)
-    items = {at: _item(cell) for at, cell in items_in(world, situation)}
+    items = {at: item_letter(cell) for at, cell in items_in(world, situation)}
     fewer_and_fewer = range(decimals, min(decimals, 1) - 1, -1)
     for shown in fewer_and_fewer if world.height <= _NUMBERED_ROWS else ():
         labels = _two_lines(world, signs, items, number_cells(world, values, shown))
@@ -52,16 +51,12 @@ def show_grid(
             break
     else:
         firsts = (sign[0].strip("#.") for row in signs for sign in row)
-        labels = [_Label((_LETTERS.get(items.get(s, ""), "") + a,)) for s, a in enumerate(firsts)]
+        labels = [_Label((items.get(s, "") + a,)) for s, a in enumerate(firsts)]
         console.print(_cells(colours, labels, 2))
         console.print(_scale_note(values))
     if items:
-        key = (f"{letter} {item}" for item, letter in _LETTERS.items() if item in items.values())
+        key = (f"{sign} {item}" for sign, item in ITEM_LETTERS.items() if sign in items.values())
         console.print(Text(" " * _GUTTER + ", ".join(key), "dim"))
-
-
-def _item(cell: Cell) -> str:
-    return next(item for item in _LETTERS if getattr(cell, item) not in (None, ""))
 
 
 def _two_lines(
@@ -72,7 +67,7 @@ def _two_lines(
         cell, sign = world.palette[world.tiles[row, column]], signs[row][column].strip(".")
         if len(sign) > _MOST_ARROWS:
             sign = sign[: _MOST_ARROWS - 1] + "…"
-        letter = "S" if cell.start else _LETTERS.get(items.get(s, ""), "")
+        letter = "S" if cell.start else items.get(s, "")
         top = _WORDS.get(cell.kind, f"{letter} {sign}".strip())
         labels.append(_Label((top, numbers[row][column] * (cell.kind < CLIFF)), cell.barred))
     return labels

@@ -16,13 +16,13 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from gridlab.app.compare.export_menu import Compared, ExportMenu
+from gridlab.app.compare.export_menu import ExportMenu, ShownComparison
 from gridlab.app.compare.form import ComparisonForm, Entries
 from gridlab.app.compare.gallery import FigureGallery
 from gridlab.app.compare.job import ComparisonJob
-from gridlab.app.compare.results import Plotted, Results
+from gridlab.app.compare.results import PlotChoice, Results
 from gridlab.app.compare.sweeps_page import SweepsForm, SweepsView
-from gridlab.app.compare.world_picker import Sourced, WorldPicker
+from gridlab.app.compare.world_picker import WorldChoice, WorldPicker
 from gridlab.app.support.jobs import JobQueue
 from gridlab.app.theme.colours import Theme
 from gridlab.app.widgets.basic import button, column, label, row, styled
@@ -54,7 +54,7 @@ class CompareDialog(QDialog):
     ) -> None:
         super().__init__(parent)
         self.setWindowTitle("Compare")
-        self._open = Sourced((world,), source)
+        self._open = WorldChoice((world,), source)
         self._job, self._running = ComparisonJob(), JobQueue(self)
         self._course: CourseFigure | None = None
         self._timer = QTimer(self, interval=POLL_MS)
@@ -170,12 +170,14 @@ class CompareDialog(QDialog):
             self.sweeps_form.show_figure(course)
             self._show_page(self.sweeps)
         else:
-            self.world.choose(Sourced(course.variations or (course.world,), course.world_source))
+            self.world.choose(
+                WorldChoice(course.variations or (course.world,), course.world_source)
+            )
             if course.change:
-                self.form.change_to.choose(Sourced((course.change[1],)))
+                self.form.change_to.choose(WorldChoice((course.change[1],)))
             self.form.show_entries(Entries.of(course))
             view = course.against or "", course.early, course.y_range
-            self.results.plot(Plotted(course.measure, "score", *view))
+            self.results.plot(PlotChoice(course.measure, "score", *view))
             self._show_page(self.results)
         self._start()
         self._job.as_filed = True
@@ -253,7 +255,7 @@ class CompareDialog(QDialog):
             view = {"measure": plotted.left, "against": plotted.against or None}
             recipe = replace(self._job.recipe(comparison, **view), early=plotted.early)
             charts = [card.chart for card in self.results.cards]
-            self._menu.offer(Compared(recipe, charts), self._course, self._job.as_filed)
+            self._menu.offer(ShownComparison(recipe, charts), self._course, self._job.as_filed)
 
     def saved(self) -> tuple[dict[str, Any], Arrays] | None:
         """The comparison in hand, as plain data and arrays."""
@@ -271,14 +273,14 @@ class CompareDialog(QDialog):
         """Show what `saved` gave. No agent is run. Raises `GridlabError` if it is damaged."""
         comparison = unpack_comparison(document.get("comparison", {}), arrays)
         plan, self._job = comparison.design, ComparisonJob()
-        self.world.choose(Sourced(plan.worlds[:1] if plan.change_at else plan.worlds))
-        self.form.change_to.choose(Sourced(plan.worlds[-1:]))
+        self.world.choose(WorldChoice(plan.worlds[:1] if plan.change_at else plan.worlds))
+        self.form.change_to.choose(WorldChoice(plan.worlds[-1:]))
         # The results matter, and how the dialog stood does not.
         with suppress(LookupError, TypeError, ValueError, AttributeError, OverflowError):
             left, right, against, early, y_range = document["plotted"]
             if {left, right} <= MEASURES.keys():
                 ends = y_range and (float(y_range[0]), float(y_range[1]))
-                self.results.plot(Plotted(left, right, str(against), early and int(early), ends))
+                self.results.plot(PlotChoice(left, right, str(against), early and int(early), ends))
             self.form.show_entries(Entries(*document["entries"]))
             if document["figure"] in figure_names():
                 self._course = load_figure(document["figure"])

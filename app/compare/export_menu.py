@@ -26,7 +26,7 @@ from gridlab.core.world.world import World
 T = TypeVar("T")
 
 
-class Compared(NamedTuple):
+class ShownComparison(NamedTuple):
     recipe: ComparisonRecipe
     charts: list[Chart]
 
@@ -41,7 +41,7 @@ class ExportMenu(QMenu):
         self.queue = JobQueue(self)
 
     def offer(
-        self, shown: Compared | PlannerFigure, course: CourseFigure | None, as_filed: bool
+        self, shown: ShownComparison | PlannerFigure, course: CourseFigure | None, as_filed: bool
     ) -> None:
         """`as_filed`: whether what is shown is `course` with nothing changed."""
         self.clear()
@@ -54,7 +54,7 @@ class ExportMenu(QMenu):
         if course:
             self.addAction("The figure's file, to edit…", partial(self._save_file, course))
         self.addSeparator()
-        if isinstance(shown, Compared):
+        if isinstance(shown, ShownComparison):
             table = partial(shown.recipe.comparison.text, shown.recipe.measure)
             self.addAction("Copy the table", partial(self._copy, "table", table))
         command = recipe.command
@@ -64,7 +64,7 @@ class ExportMenu(QMenu):
             command = partial(runnable_command, words)
         self.addAction("Copy as command", partial(self._copy, "command", command))
 
-    def _offer_comparison(self, shown: Compared, caption: str) -> None:
+    def _offer_comparison(self, shown: ShownComparison, caption: str) -> None:
         (recipe, (left, right)), comparison = shown, shown.recipe.comparison
         name = comparison.design.world.name
         for text, chart, words in (("Left plot…", left, caption), ("Right plot…", right, "")):

@@ -144,7 +144,7 @@ class ComparisonForm(QWidget):
             self.change_at.text().strip(),
         )
 
-    def entrants(self, entries: Entries) -> list[tuple[Method[LearnerRun], Settings]]:
+    def chosen_methods(self, entries: Entries) -> list[tuple[Method[LearnerRun], Settings]]:
         """Raises `GridlabError` if something typed is wrong."""
         return [
             (self._methods[name], parse_settings(re.split(r"[\s:;,]+(?=[a-z][\w-]*\s*=)", text)))

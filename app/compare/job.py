@@ -5,14 +5,14 @@ from functools import partial
 from typing import Any
 
 from gridlab.app.compare.form import AGENTS, ComparisonForm
-from gridlab.app.compare.world_picker import Sourced
+from gridlab.app.compare.world_picker import WorldChoice
 from gridlab.app.support.jobs import Check
 from gridlab.core.experiment.agents import load_agents
-from gridlab.core.experiment.compare import carry_out
+from gridlab.core.experiment.compare import run_design
 from gridlab.core.experiment.comparison import Comparison
 from gridlab.core.experiment.design import Design, design
 from gridlab.core.experiment.files import ComparisonRecipe
-from gridlab.core.experiment.variants import Entrant
+from gridlab.core.experiment.variants import MethodChoice
 from gridlab.core.formats.workspaces.parts import Arrays
 from gridlab.core.mdp.method import Method
 from gridlab.core.support.files import located
@@ -29,17 +29,21 @@ class ComparisonJob:
     """Whether it is a figure with none of its settings changed."""
     packed: tuple[Comparison, dict[str, Any], Arrays] | None = None
 
-    def prepare(self, form: ComparisonForm, first: Sourced) -> Callable[[Check], None]:
+    def prepare(self, form: ComparisonForm, first: WorldChoice) -> Callable[[Check], None]:
         """The work, for another thread. Raises `GridlabError` if something typed is wrong."""
         entries, folder, later = form.entered(), form.marked_folder, form.change_to.chosen or first
-        entrants, seconds, change = form.entrants(entries), form.time_limit.value(), None
+        chosen_methods, seconds, change = (
+            form.chosen_methods(entries),
+            form.time_limit.value(),
+            None,
+        )
         if entries.change_at:
             with located("Change at step"):
                 change = int(parse_whole(entries.change_at)), later.worlds[0]
         episodes, steps = (
             (entries.length, None) if entries.unit == "episode" else (None, entries.length)
         )
-        loaded_singly = any(method.group == AGENTS for method, _ in entrants)
+        loaded_singly = any(method.group == AGENTS for method, _ in chosen_methods)
         self.recipe = partial(
             ComparisonRecipe,
             source=first.source,
@@ -48,7 +52,7 @@ class ComparisonJob:
         )
 
         def planned(agents: Iterable[Method[Any]]) -> Design:
-            everyone: list[Entrant] = [*entrants, *agents]
+            everyone: list[MethodChoice] = [*chosen_methods, *agents]
             return design(
                 first.worlds, everyone, entries.seeds, episodes, entries.settings, steps, change
             )
@@ -66,6 +70,6 @@ class ComparisonJob:
                     self.comparison = comparison
 
             whole = plan or planned(load_agents(folder or (), seconds, loading))
-            carry_out(whole, on_progress=report, on_slice=check)
+            run_design(whole, on_progress=report, on_slice=check)
 
         return work

@@ -36,7 +36,7 @@ _PICKS = {
 }
 
 
-class Plotted(NamedTuple):
+class PlotChoice(NamedTuple):
     """What the plots show. The last two are a figure's, and hold for its own plot alone."""
 
     left: str = "return"
@@ -62,7 +62,7 @@ class Results(QWidget):
         super().__init__()
         self.shown: Comparison | None = None
         self._wanted: Comparison | None = None
-        self._asked, self._stale = Plotted(), False
+        self._asked, self._stale = PlotChoice(), False
         self.queue = JobQueue(self)
         self.cards = [PlotCard(), PlotCard()]
         self.pickers = [Picker("What to plot", _PICKS) for _ in self.cards]
@@ -81,15 +81,15 @@ class Results(QWidget):
         self._plots = row(*self.cards, spacing=8)
         self._rows = column(self._plots, self.policies, self._table_card, spacing=8)
         self.setLayout(self._rows)
-        self.plot(Plotted())
+        self.plot(PlotChoice())
 
     @property
-    def plotted(self) -> Plotted:
+    def plotted(self) -> PlotChoice:
         left, right, against = (p.currentData() or "" for p in (*self.pickers, self.against))
         as_asked = (left, against) == (self._asked.left, self._asked.against)
-        return self._asked._replace(right=right) if as_asked else Plotted(left, right, against)
+        return self._asked._replace(right=right) if as_asked else PlotChoice(left, right, against)
 
-    def plot(self, plotted: Plotted) -> None:
+    def plot(self, plotted: PlotChoice) -> None:
         """For the next comparison."""
         self.show_comparison(None)
         self._asked = plotted

@@ -15,7 +15,7 @@ from gridlab.core.support.files import PathLike
 _FROM_A_FILE = "file"
 
 
-class Sourced(NamedTuple):
+class WorldChoice(NamedTuple):
     worlds: tuple[Problem, ...]
     """Several are variations of one, which are compared side by side."""
     source: PathLike | None = None
@@ -27,18 +27,18 @@ class WorldPicker(Picker):
 
     def __init__(self, name: str) -> None:
         super().__init__(name, {_FROM_A_FILE: "From a file…"})
-        self._entries: list[Sourced] = []
+        self._entries: list[WorldChoice] = []
         self._before = 0
         self.setPlaceholderText(f"{name}…")
         self.setCurrentIndex(-1)
         self.activated.connect(self._picked)
 
     @property
-    def chosen(self) -> Sourced | None:
+    def chosen(self) -> WorldChoice | None:
         known = 0 <= self.currentIndex() < len(self._entries)
         return self._entries[self.currentIndex()] if known else None
 
-    def choose(self, entry: Sourced) -> None:
+    def choose(self, entry: WorldChoice) -> None:
         """It joins the list, unless it is there already."""
         if entry.worlds not in (worlds := [known.worlds for known in self._entries]):
             self.insertItem(len(worlds), one_line("; ".join(w.name for w in entry.worlds)))
@@ -55,6 +55,6 @@ class WorldPicker(Picker):
         patterns = " ".join(f"*{suffix}" for suffix in SUFFIXES)
         if path := ask_to_open(self, "Open a world or a table", f"Worlds and tables ({patterns})"):
             try:
-                self.choose(Sourced((load(path),), path))
+                self.choose(WorldChoice((load(path),), path))
             except GridlabError as error:
                 self.failed.emit(str(error))

@@ -14,7 +14,7 @@ from gridlab.core.experiment.design import METHODS, SEEDS, Design, design
 from gridlab.core.experiment.executors import workers
 from gridlab.core.experiment.measures import Failure, Trial
 from gridlab.core.experiment.policy_scoring import optimum_of
-from gridlab.core.experiment.variants import Entrant
+from gridlab.core.experiment.variants import MethodChoice
 from gridlab.core.mdp.problem import Problem
 from gridlab.core.support.errors import GridlabError
 from gridlab.core.support.work import OnSlice, complete
@@ -30,7 +30,7 @@ MANY_AGENTS = 8
 
 def compare(
     world: Problem | Sequence[Problem],
-    methods: Entrant | Iterable[Entrant] = METHODS,
+    methods: MethodChoice | Iterable[MethodChoice] = METHODS,
     seeds: int = SEEDS,
     episodes: int | None = None,
     executor: Executor | None = None,
@@ -52,10 +52,10 @@ def compare(
     `concurrent.futures.CancelledError`, the runs that have finished are returned.
     """
     plan = design(world, methods, seeds, episodes, settings, steps, change)
-    return carry_out(plan, executor, scheduler, on_progress)
+    return run_design(plan, executor, scheduler, on_progress)
 
 
-def carry_out(
+def run_design(
     plan: Design,
     executor: Executor | None = None,
     scheduler: str | None = None,

@@ -10,7 +10,7 @@ from typing import Any, Literal
 import numpy as np
 
 from gridlab.core.api import MAX_EPISODES, MAX_STEPS
-from gridlab.core.experiment.variants import Entrant, Variant, variants_of
+from gridlab.core.experiment.variants import MethodChoice, Variant, variants_of
 from gridlab.core.learners.machinery.episodes.rollout import playable_mdp
 from gridlab.core.learners.machinery.options import SEED
 from gridlab.core.mdp.problem import Problem, checked_problem
@@ -75,7 +75,7 @@ class Design:
 
 def design(
     world: Problem | Sequence[Problem],
-    entrants: Entrant | Iterable[Entrant],
+    chosen_methods: MethodChoice | Iterable[MethodChoice],
     seeds: int = SEEDS,
     episodes: int | None = None,
     settings: Settings | None = None,
@@ -96,7 +96,7 @@ def design(
         length = checked_integer("steps", steps, 1, MAX_STEPS)
     else:
         raise GridlabError("A comparison lasts for some episodes or for some steps. Give one.")
-    variants, unit = variants_of(worlds, entrants, shared), "step" if steps else "episode"
+    variants, unit = variants_of(worlds, chosen_methods, shared), "step" if steps else "episode"
     plan = Design(worlds, variants, range(first, first + count), length, unit)  # type: ignore[arg-type]
     if plan.runs > MAX_RUNS:
         raise GridlabError(f"That is {plan.runs:,} runs, and {MAX_RUNS:,} is the most. Use fewer.")

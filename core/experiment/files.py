@@ -14,7 +14,7 @@ from gridlab.core.experiment.design import Design
 from gridlab.core.experiment.measures import MEASURES
 from gridlab.core.experiment.summary import Summary
 from gridlab.core.experiment.variants import Variant
-from gridlab.core.formats.exports.json_text import json_pieces
+from gridlab.core.formats.exports.json_and_npz import json_pieces
 from gridlab.core.formats.exports.recipe import Recipe, file_word, is_plain, typed
 from gridlab.core.mdp.problem import Problem
 from gridlab.core.series.chart_file import write_rows

@@ -25,7 +25,7 @@ from gridlab.core.support.settings import PolicySetting, Setting, Settings
 MAX_VARIANTS = 1000
 
 MethodLike: TypeAlias = str | type | Method[LearnerRun]
-Entrant: TypeAlias = MethodLike | tuple[MethodLike, Settings]
+MethodChoice: TypeAlias = MethodLike | tuple[MethodLike, Settings]
 """A learner's name or an agent class, alone or with settings of its own."""
 
 
@@ -51,10 +51,12 @@ class Variant(NamedTuple):
 
 
 def variants_of(
-    worlds: Sequence[Problem], entrants: Entrant | Iterable[Entrant], shared: Settings
+    worlds: Sequence[Problem],
+    chosen_methods: MethodChoice | Iterable[MethodChoice],
+    shared: Settings,
 ) -> tuple[Variant, ...]:
     """A `shared` setting applies to the methods that have it, and one that is a list is swept."""
-    pairs = [_pair(entrant) for entrant in _listed(entrants)]
+    pairs = [_pair(choice) for choice in _listed(chosen_methods)]
     if not pairs:
         raise GridlabError("There is nothing to compare. Choose at least one method.")
     known = dict.fromkeys(setting.name for method, _ in pairs for setting in method.settings)
@@ -88,22 +90,26 @@ def _check_count(variants: int) -> None:
         )
 
 
-def _listed(entrants: Any) -> list[Any]:
-    pair = isinstance(entrants, tuple) and len(entrants) == 2 and isinstance(entrants[1], Mapping)
-    alone = pair or isinstance(entrants, str) or not isinstance(entrants, Iterable)
-    return [entrants] if alone else list(entrants)
+def _listed(chosen_methods: Any) -> list[Any]:
+    pair = (
+        isinstance(chosen_methods, tuple)
+        and len(chosen_methods) == 2
+        and isinstance(chosen_methods[1], Mapping)
+    )
+    alone = pair or isinstance(chosen_methods, str) or not isinstance(chosen_methods, Iterable)
+    return [chosen_methods] if alone else list(chosen_methods)
 
 
-def _pair(entrant: Any) -> tuple[Method[LearnerRun], Settings]:
-    if not isinstance(entrant, tuple | list):
-        return find_learner(entrant), {}
-    if len(entrant) != 2 or not isinstance(entrant[1], Mapping):
+def _pair(choice: Any) -> tuple[Method[LearnerRun], Settings]:
+    if not isinstance(choice, tuple | list):
+        return find_learner(choice), {}
+    if len(choice) != 2 or not isinstance(choice[1], Mapping):
         raise GridlabError(
-            f"Give a method its own settings like ('sarsa', {{'alpha': 0.5}}), not {entrant!r:.60}."
+            f"Give a method its own settings like ('sarsa', {{'alpha': 0.5}}), not {choice!r:.60}."
         )
-    if "seed" in entrant[1]:
+    if "seed" in choice[1]:
         raise GridlabError("All methods of a comparison share their seeds. Give seed to them all.")
-    return find_learner(entrant[0]), entrant[1]
+    return find_learner(choice[0]), choice[1]
 
 
 def _combinations(world: Problem, method: Method[LearnerRun], given: Settings) -> list[Settings]:

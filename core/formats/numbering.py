@@ -1,12 +1,16 @@
 """What bare numbers mean in a file from elsewhere, which the file itself does not say."""
 
 import re
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from gridlab.core.mdp.problem import Problem
 from gridlab.core.support.errors import GridlabError, unknown
 from gridlab.core.world.cell import ACTIONS
 from gridlab.core.world.world import World
+
+ActionOrder = Sequence[str] | None
+"""The names of actions 0, 1 and so on in a file, if that has been said."""
 
 
 class Numbering(NamedTuple):

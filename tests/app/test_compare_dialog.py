@@ -13,7 +13,7 @@ from gridlab.app.compare import export_menu
 from gridlab.app.compare.dialog import CompareDialog
 from gridlab.app.figures.dialog import ExportDialog
 from gridlab.app.theme.colours import load_theme
-from gridlab.core.experiment.compare import carry_out
+from gridlab.core.experiment.compare import run_design
 from gridlab.core.experiment.figure_files import figure_names, load_figure
 from gridlab.core.support.assets import ASSETS
 
@@ -166,7 +166,7 @@ def test_the_form_holds_all_that_a_figure_file_says(qtbot, opened, name, tmp_pat
     figure, dialog = load_figure(tmp_path / "copy.toml"), opened()
     dialog.open_figure(tmp_path / "copy.toml")
     settle(qtbot, dialog)
-    expected, found = figure.chart(carry_out(figure.design())), dialog.results.cards[0].chart
+    expected, found = figure.chart(run_design(figure.design())), dialog.results.cards[0].chart
     assert (found.title, found.y_range, found.marks) == (
         expected.title,
         expected.y_range,

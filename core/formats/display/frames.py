@@ -14,11 +14,12 @@ from gridlab.core.formats.display.marks import (
     cell_labels,
     ground_colours,
     ground_marks,
+    item_letter,
     item_marks,
     items_in,
     robot_marks,
 )
-from gridlab.core.formats.worlds.text_map import draw
+from gridlab.core.formats.maps.grid import draw
 from gridlab.core.support.arrays import Bytes
 from gridlab.core.world.cell import Cell
 from gridlab.core.world.world import World
@@ -39,8 +40,7 @@ def text_frame(world: World, s: int) -> str:
     situation, here = divmod(s, world.tiles.size)
     signs = world.layer(sign, int)
     for at, item in items_in(world, situation):
-        letter = "k" if item.key else "D" if item.door else "g" if item.coin is None else "c"
-        signs.flat[at] = _SIGNS.index(letter)
+        signs.flat[at] = _SIGNS.index(item_letter(item))
     signs.flat[here] = _SIGNS.index("@")
     return draw(signs, _SIGNS)
 

@@ -12,16 +12,17 @@ import numpy as np
 from gridlab.core.formats.display.colour_scale import COLOURS, INK, rgb
 from gridlab.core.support.arrays import Bytes
 from gridlab.core.support.numbers import show_setting
-from gridlab.core.world.cell import KEY_COLOURS, Cell, show_cell
+from gridlab.core.world.cell import Cell, show_cell
 from gridlab.core.world.world import World
 
-_KEY_LOOKS = dict(
-    zip(
-        KEY_COLOURS,
-        (("#e5484d", 24), ("#30a46c", 3), ("#3e8bff", 4), ("#f5c400", 6)),
-        strict=True,
-    )
-)
+ITEM_LETTERS = {"c": "coin", "k": "key", "D": "door", "g": "ghost"}
+
+_KEY_LOOKS = {
+    "red": ("#e5484d", 3),
+    "green": ("#30a46c", 4),
+    "blue": ("#3e8bff", 24),
+    "yellow": ("#f5c400", 6),
+}
 """A colour and a number of corners, so that keys differ in shape too."""
 _SIDES = {
     "up": (0, 0, 100, 9),
@@ -138,6 +139,12 @@ def robot_marks() -> list[Mark]:
         Polygon(_box(29, 43, 71, 66), INK, None),
         *(Polygon(_ring(x, 54, 5), _WHITE, None) for x in (40, 60)),
     ]
+
+
+def item_letter(cell: Cell) -> str:
+    return next(
+        sign for sign, item in ITEM_LETTERS.items() if getattr(cell, item) not in (None, "")
+    )
 
 
 def items_in(world: World, situation: int) -> list[tuple[int, Cell]]:

@@ -5,9 +5,9 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import TypeAlias
 
-from gridlab.core.formats.episodes.reader import Reader
+from gridlab.core.formats.episodes.reader import EpisodeReader
 from gridlab.core.formats.episodes.step_words import example
-from gridlab.core.formats.episodes.steps import Steps
+from gridlab.core.formats.episodes.steps import GivenSteps
 from gridlab.core.formats.episodes.vocabulary import BoardVocabulary, TableVocabulary, Vocabulary
 from gridlab.core.formats.numbering import NUMBERINGS, Numbering, checked_numbering, is_like_a_lake
 from gridlab.core.learners.machinery.episodes.given_step import GivenStep
@@ -94,11 +94,11 @@ def _question(world: World, readings: dict[str, tuple[GivenStep, ...]]) -> Gridl
     )
 
 
-def _read(text: str, vocabulary: Vocabulary) -> Steps:
+def _read(text: str, vocabulary: Vocabulary) -> GivenSteps:
     lines = list(enumerate(text.strip("\n").split("\n"), 1 + len(text) - len(text.lstrip("\n"))))
     if not any(line.strip() for _, line in lines[1::2]):
         lines = lines[::2]  # double spacing, as pasted from a PDF, divides no episodes
-    reader = Reader(vocabulary)
+    reader = EpisodeReader(vocabulary)
     for number, line in lines:
         try:
             reader.read(line)

@@ -3,8 +3,14 @@
 import re
 from itertools import pairwise, zip_longest
 
-from gridlab.core.formats.episodes.step_words import JOINS, Splitter, StepWords, example, is_number
-from gridlab.core.formats.episodes.steps import Steps
+from gridlab.core.formats.episodes.step_words import (
+    JOINS,
+    StepSplitter,
+    StepWords,
+    example,
+    is_number,
+)
+from gridlab.core.formats.episodes.steps import GivenSteps
 from gridlab.core.formats.episodes.vocabulary import Vocabulary
 from gridlab.core.formats.episodes.words import COMMENT
 from gridlab.core.formats.sheets import (
@@ -49,10 +55,10 @@ def _in_columns(above: list[StepWords], line: list[StepWords]) -> bool:
     return len(downward) > 1 and all(downward) and not all(across)
 
 
-class Reader:
+class EpisodeReader:
     def __init__(self, vocabulary: Vocabulary) -> None:
-        self.steps = Steps(vocabulary.problem)
-        self._names, self._splitter = vocabulary, Splitter(vocabulary, self.steps)
+        self.steps = GivenSteps(vocabulary.problem)
+        self._names, self._splitter = vocabulary, StepSplitter(vocabulary, self.steps)
         self._columns: list[str] = []
         self._delimiter = ","
         self._episode = ""
@@ -92,7 +98,7 @@ class Reader:
             self.steps.end()
         elif self._columns:
             self._read_columns(line)
-        elif re.match(r"[^,;]+[,;] *[,;] *[^\s,;]", line):
+        elif re.match(r"[^,;]+[,;] *[,;] *[-+.\d]", line):
             raise GridlabError("Its second part is empty. Name the action, or take the gap out.")
         elif self._splitter.has_steps(words):
             self._end_list()

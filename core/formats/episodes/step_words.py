@@ -9,7 +9,7 @@ from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
-from gridlab.core.formats.episodes.steps import Steps
+from gridlab.core.formats.episodes.steps import GivenSteps
 from gridlab.core.formats.episodes.vocabulary import EXIT, Vocabulary
 from gridlab.core.formats.sheets import number_in
 from gridlab.core.mdp.problem import Problem
@@ -47,8 +47,8 @@ def is_number(word: str) -> bool:
     return number_in(word) is not None
 
 
-class Splitter:
-    def __init__(self, vocabulary: Vocabulary, steps: Steps) -> None:
+class StepSplitter:
+    def __init__(self, vocabulary: Vocabulary, steps: GivenSteps) -> None:
         self._names, self._steps = vocabulary, steps
 
     def _spelt_actions(self, words: list[str]) -> set[str]:

@@ -15,7 +15,7 @@ from gridlab.core.support.numbers import checked_number
 from gridlab.core.world.world import World
 
 
-class Steps:
+class GivenSteps:
     """Any move and any reward will do, so long as the problem has estimates for the states."""
 
     def __init__(self, problem: Problem) -> None:

@@ -1,27 +1,30 @@
-"""Results for programs: strict JSON, and NumPy's NPZ."""
+"""Results for programs: NumPy's NPZ, and strict JSON with every digit, laid out for people."""
 
 import json
-from collections.abc import Sequence
+import math
+import sys
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+import orjson
+from numpy.typing import NDArray
 
-from gridlab.core.formats.exports.json_text import json_pieces
 from gridlab.core.formats.exports.recipe import Recipe
 from gridlab.core.formats.notation import action_words, named_arrows, situation_text
+from gridlab.core.formats.numbering import ActionOrder
 from gridlab.core.mdp.policy import pack_arrows, unpack_arrows
 from gridlab.core.mdp.results import Learned, Result, Solution, StateValues
 from gridlab.core.world.world import World
 
-Order = Sequence[str] | None
-"""The names of actions 0, 1 and so on in a file, if that has been said."""
-
 EVERY = "all_"
 """Begins the name of an array that has a board for every situation."""
+_NUMBER = float | int | np.generic
+_HUGE = orjson.dumps(sys.float_info.max).decode()
 
 
-def result_fields(result: Result, recipe: Recipe, order: Order = None) -> dict[str, Any]:
+def result_fields(result: Result, recipe: Recipe, order: ActionOrder = None) -> dict[str, Any]:
     """Everything about a result, by the names that JSON files use."""
     values = _boards(result, order) if isinstance(result.world, World) else _by_name(result)
     return _run_fields(result, recipe) | values
@@ -46,7 +49,7 @@ def _present(values: StateValues) -> dict[str, Any]:
     return {name: array for name, array in values._asdict().items() if array is not None}
 
 
-def _boards(result: Result, order: Order) -> dict[str, Any]:
+def _boards(result: Result, order: ActionOrder) -> dict[str, Any]:
     world, values = result.world, result.by_state
     if order:
         values = _renumbered(values, [world.actions.index(name) for name in order])
@@ -89,13 +92,13 @@ def _by_name(result: Result) -> dict[str, Any]:
     return named | {"q": named.get("q")}
 
 
-def write_json(result: Result, recipe: Recipe, path: Path, order: Order = None) -> None:
+def write_json(result: Result, recipe: Recipe, path: Path, order: ActionOrder = None) -> None:
     with path.open("w", encoding="utf-8", newline="\n") as file:
         file.writelines(json_pieces(result_fields(result, recipe, order)))
         file.write("\n")
 
 
-def write_npz(result: Result, recipe: Recipe, path: Path, order: Order = None) -> None:
+def write_npz(result: Result, recipe: Recipe, path: Path, order: ActionOrder = None) -> None:
     """The recipe and verdict are stored as JSON text, so that loading needs no pickle."""
     problem, fields = result.world, _run_fields(result, recipe)
     if isinstance(problem, World):
@@ -114,3 +117,37 @@ def write_npz(result: Result, recipe: Recipe, path: Path, order: Order = None) -
     }
     with path.open("wb") as file:
         np.savez(file, **arrays)
+
+
+def number_text(numbers: NDArray[Any], quote: str = '"') -> str:
+    """An array as JSON, with every digit: `null` for nan, and `inf` or `-inf` within `quote`."""
+    if numbers.dtype.kind == "f":
+        # Left alone, the infinities would be written as null, like nan.
+        numbers = (numbers + 0.0).astype(float).clip(-sys.float_info.max, sys.float_info.max)
+    text = orjson.dumps(np.ascontiguousarray(numbers), option=orjson.OPT_SERIALIZE_NUMPY).decode()
+    return text.replace(f"-{_HUGE}", f"{quote}-inf{quote}").replace(_HUGE, f"{quote}inf{quote}")
+
+
+def json_pieces(value: object, indent: str = "") -> Iterator[str]:
+    """`value` as strict JSON, a key or a row to a line, in pieces that are each small."""
+    inner = indent + "  "
+    if isinstance(value, Mapping) and value:
+        for n, (key, member) in enumerate(value.items()):
+            yield f"{',' if n else '{'}\n{inner}{json.dumps(key)}: "
+            yield from json_pieces(member, inner)
+        yield f"\n{indent}}}"
+    elif isinstance(value, np.ndarray | list) and len(value) and not isinstance(value[0], _NUMBER):
+        for n, row in enumerate(value):
+            yield f"{',' if n else '['}\n{inner}"
+            yield from (
+                [number_text(row)] if isinstance(row, np.ndarray) else json_pieces(row, inner)
+            )
+        yield f"\n{indent}]"
+    elif isinstance(value, np.ndarray):
+        yield number_text(value)
+    elif type(value) is float and math.isfinite(value):
+        yield repr(value + 0.0)
+    elif isinstance(value, float | np.generic):
+        yield number_text(np.array([value]))[1:-1]
+    else:
+        yield json.dumps(value, allow_nan=False)

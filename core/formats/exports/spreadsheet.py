@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from gridlab.core.formats.exports.json_text import number_text
+from gridlab.core.formats.exports.json_and_npz import number_text
 from gridlab.core.formats.exports.recipe import Recipe
 from gridlab.core.formats.notation import (
     KIND_NAMES,

@@ -3,9 +3,8 @@
 import re
 from typing import NamedTuple
 
-from gridlab.core.formats.maps.grid import EMPTY, SPACE, SignGrid
+from gridlab.core.formats.maps.grid import EMPTY, SPACE, STANDARD_SIGNS, SignGrid
 from gridlab.core.formats.sheets import number_in
-from gridlab.core.formats.worlds.text_map import STANDARD_SIGNS
 
 
 class Guess(NamedTuple):

@@ -8,11 +8,11 @@ from gridlab.core.support.errors import GridlabError, unknown
 from gridlab.core.support.numbers import parse_number
 from gridlab.core.world.cell import Cell
 
-Signs: TypeAlias = Mapping[Any, str | Cell]
+SignMeanings: TypeAlias = Mapping[Any, str | Cell]
 """For each sign, a kind such as "wall" or "goal:10", or a whole cell."""
 
 
-class Kind(NamedTuple):
+class CellKind(NamedTuple):
     title: str
     keys: Mapping[str, Any]
     """Of its cell."""
@@ -22,18 +22,18 @@ class Kind(NamedTuple):
 
 
 KINDS = {
-    "floor": Kind("Floor", {}),
-    "wall": Kind("Wall", {"wall": True}),
-    "start": Kind("Start", {"start": True}),
-    "goal": Kind("Goal", {"terminal": True}, 1),
-    "pit": Kind("Pit", {"terminal": True}, -1),
-    "terminal": Kind("Ends the episode", {"terminal": True}, 0),
-    "reward": Kind("Pays on every visit", {}, 0),
-    "cliff": Kind("Cliff", {"cliff": True}, -100),
-    "coin": Kind("Coin", {}, 1, "coin"),
-    "key": Kind("Key", {"key": "red"}),
-    "door": Kind("Door", {"door": "red"}),
-    "ghost": Kind("Ghost", {}, -1, "ghost"),
+    "floor": CellKind("Floor", {}),
+    "wall": CellKind("Wall", {"wall": True}),
+    "start": CellKind("Start", {"start": True}),
+    "goal": CellKind("Goal", {"terminal": True}, 1),
+    "pit": CellKind("Pit", {"terminal": True}, -1),
+    "terminal": CellKind("Ends the episode", {"terminal": True}, 0),
+    "reward": CellKind("Pays on every visit", {}, 0),
+    "cliff": CellKind("Cliff", {"cliff": True}, -100),
+    "coin": CellKind("Coin", {}, 1, "coin"),
+    "key": CellKind("Key", {"key": "red"}),
+    "door": CellKind("Door", {"door": "red"}),
+    "ghost": CellKind("Ghost", {}, -1, "ghost"),
 }
 
 

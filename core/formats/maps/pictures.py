@@ -60,6 +60,8 @@ def _pixels(data: bytes) -> NDArray[np.uint8]:
         with Image.open(io.BytesIO(data), formats=_FORMATS) as image:
             if image.width * image.height > MAX_PIXELS:
                 raise too_large
+            if not image.has_transparency_data:
+                return np.array(image.convert("RGB").split())
             paper = Image.new("RGBA", image.size, "white")
             return np.array(Image.alpha_composite(paper, image.convert("RGBA")).split()[:3])
     except (GridlabError, Image.DecompressionBombError):

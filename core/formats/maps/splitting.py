@@ -10,7 +10,7 @@ from itertools import islice
 from textwrap import dedent
 from typing import NamedTuple
 
-from gridlab.core.formats.maps.grid import Row, check_height
+from gridlab.core.formats.maps.grid import SignRow, check_height
 from gridlab.core.formats.markup import INNER_LIST, QUOTED, lists_in, without_markup
 from gridlab.core.formats.sheets import fields_of, number_in
 from gridlab.core.support.errors import GridlabError
@@ -29,7 +29,7 @@ class Line(NamedTuple):
     text: str
 
 
-def split_rows(text: str, vocabulary: Collection[str]) -> list[Row]:
+def split_rows(text: str, vocabulary: Collection[str]) -> list[SignRow]:
     """`vocabulary` has the words, in lower case, that are signs and so make no line a title."""
     text = without_markup(text)
     lists = lists_in(text)
@@ -129,7 +129,7 @@ def _without_size(lines: list[Line]) -> tuple[list[Line], list[int]]:
     return lines, []
 
 
-def _divided(lines: list[Line]) -> list[Row]:
+def _divided(lines: list[Line]) -> list[SignRow]:
     """Cells between tabs, semicolons, bars or commas. Any of them may be empty."""
     for delimiter in "\t;|,":
         if delimiter == "\t":
@@ -140,19 +140,19 @@ def _divided(lines: list[Line]) -> list[Row]:
             fits = all(delimiter in line.text for line in lines)
         if not fits:
             continue
-        rows = [Row(line.number, fields_of(line.text, delimiter)) for line in lines]
+        rows = [SignRow(line.number, fields_of(line.text, delimiter)) for line in lines]
         # Commas can mark the decimals of numbers that spaces divide.
         if delimiter == "," and any(re.search(r",\d+ +[^\s,]", t) for _, t in lines):
             continue
         if delimiter == "|":  # the outer bars are the frame, so nothing within them is a margin
             first = all(line.text.lstrip().startswith("|") for line in lines)
             last = all(line.text.rstrip().endswith("|") for line in lines)
-            return [Row(line, signs[first : len(signs) - last]) for line, signs in rows]
+            return [SignRow(line, signs[first : len(signs) - last]) for line, signs in rows]
         return _without_margins(rows, padded=delimiter == "\t")
     return []
 
 
-def _without_margins(rows: list[Row], padded: bool) -> list[Row]:
+def _without_margins(rows: list[SignRow], padded: bool) -> list[SignRow]:
     """Without the empty rows and columns around the grid. Editors strip the tabs that end a row."""
     filled = [[n for n, sign in enumerate(row.signs) if sign] for row in rows]
     used = [n for n, places in enumerate(filled) if places]
@@ -165,16 +165,16 @@ def _without_margins(rows: list[Row], padded: bool) -> list[Row]:
         # Where empty cells are the commonest, they are the floor, and may fill a side of the map.
         top, bottom, left, right = 0, len(rows), 0, max(len(row.signs) for row in rows)
     padding = [""] * right * padded
-    return [Row(line, [*cells, *padding][left:right]) for line, cells in rows[top:bottom]]
+    return [SignRow(line, [*cells, *padding][left:right]) for line, cells in rows[top:bottom]]
 
 
-def _spaced(lines: list[Line]) -> list[Row]:
+def _spaced(lines: list[Line]) -> list[SignRow]:
     """Cells between spaces, unless the spaces are themselves cells, as in a drawn maze."""
     if not any(" " in line.text.strip() for line in lines):
         words = (re.fullmatch(r"\s*[-+−]?\d*[.,]\d+\s*|\s*[-+−]\d+\s*", t) for _, t in lines)
         if not (lines and all(words)):
             return []
-    rows = [Row(line.number, line.text.split()) for line in lines]
+    rows = [SignRow(line.number, line.text.split()) for line in lines]
     signs = {sign for row in rows for sign in row.signs}
     if any(len(sign) > 1 for sign in signs):
         whole = r"[-+−–]?(\d*[.,/]?\d+|\d+\.)([eE][-+]?\d+)?|[^\W\d]\w*|.\ufe0f?"
@@ -190,7 +190,7 @@ def _spaced(lines: list[Line]) -> list[Row]:
         cells = [[text[n : n + 1] for n in used] for text in texts]
         if len({len(row.signs) for row in rows}) > 1 and any("" in row for row in cells):
             return rows
-        return [Row(line.number, row) for line, row in zip(lines, cells, strict=True)]
+        return [SignRow(line.number, row) for line, row in zip(lines, cells, strict=True)]
     return rows if all(len(row.signs) > 1 for row in rows) and signs & set("._0F") else []
 
 
@@ -201,7 +201,7 @@ def _dedented(lines: list[Line]) -> list[str]:
     return [text.rstrip() for text in dedent("\n".join(line.text for line in lines)).split("\n")]
 
 
-def _drawn(lines: list[Line]) -> list[Row]:
+def _drawn(lines: list[Line]) -> list[SignRow]:
     """A character a cell. Where spaces are cells, those that end a row may have been stripped."""
     texts = [line.text.strip() for line in lines]
     if any(" " in text for text in texts):
@@ -209,12 +209,12 @@ def _drawn(lines: list[Line]) -> list[Row]:
         width = max(map(len, texts))
         if any(len(t) < width > len(line.text) for t, line in zip(texts, lines, strict=True)):
             padded = ([*text, *[""] * (width - len(text))] for text in texts)
-            return [Row(line.number, row) for line, row in zip(lines, padded, strict=True)]
+            return [SignRow(line.number, row) for line, row in zip(lines, padded, strict=True)]
         texts = [text.ljust(width) for text in texts]
-    return [Row(line.number, text) for line, text in zip(lines, texts, strict=True)]
+    return [SignRow(line.number, text) for line, text in zip(lines, texts, strict=True)]
 
 
-def without_axes(rows: list[Row]) -> list[Row]:
+def without_axes(rows: list[SignRow]) -> list[SignRow]:
     """Without labels for the rows, on the left, and for the columns, above or below."""
     if len(rows) < 2 or isinstance(rows[0].signs, str) or not all(row.signs for row in rows):
         return rows
@@ -225,10 +225,10 @@ def without_axes(rows: list[Row]) -> list[Row]:
             across = across[1:]
         fits = len(across) == len(body[0].signs) - 1
         if fits and _counts(across) and _counts([row.signs[0] for row in body]):
-            return [Row(line, signs[1:]) for line, signs in body]
+            return [SignRow(line, signs[1:]) for line, signs in body]
     # One axis alone is told from cells only by its length, and by there being few other numbers.
     # Beside nothing but floor, walls and a start, the numbers are what there is to go for.
-    left = [row.signs[0] for row in rows], [Row(line, signs[1:]) for line, signs in rows]
+    left = [row.signs[0] for row in rows], [SignRow(line, signs[1:]) for line, signs in rows]
     for axis, body in (*edges, left):
         if len(axis) > 2 and axis[0].isdecimal() and _counts(axis):
             signs = Counter(sign for row in body for sign in row.signs)

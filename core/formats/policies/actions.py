@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from gridlab.core.formats.notation import EITHER
-from gridlab.core.formats.numbering import unclear_numbering
+from gridlab.core.formats.numbering import ActionOrder, unclear_numbering
 from gridlab.core.formats.policies.sources import ANOTHER_WORLD
 from gridlab.core.formats.sheets import sheet_text
 from gridlab.core.mdp.policy import Arrows, arrow_type
@@ -17,22 +17,20 @@ from gridlab.core.support.files import located
 from gridlab.core.world.cell import TERMINAL, WALL
 from gridlab.core.world.world import World
 
+_Place = Callable[[int], str]
+"""Says where in the file a state's word is."""
+
 NO_ACTION = frozenset(
     {"", "-1", "−1", "-", "–", ".", "none", "null", "nan", "na", "n/a", "exit", "*", "#"}
 )
 
 
-def arrows_from(
-    words: Sequence[str],
-    problem: Problem,
-    order: Sequence[str] | None,
-    assumed: bool,
-    place: Callable[[int], str],
+def arrows_of_words(
+    words: list[str], problem: Problem, order: ActionOrder, assumed: bool, place: _Place
 ) -> Arrows:
     """`order` names the actions that numbers stand for, if that is known.
 
-    If not, and the problem's own order may not be `assumed`, a number gets a question. `place`
-    says where in the file a state's word is.
+    If not, and the problem's own order may not be `assumed`, a number gets a question.
     """
     if isinstance(problem, World):
         return _on_board(words, problem, order, assumed, place)
@@ -63,11 +61,7 @@ def _named_arrows(word: str, names: Sequence[str], numbered: bool) -> int:
 
 
 def _on_board(
-    words: Sequence[str],
-    world: World,
-    order: Sequence[str] | None,
-    assumed: bool,
-    place: Callable[[int], str],
+    words: list[str], world: World, order: ActionOrder, assumed: bool, place: _Place
 ) -> Arrows:
     numbers: dict[str, int] = {}
     which = np.array([numbers.setdefault(word, len(numbers)) for word in words])

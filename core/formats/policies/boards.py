@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from gridlab.core.formats.maps.grid import Row
+from gridlab.core.formats.maps.grid import SignRow
 from gridlab.core.formats.maps.splitting import split_rows, without_axes
 from gridlab.core.formats.policies.sources import ANOTHER_WORLD, state_named
 from gridlab.core.mdp.problem import Problem
@@ -17,7 +17,7 @@ from gridlab.core.support.files import located
 from gridlab.core.world.world import World
 
 
-def fitted(rows: list[Row], problem: Problem) -> list[str]:
+def fitted(rows: list[SignRow], problem: Problem) -> list[str]:
     """The cells of `rows`, which are a board, or a flat list of its cells or of all states."""
     if not rows:
         raise GridlabError("There is nothing in it.")
@@ -59,7 +59,7 @@ def words_in(text: str, problem: Problem, heading: str, vocabulary: Collection[s
 
 def _board(text: str, problem: Problem, vocabulary: Collection[str]) -> list[str]:
     # Several arrows in a cell would pass for a drawn row, so plain words are tried first.
-    lines = [Row(n, line.split()) for n, line in enumerate(text.split("\n"), 1) if line.strip()]
+    lines = [SignRow(n, line.split()) for n, line in enumerate(text.split("\n"), 1) if line.strip()]
     if not re.search(r"[\[\](),;|\t]", text):
         for rows in (lines, without_axes(lines)):
             with suppress(GridlabError):

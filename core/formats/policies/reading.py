@@ -10,11 +10,16 @@ from typing import Any
 import numpy as np
 
 from gridlab.core.formats.display.text import CHANCES, POLICY
-from gridlab.core.formats.exports.json_and_npz import EVERY, Order
-from gridlab.core.formats.maps.grid import Row
+from gridlab.core.formats.exports.json_and_npz import EVERY
+from gridlab.core.formats.maps.grid import SignRow
 from gridlab.core.formats.markup import without_markup
-from gridlab.core.formats.numbering import checked_numbering, is_like_a_lake, unclear_numbering
-from gridlab.core.formats.policies.actions import NO_ACTION, arrows_from
+from gridlab.core.formats.numbering import (
+    ActionOrder,
+    checked_numbering,
+    is_like_a_lake,
+    unclear_numbering,
+)
+from gridlab.core.formats.policies.actions import NO_ACTION, arrows_of_words
 from gridlab.core.formats.policies.boards import (
     action_values,
     fitted,
@@ -65,9 +70,11 @@ def _checked(flat: Policy, problem: Problem) -> Policy:
     return policy
 
 
-def _from_sheet(sheet: Sheet, problem: Problem, order: Order) -> Policy:
+def _from_sheet(sheet: Sheet, problem: Problem, order: ActionOrder) -> Policy:
     assumed = sheet.has_cells and not is_like_a_lake(problem)
-    arrows = arrows_from(sheet.words, problem, order, assumed, lambda s: f"line {sheet.lines[s]}")
+    arrows = arrows_of_words(
+        sheet.words, problem, order, assumed, lambda s: f"line {sheet.lines[s]}"
+    )
     return Policy(arrows) if sheet.by_action is None else _distribution(arrows, sheet.by_action)
 
 
@@ -83,7 +90,7 @@ def _distribution(likeliest: Any, chances: Floats) -> Policy:
     return policy
 
 
-def _from_text(text: str, problem: Problem, order: Order) -> Policy:
+def _from_text(text: str, problem: Problem, order: ActionOrder) -> Policy:
     if re.search(rf"^{CHANCES}", text, re.M):
         raise GridlabError("Text has a policy's chances only roughly. Export it as CSV or JSON.")
     with suppress(json.JSONDecodeError, RecursionError):
@@ -100,10 +107,10 @@ def _from_text(text: str, problem: Problem, order: Order) -> Policy:
         return _from_fields({"policy": named}, problem, order)
     vocabulary = {*_COMPASS, *NO_ACTION, *(a.lower() for a in problem.layout.actions)}
     words = words_in(without_markup(text), problem, POLICY, vocabulary)
-    return Policy(arrows_from(words, problem, order, False, problem.layout.show))
+    return Policy(arrows_of_words(words, problem, order, False, problem.layout.show))
 
 
-def _from_fields(fields: Mapping[str, Any], problem: Problem, order: Order) -> Policy:
+def _from_fields(fields: Mapping[str, Any], problem: Problem, order: ActionOrder) -> Policy:
     every = EVERY * (f"{EVERY}policy" in fields)
     given, named = _plain(fields.get(f"{every}policy")), _plain(fields.get("actions"))
     if not given or not isinstance(given, list | dict):
@@ -121,7 +128,7 @@ def _from_fields(fields: Mapping[str, Any], problem: Problem, order: Order) -> P
         return Policy.from_chances(in_own_order(chances, problem, order))
     words, board = _words(given, problem, bool(every))
     assumed = board and not is_like_a_lake(problem)
-    arrows = arrows_from(words, problem, order, assumed, problem.layout.show)
+    arrows = arrows_of_words(words, problem, order, assumed, problem.layout.show)
     try:
         if (chances := fields.get(f"{every}chances")) is not None:
             return _distribution(
@@ -155,14 +162,14 @@ def _words(given: Any, problem: Problem, boards: bool) -> tuple[list[str], bool]
     if isinstance(given, dict):
         return [*map(str, listed(given, problem, ""))], False
     if not all(isinstance(row, list) for row in given):
-        return fitted([Row(1, [*map(str, given)])], problem), False
+        return fitted([SignRow(1, [*map(str, given)])], problem), False
     if boards:
         with suppress(TypeError):
             flat = [str(word) for board in given for row in board for word in row]
             if len(flat) == problem.mdp.n_states:
                 return flat, True
         raise GridlabError(f"Its situations are not those of this world. {ANOTHER_WORLD}")
-    rows = [Row(n, [*map(str, row)]) for n, row in enumerate(given, 1)]
+    rows = [SignRow(n, [*map(str, row)]) for n, row in enumerate(given, 1)]
     return fitted(rows, problem), len(rows[0].signs) == problem.layout.shape[-1]
 
 

@@ -37,7 +37,6 @@ BASE_BYTES, BYTES_A_VALUE = 64 * MEGABYTE, 50
 
 ANOTHER_WORLD = "Is the file for another world? Open that world, or export it again."
 
-_NO_VALUE = frozenset({"", "#", "C", "X", "–", "None", "null"})
 _TITLES = {
     "x": "x",
     "y": "y",
@@ -217,4 +216,10 @@ def state_named(problem: Problem, name: str) -> int:
 
 
 def number_or_nan(cell: str) -> float:
-    return np.nan if cell in _NO_VALUE else sheet_number(cell)
+    """Any word will do for a cell with no value, such as a wall."""
+    try:
+        return sheet_number(cell) if cell else np.nan
+    except GridlabError:
+        if re.search(r"[\d∞]", cell):
+            raise
+        return np.nan

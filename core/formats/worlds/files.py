@@ -8,16 +8,15 @@ from typing import Any
 
 from gridlab.core.formats.maps.grid import sign_grid
 from gridlab.core.formats.maps.guessing import VOCABULARY, split_legend
-from gridlab.core.formats.maps.kinds import Signs
+from gridlab.core.formats.maps.kinds import SignMeanings
 from gridlab.core.formats.maps.pictures import is_picture, split_picture
 from gridlab.core.formats.maps.reading import UnclearMap, read_map
 from gridlab.core.formats.maps.splitting import split_rows
 from gridlab.core.formats.markup import lists_in
 from gridlab.core.formats.sheets import sheet_encoding
-from gridlab.core.formats.tables.builtin import BUILTIN_TABLES
 from gridlab.core.formats.tables.reading import is_table, read_table
 from gridlab.core.formats.tables.writing import table_text
-from gridlab.core.formats.worlds.builtin import builtin_names, builtin_world
+from gridlab.core.formats.worlds.builtin import BUILTIN_TABLES, builtin_names, builtin_world
 from gridlab.core.formats.worlds.moving_ai import is_moving_ai, read_moving_ai
 from gridlab.core.formats.worlds.toml_reader import is_toml, read_toml
 from gridlab.core.formats.worlds.toml_writer import world_text as world_text
@@ -33,7 +32,7 @@ SUFFIXES = (".toml", ".txt", ".csv", ".tsv", ".map", ".lay", ".mdp", ".png", ".g
 """What the files that `load` reads are usually called."""
 
 
-def load(source: PathLike, signs: Signs | None = None) -> Any:
+def load(source: PathLike, signs: SignMeanings | None = None) -> Any:
     """A `World` or a `Table`, from a built-in name, a world file, a map, a picture or a CSV table.
 
     `signs` says what a map's signs stand for, as in `{"1": "wall"}`. Where that is neither given
@@ -43,7 +42,7 @@ def load(source: PathLike, signs: Signs | None = None) -> Any:
     return _clear(try_load(source, signs))
 
 
-def parse(text: str, name: str = World.name, signs: Signs | None = None) -> Any:
+def parse(text: str, name: str = World.name, signs: SignMeanings | None = None) -> Any:
     """Like `load`, for text. The world is called `name` unless the text names it."""
     return _clear(try_parse(text, name, signs))
 
@@ -66,7 +65,7 @@ def _clear(found: Problem | UnclearMap) -> Problem:
     return found.as_drawn
 
 
-def try_load(source: PathLike, signs: Signs | None = None) -> Problem | UnclearMap:
+def try_load(source: PathLike, signs: SignMeanings | None = None) -> Problem | UnclearMap:
     """Like `load`, for a caller that can ask the user about an unclear map."""
     if not isinstance(source, str | os.PathLike):
         raise GridlabError(f"Name a built-in world or a file, not {source!r:.40}.")
@@ -96,7 +95,7 @@ def _picture_in(path: PathLike) -> bytes:
 
 
 def try_parse(
-    content: str | bytes, name: str = World.name, signs: Signs | None = None
+    content: str | bytes, name: str = World.name, signs: SignMeanings | None = None
 ) -> Problem | UnclearMap:
     """Like `parse`, for a caller that can ask the user. `content` may be a picture's bytes."""
     if not isinstance(signs, Mapping | None):
@@ -120,7 +119,7 @@ def try_parse(
     return read(text, name)
 
 
-def _refuse_signs(signs: Signs | None) -> None:
+def _refuse_signs(signs: SignMeanings | None) -> None:
     if signs:
         raise GridlabError("This world already says what its signs stand for. Give none.")
 

@@ -2,7 +2,7 @@
 
 import re
 
-from gridlab.core.formats.worlds.text_map import rows_of, tiles_of
+from gridlab.core.formats.maps.grid import rows_of, tiles_of
 from gridlab.core.support.errors import GridlabError
 from gridlab.core.world.cell import Cell
 from gridlab.core.world.world import World, check_size

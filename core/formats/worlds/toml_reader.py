@@ -5,8 +5,7 @@ import re
 import tomllib
 from typing import Any
 
-from gridlab.core.formats.maps.grid import Row
-from gridlab.core.formats.worlds.text_map import STANDARD_SIGNS, rows_of, tiles_of
+from gridlab.core.formats.maps.grid import STANDARD_SIGNS, SignRow, rows_of, tiles_of
 from gridlab.core.support.errors import GridlabError, unknown
 from gridlab.core.support.files import located
 from gridlab.core.world.cell import Cell, checked_pair, show_cell
@@ -108,7 +107,7 @@ def _check_format(version: object) -> None:
         )
 
 
-def _rows(drawing: object, text: str) -> list[Row]:
+def _rows(drawing: object, text: str) -> list[SignRow]:
     if not isinstance(drawing, str):
         raise GridlabError(
             "The file has no map as text. Above any [legend], write map = ''' and then the rows, "

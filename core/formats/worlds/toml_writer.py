@@ -8,7 +8,7 @@ from itertools import chain
 import numpy as np
 import tomli_w
 
-from gridlab.core.formats.worlds.text_map import STANDARD_SIGNS, draw
+from gridlab.core.formats.maps.grid import STANDARD_SIGNS, draw
 from gridlab.core.formats.worlds.toml_reader import FORMAT
 from gridlab.core.world.cell import ACTIONS, CLIFF, KING_ACTIONS, PORTAL, TERMINAL, Cell
 from gridlab.core.world.world import RULES, World

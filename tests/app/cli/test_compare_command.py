@@ -69,7 +69,7 @@ def test_it_saves_every_kind_of_file(compared, tmp_path, qapp):
 
 
 def test_ctrl_c_prints_the_finished_runs(capsys, monkeypatch):
-    carry_out = module.carry_out
+    run_design = module.carry_out
 
     def interrupted(plan, executor, scheduler, report):
         def on_progress(so_far):
@@ -77,9 +77,9 @@ def test_ctrl_c_prints_the_finished_runs(capsys, monkeypatch):
             if so_far.trials:
                 raise KeyboardInterrupt
 
-        return carry_out(plan, executor, scheduler, on_progress)
+        return run_design(plan, executor, scheduler, on_progress)
 
-    monkeypatch.setattr(module, "carry_out", interrupted)
+    monkeypatch.setattr(module, "run_design", interrupted)
     assert run(["compare", "4x3", "--seeds", "10000"]) == 130
     assert "of 20,000 runs finished\nMethod" in capsys.readouterr().out
 

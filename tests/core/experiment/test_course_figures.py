@@ -5,14 +5,14 @@ import pytest
 
 import gridlab
 from gridlab.app.figures.sweeps import sweeps_figure
-from gridlab.core.experiment.compare import carry_out
+from gridlab.core.experiment.compare import run_design
 from gridlab.core.experiment.figure_files import figure_names, load_figure
 from gridlab.core.support.assets import ASSETS
 
 
 def curves(name, **changes):
     figure = load_figure(name).edited({key: str(value) for key, value in changes.items()})
-    return {curve.name: curve for curve in figure.chart(carry_out(figure.design())).curves}
+    return {curve.name: curve for curve in figure.chart(run_design(figure.design())).curves}
 
 
 def at(curve, x):
@@ -79,7 +79,7 @@ def test_figure_6_3_has_expected_sarsa_on_top_and_sarsa_falling_with_alpha():
 
 def test_kings_moves_help_and_staying_adds_nothing():
     figure = load_figure("windy-king").edited({"seeds": "20"})
-    result = carry_out(figure.design())
+    result = run_design(figure.design())
     assert [best.start_utility for best in result.solutions] == pytest.approx([-15, -7, -7])
     four, king, stay = (summary.final("length").mean for summary in result.summaries)
     assert king < 15 < four and stay == pytest.approx(king, abs=1.5)
@@ -128,7 +128,7 @@ def test_a_teachers_file_may_name_a_world_beside_it_and_change_it(tmp_path):
     text += '[change]\nstep = 5\nmap = "S.+."\n'
     (tmp_path / "mine.toml").write_text(text.replace("\n", "\r\n"), "utf-8-sig", newline="")
     figure = load_figure(tmp_path / "mine.toml").edited({"discount": "1", "alpha": "0.1, 0.5"})
-    result = carry_out(figure.design())
+    result = run_design(figure.design())
     assert [best.start_utility for best in result.solutions] == pytest.approx([0.88, 0.92])
     assert figure.title == "mine" and len(result.summaries) == 2
 

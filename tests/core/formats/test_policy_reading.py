@@ -285,3 +285,12 @@ def test_a_policy_reads_as_a_program_or_a_slide_shows_it(tmp_path, text):
 @pytest.mark.parametrize("text", ["cool: fast\nwarm: slow", "{'cool': 'fast', 'warm': 'slow'}"])
 def test_a_tables_policy_may_pair_names(folder, text):
     assert read(folder, text, gridlab.load("racing-car")) == [2, 1, 0]
+
+
+@pytest.mark.parametrize("wall", ["WALL", "x", "-"])
+def test_any_word_may_stand_on_a_wall_among_values(tmp_path, wall):
+    (tmp_path / "values").write_text(f"0.5 {wall} +1")
+    utilities = read_values(tmp_path / "values", sketch("S#+")).utilities
+    np.testing.assert_array_equal(utilities, [[0.5, np.nan, 1]])
+    with pytest.raises(GridlabError, match=r"\(2,1\)"):
+        read_values(tmp_path / "values", sketch("S.+"))

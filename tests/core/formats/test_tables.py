@@ -108,6 +108,11 @@ def test_a_fault_names_its_row(old, new, cause):
         gridlab.parse(CAR.replace(old, new))
 
 
+def test_rows_with_no_header_are_told_which_they_need():
+    with pytest.raises(GridlabError, match="put the line s,a,s_next,p,r above it"):
+        gridlab.parse(CAR.partition("\n")[2])
+
+
 P = np.array([[[1, 0, 0], [0.5, 0.5, 0], [0, 0, 0]], [[0.5, 0.5, 0], [0, 0, 1], [0, 0, 0]]])
 R = np.array([[1, 2], [1, -10], [0, 0]])
 EACH = np.repeat(R.T[..., None], 3, axis=2)
