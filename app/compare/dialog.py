@@ -25,7 +25,7 @@ from gridlab.app.compare.sweeps_page import SweepsForm, SweepsView
 from gridlab.app.compare.world_picker import WorldChoice, WorldPicker
 from gridlab.app.support.jobs import JobQueue
 from gridlab.app.theme.colours import Theme
-from gridlab.app.widgets.basic import button, column, label, row, styled
+from gridlab.app.widgets.basic import button, column, described, label, panel, row
 from gridlab.core.experiment.figure_files import CourseFigure, figure_names, load_figure
 from gridlab.core.experiment.files import ComparisonRecipe
 from gridlab.core.experiment.measures import MEASURES
@@ -70,8 +70,7 @@ class CompareDialog(QDialog):
         self.status = label(role="muted", wrap=True)
         self.progress = QProgressBar()
         self.progress.setFixedWidth(160)
-        self.problem = QPlainTextEdit(readOnly=True)
-        self.problem.setAccessibleName("What went wrong")
+        self.problem = described(QPlainTextEdit(readOnly=True), "What went wrong")
         self.problem.setStyleSheet(f"background: {theme.panel}; border-color: {theme.danger}")
         self.export, self._menu = button("Export ▾", lambda: None), ExportMenu(self)
         self.export.setMenu(self._menu)
@@ -81,30 +80,29 @@ class CompareDialog(QDialog):
         self.run.setFocus()
 
     def _lay_out(self) -> None:
-        self._own_form = QWidget()
-        world = row(label("WORLD", "heading"), 4, self.world)
-        world.setStretch(2, 1)
-        self._own_form.setLayout(column(world, self.form))
+        world = row(label("WORLD", "heading"), 4, self.world, grow=self.world)
+        self._own_form = panel(column(world, self.form))
         scroll = QScrollArea(widgetResizable=True)
         scroll.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         scroll.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        scroll.setWidget(forms := QWidget())
-        forms.setLayout(column(self._own_form, self.sweeps_form, None, margins=(0, 0, 4, 0)))
-        side = QWidget()
+        scroll.setWidget(
+            panel(column(self._own_form, self.sweeps_form, None, margins=(0, 0, 4, 0)))
+        )
+        side = panel(column(scroll, self.figures, self.run, spacing=8))
         side.setFixedWidth(18 * self.fontMetrics().height())
-        side.setLayout(column(scroll, self.figures, self.run, spacing=8))
-        footer = row(self.progress, self.status, self.export, button("Close", self.reject))
-        footer.setSpacing(8)
-        footer.setStretch(1, 1)
-        self._banner, self._pages = styled(QWidget(), "card"), QStackedWidget()
-        self._banner.setLayout(column(self.title, self.see, spacing=2, margins=(12, 7, 12, 8)))
+        close = button("Close", self.reject)
+        footer = row(self.progress, self.status, self.export, close, spacing=8, grow=self.status)
+        self._banner = panel(
+            column(self.title, self.see, spacing=2, margins=(12, 7, 12, 8)), "card"
+        )
+        self._pages = pages = QStackedWidget()
         for page in (self.gallery, self.results, self.sweeps):
-            self._pages.addWidget(page)
-        main = column(self._banner, self.problem, self._pages, spacing=8, margins=(8, 8, 8, 8))
-        main.setStretch(2, 1)
-        (inset := styled(QWidget(), "inset")).setLayout(main)
-        right = column(inset, footer, spacing=8)
-        right.setStretch(0, 1)
+            pages.addWidget(page)
+        main = column(
+            self._banner, self.problem, pages, spacing=8, margins=(8, 8, 8, 8), grow=pages
+        )
+        inset = panel(main, "inset")
+        right = column(inset, footer, spacing=8, grow=inset)
         self.setLayout(row(side, right, spacing=12, margins=(14, 12, 12, 12)))
         self.resize(QSize(1320, 780).boundedTo(self.screen().availableSize() - QSize(30, 70)))
 

@@ -1,7 +1,8 @@
 """Taking a comparison or a figure out of the dialog."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import partial
+from pathlib import Path
 from typing import NamedTuple, TypeVar
 
 from PySide6.QtCore import Signal
@@ -52,7 +53,8 @@ class ExportMenu(QMenu):
         else:
             self._offer_comparison(shown, caption)
         if course:
-            self.addAction("The figure's file, to edit…", partial(self._save_file, course))
+            copy = course.title, {".toml": "Figure"}, partial(write_text, text=course.text)
+            self.addAction("The figure's file, to edit…", partial(self._save, *copy))
         self.addSeparator()
         if isinstance(shown, ShownComparison):
             table = partial(shown.recipe.comparison.text, shown.recipe.measure)
@@ -73,7 +75,8 @@ class ExportMenu(QMenu):
         if all(isinstance(world, World) for world in comparison.design.worlds):
             picture = partial(policies_figure, comparison)
             self._add_picture("Final policies…", picture, None, recipe, f"{name} policies")
-        self.addAction("Table, or every run…", partial(self._save_numbers, recipe, name))
+        numbers = f"{name} comparison", COMPARISON_FORMATS, partial(save_numbers, recipe)
+        self.addAction("Table, or every run…", partial(self._save, *numbers))
 
     def _add_picture(
         self, text: str, make: Callable[[], Figure], chart: Chart | None, recipe: Repeatable,
@@ -84,17 +87,9 @@ class ExportMenu(QMenu):
 
         self.addAction(text, lambda: self._work(make, preview))
 
-    def _save_numbers(self, recipe: ComparisonRecipe, name: str) -> None:
-        title, formats = "Export the comparison", COMPARISON_FORMATS
-        if path := ask_to_save(self._dialog, title, f"{name} comparison", formats):
-            self._work(partial(save_numbers, recipe, path), partial(self._saved, path.name))
-
-    def _save_file(self, course: CourseFigure) -> None:
-        if path := ask_to_save(self._dialog, "Save a copy", course.title, {".toml": "Figure"}):
-            self._work(partial(write_text, path, course.text), partial(self._saved, path.name))
-
-    def _saved(self, name: str, _: object) -> None:
-        self.told.emit(f"Saved {name}.")
+    def _save(self, name: str, formats: Mapping[str, str], write: Callable[[Path], None]) -> None:
+        if path := ask_to_save(self._dialog, "Export", name, formats):
+            self._work(partial(write, path), lambda _: self.told.emit(f"Saved {path.name}."))
 
     def _copy(self, what: str, make: Callable[[], str]) -> None:
         def copy(text: str) -> None:

@@ -9,7 +9,17 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCheckBox, QFileDialog, QGridLayout, QLineEdit, QSpinBox, QWidget
 
 from gridlab.app.compare.world_picker import WorldPicker
-from gridlab.app.widgets.basic import Picker, button, column, label, literal, row, tooltip
+from gridlab.app.widgets.basic import (
+    Picker,
+    button,
+    column,
+    described,
+    label,
+    literal,
+    panel,
+    row,
+    tooltip,
+)
 from gridlab.app.widgets.section import Section
 from gridlab.core.api import MAX_EPISODES
 from gridlab.core.experiment.design import EPISODES, MAX_SEEDS, METHODS, SEEDS
@@ -62,12 +72,10 @@ class ComparisonForm(QWidget):
         self.boxes: dict[str, QCheckBox] = {}
         self.folder: Path | None = None
         self.folder_box = QCheckBox()
-        self.time_limit = self._count("Time limit", 86_400, TIME_LIMIT)
+        tip = "What loading an agent, and each of its runs, may take."
+        self.time_limit = self._count("Time limit", 86_400, TIME_LIMIT, tip)
         self.time_limit.setSuffix(" s")
-        self.time_limit.setToolTip(
-            tooltip("What loading an agent, and each of its runs, may take.")
-        )
-        self._time_row = _holding(row(label("Time limit"), self.time_limit))
+        self._time_row = panel(row(label("Time limit"), self.time_limit))
         self.sections = self._method_sections()
         every = sorted((s for m in self._methods.values() for s in m.settings), key=_folded)
         self._settings = [next(s for s in every if s.name == n) for n in {s.name: 0 for s in every}]
@@ -79,10 +87,9 @@ class ComparisonForm(QWidget):
         self.change_at = self._entry("Change at step", "The world changes after this many steps.")
         self.change_at.setPlaceholderText("never")
         self.change_to = WorldPicker("Change to")
-        self._change_row = _holding(row(label("Change at step"), self.change_at))
-        self.more = button("", self._refold, "link")
+        self._change_row = panel(row(label("Change at step"), self.change_at))
+        self.more = described(button("", self._refold, "link"), "More settings")
         self.more.setCheckable(True)
-        self.more.setAccessibleName("More settings")
         self._lay_out()
         for box in (*self.boxes.values(), self.folder_box):
             box.toggled.connect(self._refold)
@@ -95,15 +102,13 @@ class ComparisonForm(QWidget):
         for name, method in self._methods.items():
             box = self.boxes[name] = QCheckBox(literal(method.title))
             box.setToolTip(tooltip(method.sentence))
-            entry = self._own_settings_of[name] = QLineEdit(
-                placeholderText="for it alone: alpha=0.5"
-            )
-            entry.setAccessibleName(f"Settings of {method.title} alone")
+            entry = QLineEdit(placeholderText="for it alone: alpha=0.5")
+            self._own_settings_of[name] = described(entry, f"Settings of {method.title} alone")
             groups.setdefault(method.group, []).extend([box, entry])
         add = button("Mark a folder of agents…", self._ask_for_folder, "link")
         groups.setdefault(AGENTS, []).extend([self.folder_box, self._time_row, add])
         return {
-            title: Section(title, _holding(column(*widgets, spacing=5)))
+            title: Section(title, panel(column(*widgets, spacing=5)))
             for title, widgets in groups.items()
         }
 
@@ -114,22 +119,10 @@ class ComparisonForm(QWidget):
             grid.addWidget(self._labels[name], n, 0)
             grid.addWidget(entry, n, 1)
         self._hint = label("List values to sweep: 0.1, 0.5", "muted")
-        self.setLayout(
-            column(
-                *self.sections.values(),
-                8,
-                label("SETTINGS", "heading"),
-                self._hint,
-                grid,
-                row(label("Seeds"), self.seeds),
-                row(self.unit, self.length),
-                self._change_row,
-                self.change_to,
-                self.more,
-                None,
-                spacing=4,
-            )
-        )
+        settings = label("SETTINGS", "heading"), self._hint, grid
+        size = row(label("Seeds"), self.seeds), row(self.unit, self.length)
+        more = self._change_row, self.change_to, self.more
+        self.setLayout(column(*self.sections.values(), 8, *settings, *size, *more, None, spacing=4))
 
     def entered(self) -> Entries:
         for count in (self.seeds, self.length, self.time_limit):
@@ -146,10 +139,9 @@ class ComparisonForm(QWidget):
 
     def chosen_methods(self, entries: Entries) -> list[tuple[Method[LearnerRun], Settings]]:
         """Raises `GridlabError` if something typed is wrong."""
+        between = re.compile(r"[\s:;,]+(?=[a-z][\w-]*\s*=)")
         return [
-            (self._methods[name], parse_settings(re.split(r"[\s:;,]+(?=[a-z][\w-]*\s*=)", text)))
-            if text
-            else (self._methods[name], {})
+            (self._methods[name], parse_settings(filter(None, between.split(text))))
             for name, text in entries.methods.items()
         ]
 
@@ -212,24 +204,15 @@ class ComparisonForm(QWidget):
         self.more.setText("▾ Fewer settings" if unfolded else "▸ More settings")
 
     def _entry(self, name: str, tip: str) -> QLineEdit:
-        entry = QLineEdit(self)
+        entry = described(QLineEdit(self), name, tip)
         entry.setFixedWidth(round(ENTRY_EMS * self.fontMetrics().height()))
-        entry.setAccessibleName(name)
-        entry.setToolTip(tooltip(tip))
         return entry
 
-    def _count(self, name: str, most: int, value: int) -> QSpinBox:
-        count = QSpinBox(minimum=1, maximum=most, value=value)
-        count.setAccessibleName(name)
+    def _count(self, name: str, most: int, value: int, tip: str = "") -> QSpinBox:
+        count = described(QSpinBox(minimum=1, maximum=most, value=value), name, tip)
         count.setFixedWidth(round(ENTRY_EMS * self.fontMetrics().height()))
         count.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         return count
-
-
-def _holding(layout: Any) -> QWidget:
-    widget = QWidget()
-    widget.setLayout(layout)
-    return widget
 
 
 def _tip(setting: Setting) -> str:

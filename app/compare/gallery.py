@@ -1,15 +1,12 @@
 """The course's figures, each a click away."""
 
-from dataclasses import replace
-from functools import partial
+from PySide6.QtCore import QSize, Qt, Signal
+from PySide6.QtWidgets import QGridLayout, QPushButton, QScrollArea, QSizePolicy
 
-from PySide6.QtCore import QRectF, QSize, Qt, Signal
-from PySide6.QtGui import QPainter, QPaintEvent
-from PySide6.QtWidgets import QGridLayout, QPushButton, QScrollArea, QSizePolicy, QWidget
-
-from gridlab.app.board.thumbnail import Thumbnail
+from gridlab.app.board.picture import WorldPicture
+from gridlab.app.board.scene import Scene
 from gridlab.app.theme.colours import Theme
-from gridlab.app.widgets.basic import button, column, label, row, styled, tooltip
+from gridlab.app.widgets.basic import button, column, described, label, panel, row
 from gridlab.app.widgets.dialogs import ask_to_open
 from gridlab.core.experiment.figure_files import CourseFigure, figure_names, load_figure
 from gridlab.core.formats.worlds.files import grid_only
@@ -31,18 +28,14 @@ class FigureGallery(QScrollArea):
         grid = QGridLayout()
         grid.setSpacing(8)
         for n, (name, card) in enumerate(self.cards.items()):
-            card.clicked.connect(partial(self._choose, name))
+            card.clicked.connect(lambda *_, name=name: self.chosen.emit(name))
             grid.addWidget(card, *divmod(n, _COLUMNS))
             grid.setColumnStretch(n % _COLUMNS, 1)
         own = button("Open a figure file…", self._ask_for_file, "link")
         heading = row(label("FIGURES OF THE COURSE", "heading"), None, own)
-        page = styled(QWidget(), "inset")
-        page.setLayout(column(heading, grid, None, spacing=8, margins=(4, 0, 4, 0)))
-        self.setWidget(page)
+        page = column(heading, grid, None, spacing=8, margins=(4, 0, 4, 0))
+        self.setWidget(panel(page, "inset"))
         self.viewport().setAutoFillBackground(False)
-
-    def _choose(self, name: str, _checked: bool = False) -> None:
-        self.chosen.emit(name)
 
     def _ask_for_file(self) -> None:
         if path := ask_to_open(self, "Open a figure", "Figures (*.toml)"):
@@ -52,8 +45,7 @@ class FigureGallery(QScrollArea):
 class _FigureCard(QPushButton):
     def __init__(self, figure: CourseFigure, theme: Theme) -> None:
         super().__init__(autoDefault=False)
-        self.setAccessibleName(figure.title)
-        self.setToolTip(tooltip(figure.see))
+        described(self, figure.title, figure.see)
         self.setCursor(Qt.CursorShape.PointingHandCursor)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.setStyleSheet(
@@ -61,28 +53,11 @@ class _FigureCard(QPushButton):
             f"QPushButton:hover {{ border-color: {theme.accent}; }}"
         )
         line = self.fontMetrics().height()
-        picture = _WorldPicture(
-            Thumbnail(grid_only(figure.world), replace(theme, canvas=theme.panel))
-        )
+        picture = WorldPicture(Scene(grid_only(figure.world), overlay="world"))
         picture.setFixedSize(*(round(n * line) for n in _PICTURE))
-        words = column(
-            None,
-            label(figure.title, "title", True),
-            label(figure.book.replace(", ", "\n"), "muted"),
-            None,
-        )
-        words.setSpacing(2)
+        title, book = label(figure.title, "title", True), figure.book.replace(", ", "\n")
+        words = column(None, title, label(book, "muted"), None, spacing=2)
         self.setLayout(row(picture, words, spacing=12, margins=(10, 10, 8, 10)))
 
     def sizeHint(self) -> QSize:
         return QSize(0, round((_PICTURE[1] + 1.7) * self.fontMetrics().height()))
-
-
-class _WorldPicture(QWidget):
-    def __init__(self, thumbnail: Thumbnail) -> None:
-        super().__init__()
-        self._thumbnail = thumbnail
-
-    def paintEvent(self, _event: QPaintEvent) -> None:
-        with QPainter(self) as painter:
-            self._thumbnail.paint(painter, QRectF(self.rect()))

@@ -3,11 +3,11 @@
 from collections.abc import Callable
 from dataclasses import replace
 
-from PySide6.QtCore import QPointF, Qt, Signal
-from PySide6.QtGui import QImage, QPainter, QPaintEvent, QResizeEvent
-from PySide6.QtWidgets import QWidget
+from PySide6.QtCore import Signal
+from PySide6.QtGui import QImage, QResizeEvent
 
 from gridlab.app.figures.choices import LEAST_SIDE, LONGEST_SIDE
+from gridlab.app.figures.dialog import ImageView
 from gridlab.app.figures.figure import TYPE_PIXELS, Figure
 from gridlab.app.figures.saving import figure_image
 from gridlab.app.theme.colours import Theme
@@ -15,15 +15,12 @@ from gridlab.app.theme.colours import Theme
 _MARGIN = 5
 
 
-class PictureCard(QWidget):
+class PictureCard(ImageView):
     resized = Signal()
 
     def __init__(self, name: str, theme: Theme) -> None:
-        super().__init__()
-        self.image, self._theme = QImage(), theme
-        self.setAccessibleName(name)
-        self.setProperty("role", "card")
-        self.setAttribute(Qt.WidgetAttribute.WA_StyledBackground)
+        super().__init__(name, "card", _MARGIN)
+        self._theme = theme
         self.setMinimumHeight(LEAST_SIDE + 2 * _MARGIN)
 
     def renderer(self) -> Callable[[Figure], QImage]:
@@ -36,19 +33,9 @@ class PictureCard(QWidget):
 
         def render(figure: Figure) -> QImage:
             fitted = replace(figure, page=(width / unit, height / unit))
-            image = figure_image(fitted, (width, height), theme)
-            image.setDevicePixelRatio(ratio)
-            return image
+            return figure_image(fitted, (width, height), theme)
 
         return render
 
-    def show_image(self, image: QImage) -> None:
-        self.image = image
-        self.update()
-
     def resizeEvent(self, _event: QResizeEvent) -> None:
         self.resized.emit()
-
-    def paintEvent(self, _event: QPaintEvent) -> None:
-        with QPainter(self) as painter:
-            painter.drawImage(QPointF(_MARGIN, _MARGIN), self.image)

@@ -12,7 +12,7 @@ from gridlab.app.figures.policies import policies_figure
 from gridlab.app.plots.card import PlotCard
 from gridlab.app.support.jobs import JobQueue
 from gridlab.app.theme.colours import Theme
-from gridlab.app.widgets.basic import Picker, column, row, styled, tooltip
+from gridlab.app.widgets.basic import Picker, column, panel, row, styled, tooltip
 from gridlab.core.experiment.charts import framed, swept_settings
 from gridlab.core.experiment.comparison import Comparison
 from gridlab.core.experiment.design import Design
@@ -23,17 +23,7 @@ from gridlab.core.world.world import World
 
 _MOST_BOARDS = 7
 """With more variants, the room is better spent on the table."""
-_PICKS = {
-    "return": "Return",
-    "undiscounted": "Undiscounted",
-    "length": "Steps",
-    "cumulative": "Cumulative",
-    "episodes": "Episodes",
-    "score": "Score",
-    "loss": "Loss",
-    "error": "Error",
-    "rms": "RMS error",
-}
+_PICKS = {name: name.capitalize() for name in MEASURES} | {"length": "Steps", "rms": "RMS error"}
 
 
 class PlotChoice(NamedTuple):
@@ -76,8 +66,7 @@ class Results(QWidget):
         self.policies.setToolTip(tooltip("Each method is shown by its run of median score."))
         self.policies.resized.connect(self._redraw)
         self.table = ResultsTable(theme)
-        self._table_card = styled(QWidget(), "card")
-        self._table_card.setLayout(column(self.table, margins=(8, 4, 8, 6)))
+        self._table_card = panel(column(self.table, margins=(8, 4, 8, 6)), "card")
         self._plots = row(*self.cards, spacing=8)
         self._rows = column(self._plots, self.policies, self._table_card, spacing=8)
         self.setLayout(self._rows)
@@ -127,9 +116,7 @@ class Results(QWidget):
         marking = not few and any(variant.file for variant in design.variants)
         self.table.fills = marking  # a class's curves would be a tangle
         self.cards[0].setHidden(marking)
-        self.cards[1].setHidden(
-            marking or not active
-        )  # a policy that is given has no score to plot
+        self.cards[1].setHidden(marking or not active)  # a given policy has no score to plot
         for n, stretch in enumerate((5 * (not marking), 3 * boards, marking)):
             self._rows.setStretch(n, stretch)
         self._plots.setStretch(0, 3)

@@ -9,7 +9,7 @@ from gridlab.app.figures.sweeps import PlannerFigure, sweeps_figure
 from gridlab.app.plots.card import PlotCard
 from gridlab.app.support.jobs import Check, JobQueue
 from gridlab.app.theme.colours import Theme
-from gridlab.app.widgets.basic import label, tooltip
+from gridlab.app.widgets.basic import described, label
 from gridlab.core.experiment.figure_files import CourseFigure
 from gridlab.core.formats.exports.recipe import typed
 from gridlab.core.registry import PLANNERS
@@ -40,13 +40,11 @@ class SweepsForm(QWidget):
             self._add("cells", "Cells", " ".join(cells))
         for setting in method.settings:
             # An exact evaluation would have no sweeps to show.
-            if setting.name in figure.settings or not (
-                setting.advanced or setting.name == "evaluation"
-            ):
+            is_folded = setting.advanced or setting.name == "evaluation"
+            if setting.name in figure.settings or not is_folded:
                 value = figure.settings.get(setting.name, "")
-                entry = self._add(setting.name, setting.label, typed(value))
+                entry = self._add(setting.name, setting.label, typed(value), setting.help)
                 entry.setPlaceholderText(setting.show(setting.default))
-                entry.setToolTip(tooltip(setting.help))
         for rule in filter(world.rules.__contains__, _RULES):
             self._add(rule, _RULES[rule], typed(getattr(world, rule)))
         self._shown = {name: entry.text() for name, entry in self.entries.items()}
@@ -54,9 +52,8 @@ class SweepsForm(QWidget):
     def changes(self) -> dict[str, str]:
         return {n: e.text() for n, e in self.entries.items() if e.text() != self._shown[n]}
 
-    def _add(self, name: str, title: str, text: str) -> QLineEdit:
-        entry = self.entries[name] = QLineEdit(text, cursorPosition=0)
-        entry.setAccessibleName(title)
+    def _add(self, name: str, title: str, text: str, tip: str = "") -> QLineEdit:
+        entry = self.entries[name] = described(QLineEdit(text, cursorPosition=0), title, tip)
         self._rows.addRow(label(title), entry)
         return entry
 

@@ -73,10 +73,8 @@ class ResultsTable(QTableWidget):
                 self.setSpan(r, 1, 1, len(header) - 1)
             for n, item in enumerate(items):
                 self.setItem(r, n, item)
-        whole, advance = (
-            [r for r in table if len(r) == len(header)],
-            self.fontMetrics().horizontalAdvance,
-        )
+        whole = [r for r in table if len(r) == len(header)]
+        advance = self.fontMetrics().horizontalAdvance
         self._widths = [
             max(advance(r[n]) for r in (whole if n else table)) + (20 if n else 40)
             for n in range(len(header))

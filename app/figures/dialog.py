@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QRectF, QSignalBlocker, QSizeF, Qt, Signal
+from PySide6.QtCore import QMargins, QRectF, QSignalBlocker, QSizeF, Qt, Signal
 from PySide6.QtGui import QGuiApplication, QImage, QPainter, QPaintEvent
 from PySide6.QtWidgets import QCheckBox, QDialog, QProgressBar, QSpinBox, QWidget
 
@@ -23,7 +23,17 @@ from gridlab.app.figures.figure import Figure
 from gridlab.app.figures.saving import export_theme, figure_image, recorded, save_figure
 from gridlab.app.support.jobs import Check, JobQueue
 from gridlab.app.theme.colours import Theme
-from gridlab.app.widgets.basic import Part, Picker, button, column, label, row, styled
+from gridlab.app.widgets.basic import (
+    Part,
+    Picker,
+    button,
+    column,
+    described,
+    label,
+    panel,
+    row,
+    styled,
+)
 from gridlab.app.widgets.dialogs import ask_to_save
 from gridlab.core.series import Chart
 from gridlab.core.series.chart_file import Repeatable, save_chart_data
@@ -73,14 +83,12 @@ class ExportDialog(QDialog):
         self._shape = subject.size
         self._current = True
         """Whether the subject is what the options ask for."""
-        self._queues = self._making, self._previewing, self._exporting = [
-            JobQueue(self) for _ in range(3)
-        ]
-        for queue in self._queues:
-            queue.failed.connect(self._fail)
+        self._queues = [JobQueue(self) for _ in range(3)]
+        self._making, self._previewing, self._exporting = self._queues
         self._exporting.busy_changed.connect(self._refresh)
 
-        self.preview = styled(_Preview(), "inset")
+        self.preview = ImageView("Preview", "inset", 14)
+        self.preview.setMinimumSize(320, 240)
         self.format = Picker("Format", self._formats)
         self.format.currentIndexChanged.connect(self._refresh)
         self.advice = label(role="muted", wrap=True)
@@ -96,27 +104,20 @@ class ExportDialog(QDialog):
         self.dark = QCheckBox("Dark background")
         self.dark.toggled.connect(self._draw)
         self.problem = label(role="danger", wrap=True)
+        for queue in self._queues:
+            queue.failed.connect(self.problem.setText)
         self.progress = QProgressBar(maximum=0)
         self.copy = button("Copy", self._copy, tip="Put the picture on the clipboard")
         self.save = button("Save…", self._save, "primary")
         self.save.setDefault(True)
-        self._options = QWidget()
         self._more = column(spacing=8)
-        self._options.setLayout(
-            column(
-                self._more,
-                label("SIZE IN PIXELS", "heading"),
-                row(self.sides[0], label("×", "muted"), self.sides[1], None),
-                self.keep_shape,
-                self.dark,
-                spacing=8,
-            )
-        )
-        side_panel = QWidget()
-        side_panel.setFixedWidth(19 * self.fontMetrics().height())
+        sides = row(self.sides[0], label("×", "muted"), self.sides[1], None)
+        look = label("SIZE IN PIXELS", "heading"), sides, self.keep_shape, self.dark
+        self._options = panel(column(self._more, *look, spacing=8))
         buttons = row(button("Cancel", self.reject), self.copy, self.save)
         top = label("FORMAT", "heading"), self.format, self.advice, 10, self._options
-        side_panel.setLayout(column(*top, None, self.problem, self.progress, buttons, spacing=8))
+        side_panel = panel(column(*top, None, self.problem, self.progress, buttons, spacing=8))
+        side_panel.setFixedWidth(19 * self.fontMetrics().height())
         self.setLayout(row(self.preview, side_panel, spacing=16, margins=(16, 16, 16, 16)))
         self.copy.setVisible(not moving)
         self.setWindowTitle(f"Export {self._still.title}")
@@ -221,16 +222,14 @@ class ExportDialog(QDialog):
         self.exported.emit(message)
         self.accept()
 
-    def _fail(self, message: str) -> None:
-        self.problem.setText(message)
 
+class ImageView(QWidget):
+    """An image, as large as fits within a margin."""
 
-class _Preview(QWidget):
-    def __init__(self) -> None:
+    def __init__(self, name: str, role: str, margin: int) -> None:
         super().__init__()
-        self.image = QImage()
-        self.setAccessibleName("Preview")
-        self.setMinimumSize(320, 240)
+        self.image, self._margin = QImage(), margin
+        described(styled(self, role), name)
 
     def show_image(self, image: QImage) -> None:
         self.image = image
@@ -239,7 +238,7 @@ class _Preview(QWidget):
     def paintEvent(self, _event: QPaintEvent) -> None:
         if self.image.isNull():
             return
-        room, ratio = QRectF(self.rect()).adjusted(14, 14, -14, -14), self.devicePixelRatioF()
+        room, ratio = QRectF(self.rect() - QMargins(*[self._margin] * 4)), self.devicePixelRatioF()
         fitted = self.image.scaled(
             (room.size() * ratio).toSize(),
             Qt.AspectRatioMode.KeepAspectRatio,
