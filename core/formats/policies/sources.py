@@ -100,11 +100,9 @@ def _without(unwanted: Collection[str], lines: Iterator[str]) -> str:
     """JSON with blank lines for the rows of `unwanted` arrays, if it is laid out as ours."""
     openings, kept, skipping = {f'  "{name}": [\n' for name in unwanted}, [], False
     for line in lines:
-        if skipping and line.startswith("    [") and line.endswith(("],\n", "]\n")):
-            kept.append("\n")
-        else:
-            skipping = line in openings
-            kept.append(line)
+        skipping = skipping and not line.startswith("  ]")
+        kept.append("\n" * line.endswith("\n") if skipping else line)
+        skipping = skipping or line in openings
     return "".join(kept)
 
 
