@@ -64,9 +64,9 @@ def first_picks(options: Options, preferred: Mask) -> Ints:
 
 
 def improve(
-    equations: Equations, picked: Ints, extra: Floats, enough: float = 0.0
+    equations: Equations, picked: Ints, extra: Floats, enough: float = 0.0, most: float = math.inf
 ) -> Work[tuple[Ints, Floats, Floats, Floats]]:
-    """Iterate until no option is better by more than rounding, or than `enough`.
+    """Iterate until no option is better by over rounding or `enough`, or `extra` passes `most`.
 
     Return the picks; their sums (nodes, 3) of reward, size and `extra`; and each option's
     advantage, with a bound on its rounding.
@@ -85,7 +85,7 @@ def improve(
             _compare(options, leak, sums, advantage, rounding, best, lead, part.start, part.stop)
             yield "improving the policy"
         tried.add(hash(picked.tobytes()))
-        if hash(best[rows.owner].tobytes()) in tried:
+        if hash(best[rows.owner].tobytes()) in tried or sums[:, 2].max() > most:
             return picked, sums, advantage, rounding
         if len(tried) > 1:
             yield from _look_ahead(
@@ -182,6 +182,7 @@ def optimise(
     tolerance: float,
     horizon: Callable[[Floats, float], Floats | float],
     enough: float = 0.0,
+    all_or_nothing: bool = False,
 ) -> Work[Solved]:
     """The best utilities, each with a bound on its error.
 
@@ -189,16 +190,20 @@ def optimise(
     be infinite. Where that is not enough, the same problem is solved again with each option paid
     its advantage, plus a little more than rounding could have taken from it. That corrects the
     utilities from above, since no policy can earn more than the raised rewards allow, and the sum
-    of the raises along the picked policy bounds them from below.
+    of the raises along the picked policy bounds them from below. With `all_or_nothing`, stop
+    as soon as that sum is too large anywhere.
     """
     options, n = equations.options, len(equations.leak)
     has_choice = len(picked) < len(options.owner)
     u, raised, spare = np.zeros(n), np.zeros(len(options.owner)), np.zeros(len(options.owner))
     answer: Solved | None = None
     for stage in range(_STAGES):
+        most = tolerance * max(1.0, np.abs(u).max()) if all_or_nothing else math.inf
         picked, sums, advantage, rounding = yield from improve(
-            equations._replace(options=options), picked, raised, enough
+            equations._replace(options=options), picked, raised, enough, most
         )
+        if sums[:, 2].max() > most:
+            break
         with np.errstate(invalid="ignore", over="ignore"):
             u = u + sums[:, 0]
             noise = 4 * _NOISE * (sums[options.owner, 1] + options.size)

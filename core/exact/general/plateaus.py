@@ -33,7 +33,7 @@ _LEVEL = 1e-4
 def optimise_over_plateaus(equations: Equations, picks: Ints, tolerance: float) -> Work[Solved]:
     """For discount 1. `picks` must be sure to end. Most problems need no plateaus."""
     options, unbounded = equations.options, Horizon(0.0).error
-    direct = yield from optimise(equations, picks, tolerance, unbounded)
+    direct = yield from optimise(equations, picks, tolerance, unbounded, all_or_nothing=True)
     if not direct.failures(tolerance):
         return direct
     picks, sums, advantage, _ = yield from improve(
@@ -45,7 +45,9 @@ def optimise_over_plateaus(equations: Equations, picks: Ints, tolerance: float) 
         merged = yield from _plateaus(easier.options, sums[:, 0], _LEVEL * tolerance)
         if merged is None:
             break
-        crossed, easier_picks = yield from _crossed(easier.options, easier_picks, merged)
+        crossed, easier_picks = yield from _crossed(
+            easier.options, easier_picks, merged, sums[:, 0]
+        )
         easier, leader = (yield from equations_of(crossed, easier.leak)), merged[leader]
         easier_picks, sums, *_ = yield from improve(
             easier, easier_picks, np.zeros(len(crossed.owner))
@@ -57,7 +59,7 @@ def optimise_over_plateaus(equations: Equations, picks: Ints, tolerance: float) 
         if not above.unproven.any() and np.all(error <= tolerance * np.maximum(1.0, np.abs(u))):
             tied = advantage >= -8 * EPSILON * size[options.owner]
             return Solved(u, error, above.unproven, picks, tied)
-    return direct
+    return (yield from optimise(equations, picks, tolerance, unbounded))
 
 
 def _plateaus(options: Options, u: Floats, level: float) -> Work[Numbers | None]:
@@ -79,17 +81,31 @@ def _plateaus(options: Options, u: Floats, level: float) -> Work[Numbers | None]
     return first_members((yield from components(both_ways, np.ones(len(source), bool))))
 
 
-def _crossed(options: Options, picks: Ints, leader: Numbers) -> Work[tuple[Options, Ints]]:
-    """The options once each plateau is one node, and some of `picks` that are still sure to end."""
+def _crossed(
+    options: Options, picks: Ints, leader: Numbers, u: Floats
+) -> Work[tuple[Options, Ints]]:
+    """The options once each plateau is one node, and the best of `picks` that are sure to end."""
     options = options.renamed(leader)
-    picked, onward = options.where(picks), np.zeros(len(options.owner), bool)
-    graph = yield from picked.graph(len(leader))
-    distance = yield from distances(
-        graph, np.ones(len(picks), bool), np.diff(graph.first_move) == 0
-    )
-    nearer = distance[picked.successor] < distance[picked.by_outcome(picked.owner)]
-    onward[picks] = picked.any_outcome(nearer)
-    leaves = options.any_outcome(options.successor != options.by_outcome(options.owner))
-    kept = leaves | (options.size > 0)
+    first = options.first_outcome[:-1]
+    away = options.chance * (options.successor != options.by_outcome(options.owner))
+    leaves = np.add.reduceat(away, first)
+    worth = options.reward + np.add.reduceat(away * u[options.successor], first)
+    picks = picks[leaves[picks] > 0]
+    picks = picks[np.argsort(worth[picks] / leaves[picks], kind="stable")]
+    picked, preferred = options.where(picks), np.zeros(len(leaves), bool)
+    best = first_picks(picked, preferred[picks])
+    preferred[picks[best]] = True
+    # Where the best would go round in a circle, take one that gets nearer to an end.
+    stuck = (yield from _steps_to_end(picked.where(best), len(u))) < 0
+    steps = yield from _steps_to_end(picked, len(u))
+    nearer = picked.any_outcome(steps[picked.successor] < steps[picked.by_outcome(picked.owner)])
+    preferred[picks] = np.where(stuck[picked.owner], nearer, preferred[picks])
+    kept = (leaves > 0) | (options.size > 0)
     options = options.where(kept)
-    return options, first_picks(options, onward[kept])
+    return options, first_picks(options, preferred[kept])
+
+
+def _steps_to_end(options: Options, n: int) -> Work[Numbers]:
+    graph = yield from options.graph(n)
+    every, ends = np.ones(len(options.owner), bool), np.diff(graph.first_move) == 0
+    return (yield from distances(graph, every, ends))

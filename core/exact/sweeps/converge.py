@@ -98,7 +98,8 @@ def _bracket(sweeps: Sweeps, residual: float, fall: float) -> Work[float]:
     before, sweeps.rules = u.copy(), rules._replace(bonus=bonus)
     try:
         sweeps.wake_all()
-        limit = 2 * sweeps.spent + 100 * (sweeps.count + 10)
+        # One digit is wanted, where the first solve found ten.
+        limit = 1.2 * sweeps.spent + 100 * (sweeps.count + 10)
         for _ in range(_REMINDERS):
             settled = yield from sweeps.settle(bonus / 6 / sweeps.draws, limit)
             found = yield from sweeps.residuals()
