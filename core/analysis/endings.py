@@ -5,9 +5,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from gridlab.core.exact.chain import follow
-from gridlab.core.exact.general.elimination import visits
 from gridlab.core.exact.general.graph import can_reach
 from gridlab.core.exact.general.moves import map_moves
+from gridlab.core.exact.general.reach import reachable
+from gridlab.core.exact.general.visits import visits
 from gridlab.core.exact.policies import as_policy
 from gridlab.core.mdp.policy import Policy, PolicyLike
 from gridlab.core.mdp.problem import Problem
@@ -39,7 +40,11 @@ def _count(problem: Problem, policy: Policy) -> Work[Endings]:
     stops = (model.ends | ~hopeful) & (np.arange(len(hopeful)) != end(mdp))
     chain = (yield from model.options(hopeful[model.graph.owner])).with_stops(stops, 0.0, end(mdp))
     start = np.bincount(mdp.starts, mdp.start_chances, len(hopeful)).astype(np.float64)
-    counts = yield from visits(chain, start, model.leak(0.0))
+    option = np.full(len(hopeful), -1)
+    option[chain.owner] = np.arange(len(chain.owner))
+    in_order = option[(yield from reachable(mdp, mdp.starts))]
+    chain = chain.where(in_order[in_order >= 0])
+    counts = yield from visits(mdp, chain, start, model.leak(0.0), rough=False)
 
     last = chain.successor == end(mdp)
     nodes = chain.by_outcome(chain.owner)[last]

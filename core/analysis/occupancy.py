@@ -4,12 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gridlab.core.exact.general.elimination import visits
 from gridlab.core.exact.general.graph import firsts
-from gridlab.core.exact.general.node_sweeps import is_tangled
 from gridlab.core.exact.general.options import Options
-from gridlab.core.exact.general.pushing import visits_by_pushing
 from gridlab.core.exact.general.reach import reachable
+from gridlab.core.exact.general.visits import visits
 from gridlab.core.exact.policies import as_policy
 from gridlab.core.mdp.policy import Policy, PolicyLike
 from gridlab.core.mdp.problem import Problem
@@ -21,8 +19,6 @@ _LAPS = 20
 """A route follows a robot that never ends for about this many steps a state."""
 _FAINT = 0.005
 """A route leaves out what is expected less often than this in an episode."""
-_FEW = 1000
-"""So many nodes are quickly eliminated, however tangled."""
 _PART = 1 << 13
 """Nodes whose outcomes are listed between pauses."""
 
@@ -61,8 +57,7 @@ def flows(mdp: Mdp, policy: Policy, discount: float) -> Work[Flows]:
     chain = Options(own, own, unpaid, unpaid, firsts(np.bincount(owner)), number[successor], chance)
     start = np.bincount(number[mdp.starts], mdp.start_chances, m + 1).astype(np.float64)
     leak = np.append((nodes < mdp.n_states) * (1 - discount), 0.0)
-    count = visits_by_pushing if m > _FEW and is_tangled(mdp) else visits
-    times = (yield from count(chain, start, leak))[owner] * chance
+    times = (yield from visits(mdp, chain, start, leak, rough=True))[owner] * chance
     happens = times > 0
     return Flows(nodes[owner[happens]], k[happens], successor[happens], times[happens])
 

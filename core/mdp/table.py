@@ -48,6 +48,11 @@ class TableLayout(Layout):
         """By text, so that 25 and "25" name the same state."""
         return {str(name): s for s, name in enumerate(self.states)}
 
+    @cached_property
+    def _names(self) -> tuple[tuple[str, ...], list[int]]:
+        """Of all states' actions, end to end, and where each state's begin."""
+        return tuple(np.array(self.actions, object)[self._which]), self._first.tolist()
+
     def state(self, name: Any) -> int:
         if str(name) not in self._numbers:
             few = len(self.states) <= 20  # more would bury the message
@@ -61,7 +66,8 @@ class TableLayout(Layout):
         return str(self.states[s]) if s < len(self.states) else "end"
 
     def action_names(self, s: int) -> tuple[str, ...]:
-        return tuple(self.actions[a] for a in self._which[self._first[s] : self._first[s + 1]])
+        names, first = self._names
+        return names[first[s] : first[s + 1]]
 
     def action_numbers(self, name: str) -> Ints:
         rows = np.flatnonzero(self._which == self.actions.index(name))

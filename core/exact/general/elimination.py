@@ -71,8 +71,7 @@ def totals(
     return sums[rank, :-1]
 
 
-def visits(chain: Options, start: Floats, leak: Floats) -> Work[Floats]:
-    """The discounted number of steps expected from each node, given the chances of each `start`."""
+def visits_by_elimination(chain: Options, start: Floats, leak: Floats) -> Work[Floats]:
     factors = yield from _factor(chain, np.empty((len(chain.owner), 0)), leak, None, True)
     counts = np.bincount(factors.rank, start, len(factors.sums)).astype(np.float64)
     _count_visits(counts, factors.component, factors.rows, factors.detours)

@@ -53,6 +53,16 @@ def test_a_random_walk_in_a_large_world_ends_evenly_at_its_four_corners():
     )
 
 
+def test_endings_among_ghosts_are_those_of_evaluating_the_policy():
+    """With 1 for reaching the goal, or for each step, a utility is that chance or that length."""
+    world = World.blank(7, 7, discount=1, living_reward=0).paint((1, 1), Cell(start=True))
+    world = world.paint((4, 4), Cell(ghost=0)).paint((7, 7), Cell(terminal=True, reward=1))
+    found = gridlab.policy_quality(world, "random")
+    assert found.endings[7, 7] == pytest.approx(found.start_utility, 1e-7)
+    counting = gridlab.evaluate(world.replace(living_reward=1), "random", tolerance=1e-9)
+    assert found.steps == pytest.approx(counting.start_utility, 1e-7)
+
+
 def test_the_loss_is_placed_where_it_is_largest():
     world = sketch("S..+", discount=0.5, noise=0, living_reward=0)
     quality = gridlab.policy_quality(world, [[1, 3, 1, -1]])
