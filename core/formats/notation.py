@@ -140,4 +140,6 @@ def follows_policy(method: str, settings: Settings) -> bool:
 
 def one_line(text: str) -> str:
     """A user's text with nothing in it that could break a line or steer a terminal."""
+    if text.isprintable():
+        return text
     return "".join(sign if sign.isprintable() else " " for sign in text)

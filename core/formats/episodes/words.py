@@ -31,7 +31,7 @@ def plain(line: str) -> str:
         raise GridlabError(f"Write the number with {doubtful[0]} in plain digits.")
     line = COMMENT.sub("", normalize("NFKC", line)).lower().translate(_PLAIN_SIGNS)
     line = re.sub(r"(?<=\)) *-+ *([a-z]+) *-+>? *(?=\()", r" \1 ", line)  # (1,1) --up--> (1,2)
-    line = re.sub(r"-+>|=>|[⇝⟶↝]", "→", re.sub(r"— *(?=\.?\d)", "-", line))
+    line = re.sub(r"(?<!-)-+>|=>|[⇝⟶↝]", "→", re.sub(r"— *(?=\.?\d)", "-", line))
     line = re.sub(r"(?<=[\d)]) +\. *$", "", line)  # the full stop of a sentence
     if doubtful := _BRACKETED_NUMBER.search(line, 1):
         raise GridlabError(

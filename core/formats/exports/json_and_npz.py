@@ -131,7 +131,9 @@ def number_text(numbers: NDArray[Any], quote: str = '"') -> str:
 def json_pieces(value: object, indent: str = "") -> Iterator[str]:
     """`value` as strict JSON, a key or a row to a line, in pieces that are each small."""
     inner = indent + "  "
-    if isinstance(value, Mapping) and value:
+    if type(value) is float and math.isfinite(value):
+        yield repr(value + 0.0)
+    elif isinstance(value, Mapping) and value:
         for n, (key, member) in enumerate(value.items()):
             yield f"{',' if n else '{'}\n{inner}{json.dumps(key)}: "
             yield from json_pieces(member, inner)
@@ -145,8 +147,6 @@ def json_pieces(value: object, indent: str = "") -> Iterator[str]:
         yield f"\n{indent}]"
     elif isinstance(value, np.ndarray):
         yield number_text(value)
-    elif type(value) is float and math.isfinite(value):
-        yield repr(value + 0.0)
     elif isinstance(value, float | np.generic):
         yield number_text(np.array([value]))[1:-1]
     else:

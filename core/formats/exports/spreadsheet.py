@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator
+from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -62,7 +63,7 @@ def write_csv(result: Result, recipe: Recipe, path: Path) -> None:
 
 def _actions(problem: Problem, states: Ints, arrows: Arrows) -> list[str]:
     words = action_words(problem, states, arrows)
-    return words if isinstance(problem, World) else [*map(csv_cell, words)]
+    return words if isinstance(problem, World) else [*map(cache(csv_cell), words)]
 
 
 def _names(problem: Problem, states: Ints) -> Iterator[str]:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Sequence
+from functools import cache
 
 import numpy as np
 
@@ -35,10 +36,13 @@ def arrows_of_words(
     if isinstance(problem, World):
         return _on_board(words, problem, order, assumed, place)
     arrows = np.zeros(len(words), arrow_type(problem.mdp.n_actions))
-    for s, word in enumerate(words):
-        if names := problem.layout.action_names(s):
-            with located(place(s)):
-                arrows[s] = _named_arrows(_tidy(word), names, order is not None)
+    read = cache(lambda word, names: _named_arrows(_tidy(word), names, order is not None))
+    try:
+        for s, word in enumerate(words):
+            if names := problem.layout.action_names(s):
+                arrows[s] = read(word, names)
+    except GridlabError as error:
+        raise GridlabError(f"{place(s)}: {error}") from None
     return arrows
 
 

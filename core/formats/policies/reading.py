@@ -96,7 +96,7 @@ def _from_text(text: str, problem: Problem, order: ActionOrder) -> Policy:
     with suppress(json.JSONDecodeError, RecursionError):
         if isinstance(rows := json.loads(text, parse_int=str), list):
             return _from_fields({"policy": rows}, problem, order)
-    if re.search(r"^\W*x\W+y\W+[^\W\d]", text, re.M | re.I):
+    if re.search(r"^[^\w\n]*x\W+y\W+[^\W\d]", text, re.M | re.I):
         raise GridlabError("No line names the columns x, y and action, which CSV needs.")
     pair = _CELL_AND_ACTION if isinstance(problem, World) else _STATE_AND_ACTION
     pairs = [pair.fullmatch(line.strip()) for line in text.split("\n") if line.strip()]

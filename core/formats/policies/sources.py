@@ -129,7 +129,7 @@ def _python_dict(text: str) -> dict[str, Any]:
 
 def _listing(text: str) -> dict[str, Any]:
     """Of a table's states, as `value_lines` sets them."""
-    found = re.search(r"^\s*state +action +utility\s*\n((?:.*\S.*\n?)*)", text, re.M)
+    found = re.search(r"^ *state +action +utility\s*\n((?:.*\S.*\n?)*)", text, re.M)
     rows = [re.split(" {2,}", row.strip()) for row in (found[1] if found else "").splitlines()]
     columns = {"policy": 1, "utilities": -1} if found else {}
     return {name: {row[0]: row[n] for row in rows if row[1:]} for name, n in columns.items()}

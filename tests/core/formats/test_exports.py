@@ -143,6 +143,17 @@ def test_a_name_stays_text_in_latex(tmp_path):
     assert r"\$x\textasciicircum{}2\$ 50\% \textbackslash{}input\{x\}" in title
 
 
+@pytest.mark.parametrize("suffix", [".json", ".npz"])
+def test_a_linear_learners_weights_are_exported(tmp_path, suffix):
+    run, path = gridlab.learn(gridlab.load("4x3"), "linear-td", episodes=3), tmp_path / f"w{suffix}"
+    gridlab.export_policy(run, path)
+    if suffix == ".json":
+        assert json.loads(path.read_text("utf-8"))["weights"] == run.weights
+    else:
+        with np.load(path) as arrays:
+            assert json.loads(arrays["weights"].item()) == run.weights
+
+
 def test_latex_has_every_situation_or_says_how_many_it_leaves_out(tmp_path):
     def written(row):
         world = sketch(row, {"c": gridlab.Cell(coin=5)}, noise=0, discount=1, living_reward=-1)
