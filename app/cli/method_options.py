@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Callable, Iterable, Mapping
-from contextlib import suppress
 from typing import Any, TypeVar
 
 import click
@@ -12,6 +11,7 @@ from gridlab.app.cli.options import F, Options, together
 from gridlab.core.formats.notation import EVALUATION
 from gridlab.core.formats.policies.initial import read_values
 from gridlab.core.formats.policies.reading import read_policy
+from gridlab.core.formats.sheets import number_in
 from gridlab.core.mdp.initial import InitialValues, NumberOrTable
 from gridlab.core.mdp.method import Method
 from gridlab.core.mdp.policy import PolicyLike, named_policies
@@ -19,7 +19,6 @@ from gridlab.core.mdp.problem import Problem
 from gridlab.core.mdp.run import Run
 from gridlab.core.registry import LEARNERS, METHODS
 from gridlab.core.support.errors import GridlabError, unknown
-from gridlab.core.support.numbers import parse_number
 from gridlab.core.support.settings import Choice, PolicySetting, Setting, option_name
 
 R = TypeVar("R", bound=Run)
@@ -115,14 +114,8 @@ def chosen_policy(text: str, world: Problem, options: Options) -> PolicyLike:
 
 def chosen_values(text: str, world: Problem, options: Options) -> str | InitialValues:
     """Initial values: from a file, unless `text` is a number or a word for the setting to read."""
-    if not names_values(text):
+    is_file = "." in text or os.path.isfile(text)  # noqa: PTH113 (which never raises)
+    if not is_file or number_in(text) is not None:
         return text
     keep_input(text, options)
     return read_values(text, world)
-
-
-def names_values(text: str) -> bool:
-    with suppress(GridlabError):
-        parse_number(text)
-        return False
-    return "." in text or os.path.isfile(text)  # noqa: PTH113 (which never raises)

@@ -16,9 +16,7 @@ from gridlab.core.learners.machinery.run import LearnerRun
 from gridlab.core.planners.machinery.run import PlannerRun
 from gridlab.core.support.kernels import compiling
 
-_TICK = 0.2
-_QUIET_TICKS_IN_A_TERMINAL = 4
-_TICKS_A_LINE_IN_A_LOG = 15
+_SECONDS_A_LINE_IN_A_LOG = 3
 _COMPILING = "Compiling for this computer. This happens only on first use"
 _STUCK_SECONDS = 1.0
 """An agent that is still silent so long after Ctrl-C will never finish its slice."""
@@ -48,8 +46,7 @@ class Progress:
 def progress(text: str) -> Iterator[Progress]:
     """One line that is rewritten in a terminal and then cleared; in a log, a line now and then."""
     state, done = Progress(text), threading.Event()
-    show = _rewrite_line if sys.stderr.isatty() else _log_lines
-    thread = threading.Thread(target=show, args=(state, done), daemon=True)
+    thread = threading.Thread(target=_show, args=(state, done), daemon=True)
     thread.start()
     try:
         yield state
@@ -58,24 +55,18 @@ def progress(text: str) -> Iterator[Progress]:
         thread.join()
 
 
-def _rewrite_line(state: Progress, done: threading.Event) -> None:
-    ticks, width = 0, shutil.get_terminal_size().columns - 1
-    while not done.wait(_TICK):
-        ticks += 1
-        if ticks > _QUIET_TICKS_IN_A_TERMINAL:
-            line = f"{_COMPILING if compiling() else state.text} … {ticks * _TICK:.0f} s"
+def _show(state: Progress, done: threading.Event) -> None:
+    width = shutil.get_terminal_size().columns - 1 if sys.stderr.isatty() else 0
+    seconds = 0
+    while not done.wait(1):
+        seconds += bool(width) or not compiling()  # a log tells only of the work itself
+        if width:
+            line = f"{_COMPILING if compiling() else state.text} … {seconds} s"
             click.echo(f"\r{line:{width}.{width}}", nl=False, err=True)
-    if ticks > _QUIET_TICKS_IN_A_TERMINAL:
+        elif seconds and seconds % _SECONDS_A_LINE_IN_A_LOG == 0 and not compiling():
+            click.echo(f"{state.text} …", err=True)
+    if width and seconds:
         click.echo(f"\r{'':{width}}\r", nl=False, err=True)
-
-
-def _log_lines(state: Progress, done: threading.Event) -> None:
-    ticks = 0
-    while not done.wait(_TICK):
-        if not compiling():
-            ticks += 1
-            if ticks % _TICKS_A_LINE_IN_A_LOG == 0:
-                click.echo(f"{state.text} …", err=True)
 
 
 class _Interrupted(Exception):

@@ -69,7 +69,7 @@ def test_it_saves_every_kind_of_file(compared, tmp_path, qapp):
 
 
 def test_ctrl_c_prints_the_finished_runs(capsys, monkeypatch):
-    run_design = module.carry_out
+    run_design = module.run_design
 
     def interrupted(plan, executor, scheduler, report):
         def on_progress(so_far):
