@@ -18,8 +18,8 @@ from PySide6.QtWidgets import (
 from gridlab.app.board.style import INK
 from gridlab.app.board.tools import SHAPES, TOOLS, Tool
 from gridlab.app.theme.art import icon
-from gridlab.app.theme.colours import Theme, load_theme
-from gridlab.app.widgets.basic import described, label, row, tooltip
+from gridlab.app.theme.colours import Theme
+from gridlab.app.widgets.basic import described, label, restyle, row, tooltip
 from gridlab.core.support.errors import GridlabError
 from gridlab.core.support.numbers import show_setting
 from gridlab.core.world.cell import ACTIONS, ARROWS, KEY_COLOURS
@@ -69,7 +69,6 @@ class ToolOptions(QWidget):
         self._controls = *choices, *self.shapes.values(), self._size_label, self.brush_size
         self.setLayout(row(*self._controls, 6, self.hint, spacing=4, grow=self.hint))
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
-        self.set_theme(load_theme("dark"))
         self._show()
 
     def sizeHint(self) -> QSize:
@@ -90,19 +89,17 @@ class ToolOptions(QWidget):
         self.tool_changed.emit(self.tool)
 
     def set_theme(self, theme: Theme) -> None:
-        self._theme = theme
         for shape, button in self.shapes.items():
             button.setIcon(icon(shape, theme.text))
-        self.show_hint("")
 
     def show_hint(self, text: str) -> None:
         """Say `text` in place of the tool's own hint, or that again if `text` is empty."""
-        self._say(text or self.tool.hint, self._theme.text if text else self._theme.muted)
+        self._say(text or self.tool.hint, "" if text else "muted")
 
-    def _say(self, text: str, colour: str) -> None:
+    def _say(self, text: str, role: str) -> None:
         self.hint.setText(text)
         self.hint.setToolTip(tooltip(text))
-        self.hint.setStyleSheet(f"color: {colour}")
+        restyle(self.hint, "role", role)
 
     def _show(self) -> None:
         tool = self.tool
@@ -137,7 +134,7 @@ class ToolOptions(QWidget):
             self._change(value=self.tool.amount.check(text) if self.tool.amount else 0)
             self.show_hint("")
         except GridlabError as error:
-            self._say(str(error), self._theme.danger)
+            self._say(str(error), "danger")
 
     def _show_value(self) -> None:
         self.value.setText(show_setting(self.tool.value))

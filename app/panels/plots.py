@@ -1,12 +1,18 @@
 """The live plots."""
 
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
 
 from gridlab.app.play.labs.lab import Lab
-from gridlab.app.plots.card import PlotCard
 from gridlab.app.state.app_state import AppState
 from gridlab.app.widgets.basic import Picker, column, styled
 from gridlab.core.series import Chart
+
+if TYPE_CHECKING:
+    from gridlab.app.plots.card import PlotCard
 
 KINDS = {"return": "Return", "undiscounted": "Undiscounted", "length": "Steps"}
 EMPTY = {
@@ -29,22 +35,37 @@ class Plots(QWidget):
         super().__init__()
         self._app_state = app_state
         self.lab: Lab | None = None
-        self.cards = {name: PlotCard() for name in EMPTY}
         self._opened = 0
         about = "What to plot for each episode"
         self.kind = styled(Picker(about, KINDS, about), "flat")
-        self.kind.currentIndexChanged.connect(self._watch)
-        self.cards["episodes"].add_corner_widget(self.kind)
-        self.setLayout(column(*self.cards.values(), spacing=2))
-        self.cards["error"].hide()
-        app_state.simulation.changed.connect(self.refresh)
-        app_state.appearance.changed.connect(self._restyle)
+        self.kind.currentIndexChanged.connect(
+            lambda: app_state.simulation.look(episode_kind=self.kind.currentData())
+        )
+        self._column = column(self.kind, spacing=2)
+        self.setLayout(self._column)
+
+    @cached_property
+    def cards(self) -> "dict[str, PlotCard]":
+        """Made when they are first wanted, since pyqtgraph would take a fifth of the launch."""
+        from gridlab.app.plots.card import PlotCard
+
+        cards = self.cards = {name: PlotCard() for name in EMPTY}
+        for card in cards.values():
+            self._column.addWidget(card)
+        cards["episodes"].add_corner_widget(self.kind)
+        cards["error"].hide()
+        self._app_state.simulation.changed.connect(self.refresh)
+        self._app_state.appearance.changed.connect(self._restyle)
         self._restyle()
+        self.refresh()
+        return cards
+
+    def showEvent(self, event: QShowEvent) -> None:
         self.refresh()
 
     def show_error(self, shown: bool) -> None:
         self.cards["error"].setVisible(shown)
-        self._watch()
+        self._app_state.simulation.look(error_plot=shown)
 
     def refresh(self) -> None:
         frame, opened = self._app_state.simulation.frame, self._app_state.document.opened
@@ -52,16 +73,11 @@ class Plots(QWidget):
         if frame or opened != self._opened:
             charts = {**EMPTY, **(frame.charts if frame else {})}
         self._opened = opened
-        own = self.lab.chart if self.lab else None
-        self.kind.setVisible(own is None)
-        if own:
+        if own := self.lab and self.lab.chart:
             charts["episodes"] = own
+        self.kind.setVisible(not own)
         for turn, (name, chart) in enumerate(charts.items(), 1):
             self.cards[name].show_chart(chart, turn * TURN_MS)
-
-    def _watch(self) -> None:
-        error_plot = not self.cards["error"].isHidden()
-        self._app_state.simulation.look(episode_kind=self.kind.currentData(), error_plot=error_plot)
 
     def _restyle(self) -> None:
         for card in self.cards.values():

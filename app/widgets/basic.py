@@ -30,9 +30,9 @@ def styled(widget: W, role: str) -> W:
     return widget
 
 
-def restyle(widget: QWidget, name: str, value: bool) -> None:
+def restyle(widget: QWidget, name: str, value: object) -> None:
     """Change a property that the style sheet selects on."""
-    if bool(widget.property(name)) != value:
+    if widget.property(name) != value:
         widget.setProperty(name, value)
         widget.style().polish(widget)
         widget.update()
@@ -95,7 +95,7 @@ class Picker(QComboBox):
         super().__init__()
         described(self, name, tip)
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        self.setMaxVisibleItems(24)
+        self.setMaxVisibleItems(40)  # a list that scrolls hardly shows that it does
         self.setItemDelegate(QStyledItemDelegate(self))  # the usual one ignores the style sheet
         self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         for value, text in options.items():

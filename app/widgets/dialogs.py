@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 from pathlib import Path
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QFontDatabase
 from PySide6.QtWidgets import (
     QDialog,
@@ -52,18 +52,18 @@ def show_text(parent: QWidget, title: str, text: str) -> None:
         font.setPointSizeF(parent.font().pointSizeF())
         view.setFont(font)
     view.setAccessibleName(title)
-    show_sheet(parent, title, view).resize(760, 340)
+    show_sheet(parent, title, view, QSize(760, 340))
 
 
-def show_sheet(parent: QWidget, title: str, content: QWidget) -> QDialog:
+def show_sheet(parent: QWidget, title: str, content: QWidget, size: QSize) -> None:
     dialog = QDialog(parent.window())
     dialog.setWindowTitle(title)
     dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
     buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Close)
     buttons.rejected.connect(dialog.reject)
     dialog.setLayout(column(content, buttons, spacing=12, margins=DIALOG_MARGINS))
+    dialog.resize(size.boundedTo(parent.window().size()))
     dialog.show()
-    return dialog
 
 
 def ask_to_open(parent: QWidget, title: str, filters: str) -> Path | None:

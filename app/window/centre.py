@@ -52,7 +52,7 @@ class Centre(QWidget):
         self._snapshot: Snapshot | None = None
         self._chosen: int | None = None
         """The situation that the user is looking at in place of the robot's."""
-        self.back = button("Back to the robot", self._follow_robot, "link")
+        self.back = button("Back to the robot", self._follow_robot, "way-back")
         self.back.hide()
         self._opened, self._hint = 0, ""
         self.pills = {
@@ -222,7 +222,6 @@ class Centre(QWidget):
         self._simulation.look(view=self.board.view())
 
     def _restyle(self) -> None:
-        self.back.setStyleSheet(f"color: {self._app_state.appearance.theme.accent}")
         for part in (self.board, self.tools, self.options):
             part.set_theme(self._app_state.appearance.theme)
 
@@ -245,7 +244,7 @@ def _hint(scene: Scene, tool: Tool) -> str:
     if scene.revealed is not None:
         return "The answers are hidden. Click a cell to reveal it."
     layout = scene.world.layout
-    ways = {"click a coin or key": layout.situations.bits, "drag a ghost": layout.situations.ghosts}
-    if layout.refusal or not (how := " or ".join(filter(ways.get, ways))):
+    ways = {"Click a coin or key": layout.situations.bits, "Drag a ghost": layout.situations.ghosts}
+    if layout.refusal or not (how := ", or ".join(filter(ways.get, ways)).capitalize()):
         return ""
-    return f"Click a cell to see why it has its value. For another situation, {how}."
+    return f"{how}, to see the values of another situation."

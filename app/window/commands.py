@@ -5,15 +5,14 @@ from collections.abc import Callable, Mapping, Sequence
 
 from PySide6.QtCore import QObject, QSize, Signal
 from PySide6.QtGui import QAction, QKeySequence
-from PySide6.QtWidgets import QScrollArea, QWidget
+from PySide6.QtWidgets import QFormLayout, QScrollArea, QWidget
 
-from gridlab.app.widgets.basic import column, key_text, panel, row
+from gridlab.app.widgets.basic import column, key_text, label, panel, row
 from gridlab.app.widgets.dialogs import show_sheet
-from gridlab.app.widgets.table import FigureTable
 
 REPEATING = ("step", "slower", "faster", "undo", "redo")
 COMMAND_KEY = "Cmd" if sys.platform == "darwin" else "Ctrl"
-COLUMNS = (("Running", "On the board"), ("World", "Export and compare"), ("Tools", "View"))
+COLUMNS = (("Running", "On the board"), ("World", "Export and compare"), ("Tools",), ("View",))
 BOARD_KEYS = (
     ("Reach it, or any control", "Tab"),
     ("Move the cursor, or drive", "Arrows"),
@@ -23,7 +22,7 @@ BOARD_KEYS = (
     ("Erase", "Delete"),
     ("Cancel, or close a panel", "Esc"),
     ("Zoom", "Wheel, or pinch"),
-    ("Pan", f"{COMMAND_KEY} drag, or two fingers"),
+    ("Pan", f"{COMMAND_KEY}+drag"),
 )
 
 
@@ -68,17 +67,17 @@ class Commands(QObject):
 
 
 def show_shortcuts(groups: Mapping[str, Sequence[QAction]], parent: QWidget) -> None:
-    def table(group: str) -> FigureTable:
-        actions = groups.get(group, ())
-        rows = [(a.text().removesuffix("…"), key_text(a.shortcut())) for a in actions]
-        widget = FigureTable(f"Shortcuts: {group}")
-        widget.setParent(parent)  # or its rows would show it as a window
-        widget.show_rows((group.upper(),), rows or BOARD_KEYS)
-        widget.setMinimumWidth(18 * widget.fontMetrics().height())
-        return widget
+    def table(group: str) -> QWidget:
+        listed = [
+            (a.text().removesuffix("…"), key_text(a.shortcut())) for a in groups.get(group, ())
+        ]
+        form = QFormLayout(horizontalSpacing=14, verticalSpacing=4)
+        form.addRow(label(group.upper(), "heading"))
+        for what, keys in listed or BOARD_KEYS:
+            form.addRow(label(what), label(keys, "muted"))
+        return panel(form)
 
-    sheet = panel(row(*(column(*map(table, c), None, spacing=12) for c in COLUMNS), spacing=28))
+    sheet = panel(row(*(column(*map(table, c), None, spacing=6) for c in COLUMNS), spacing=4))
     scroll = QScrollArea(widgetResizable=True)
     scroll.setWidget(sheet)
-    size = (sheet.sizeHint() + QSize(50, 100)).boundedTo(parent.size())
-    show_sheet(parent, "Keyboard shortcuts", scroll).resize(size)
+    show_sheet(parent, "Keyboard shortcuts", scroll, sheet.sizeHint() + QSize(50, 100))

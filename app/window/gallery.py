@@ -105,7 +105,7 @@ class _Cards(QListWidget):
             item.setSizeHint(self._card)
             picture = WorldPicture(Scene(world, overlay="world"))
             picture.setFixedHeight(7 * em)
-            words = label(world.name, "title"), label(world.description, "caption", wrap=True)
+            words = label(world.name, "title", True), label(world.description, "caption", True)
             card = panel(column(picture, 3, *words, None, spacing=2, margins=(8, 8, 6, 0)))
             card.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
             self.setItemWidget(item, card)

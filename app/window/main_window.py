@@ -1,6 +1,7 @@
 """The main window, which only assembles its pages and turns from one to another."""
 
 from functools import partial
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QByteArray, QEvent, QSize, Qt, Signal
 from PySide6.QtGui import (
@@ -22,7 +23,6 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from gridlab.app.play.challenges import Challenges
 from gridlab.app.state.app_state import AppState
 from gridlab.app.support.storage import preferences
 from gridlab.app.window import key_bindings
@@ -36,6 +36,9 @@ from gridlab.app.window.top_bar import TopBar
 from gridlab.app.window.welcome import Welcome
 from gridlab.app.window.workbench import Workbench
 from gridlab.app.window.workspaces import Workspaces
+
+if TYPE_CHECKING:
+    from gridlab.app.play.challenges import Challenges
 
 FIRST_SIZE = (1440, 900)
 SHOWCASE = "four-rooms", "q-learning"
@@ -123,9 +126,11 @@ class Window(QMainWindow):
         self.pages.setCurrentWidget(page)
         (self.centre.board if page is self.workbench else page).setFocus()
 
-    def challenges(self) -> Challenges:
+    def challenges(self) -> "Challenges":
         """Turn to the page of challenges, which is built when first wanted."""
         if self._challenges is None:
+            from gridlab.app.play.challenges import Challenges
+
             self._challenges = Challenges(self.app_state.appearance, self)
             self._challenges.left.connect(lambda: self.turn_to(self.workbench))
             self._challenges.world_wanted.connect(self.filing.show)

@@ -12,12 +12,12 @@ from PySide6.QtWidgets import (
     QApplication,
     QComboBox,
     QDialog,
+    QLabel,
     QLineEdit,
     QScrollBar,
     QWidget,
 )
 
-from gridlab.app.widgets.table import FigureTable
 from gridlab.app.window.workbench import LABS
 from gridlab.core.registry import METHODS
 
@@ -134,5 +134,5 @@ def test_every_shortcut_is_listed_and_has_one_meaning(pilot):
     keys = Counter(key.toString() for action in actions for key in action.shortcuts())
     assert max(keys.values()) == 1
     pilot.keys("F1")
-    listed = "\n".join(t.text() for t in pilot.window.findChild(QDialog).findChildren(FigureTable))
+    listed = "\n".join(t.text() for t in pilot.window.findChild(QDialog).findChildren(QLabel))
     assert all(action.text().removesuffix("…") in listed for action in actions)
