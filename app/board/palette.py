@@ -114,9 +114,9 @@ class _ToolButton(QAbstractButton):
     def show_tool(self, tool: Tool) -> None:
         self.tool = tool
         self.setText(tool.title)
-        # A slot's tooltip would lie over its drawer.
-        tip = "" if self._more else f"{tool.title} ({tool.key}). {tool.hint}"
-        described(self, f"{tool.title} tool", tip)
+        # A slot's tooltip is short, or it would hide the drawer.
+        hint = "" if self._more else f". {tool.hint}"
+        described(self, f"{tool.title} tool", f"{tool.title} ({tool.key}){hint}")
 
     def sizeHint(self) -> QSize:
         return QSize(max(64, self.fontMetrics().horizontalAdvance("Thin wall") + 4), 46)

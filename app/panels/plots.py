@@ -1,9 +1,7 @@
 """The live plots."""
 
-from functools import cached_property
 from typing import TYPE_CHECKING
 
-from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
 
 from gridlab.app.play.labs.lab import Lab
@@ -41,26 +39,19 @@ class Plots(QWidget):
         self.kind.currentIndexChanged.connect(
             lambda: app_state.simulation.look(episode_kind=self.kind.currentData())
         )
-        self._column = column(self.kind, spacing=2)
-        self.setLayout(self._column)
+        self.cards: dict[str, PlotCard] = {}
 
-    @cached_property
-    def cards(self) -> "dict[str, PlotCard]":
-        """Made when they are first wanted, since pyqtgraph would take a fifth of the launch."""
+    def make_cards(self) -> None:
+        """Once the window is on the screen, since pyqtgraph would take a fifth of the launch."""
         from gridlab.app.plots.card import PlotCard
 
-        cards = self.cards = {name: PlotCard() for name in EMPTY}
-        for card in cards.values():
-            self._column.addWidget(card)
-        cards["episodes"].add_corner_widget(self.kind)
-        cards["error"].hide()
+        self.cards = {name: PlotCard() for name in EMPTY}
+        self.cards["episodes"].add_corner_widget(self.kind)
+        self.setLayout(column(*self.cards.values(), spacing=2))
+        self.cards["error"].hide()
         self._app_state.simulation.changed.connect(self.refresh)
         self._app_state.appearance.changed.connect(self._restyle)
         self._restyle()
-        self.refresh()
-        return cards
-
-    def showEvent(self, event: QShowEvent) -> None:
         self.refresh()
 
     def show_error(self, shown: bool) -> None:

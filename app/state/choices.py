@@ -6,15 +6,11 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QUndoStack
 
 from gridlab.app.state.document import Swap
+from gridlab.core.formats.exports.recipe import is_plain
 from gridlab.core.mdp.method import Method
 from gridlab.core.mdp.run import Run
 from gridlab.core.registry import METHODS
 from gridlab.core.support.settings import Settings
-
-
-def is_plain(value: object) -> bool:
-    """Whether a setting's value would do in any world, as a policy or a table would not."""
-    return value is None or isinstance(value, str | int | float)
 
 
 class Choices(QObject):
@@ -77,12 +73,8 @@ class Choices(QObject):
     def forget_policies(self) -> None:
         """Go back to the defaults from policies and tables that were made for another world."""
         for name, settings in self._settings.items():
+            defaults = {s.name: s.default for s in self.methods[name].settings}
             self._settings[name] = {
-                **settings,
-                **{
-                    s.name: s.default
-                    for s in self.methods[name].settings
-                    if not is_plain(settings[s.name])
-                },
+                k: v if is_plain(v) else defaults[k] for k, v in settings.items()
             }
         self.choose(self.method.name)

@@ -115,7 +115,8 @@ class Window(QMainWindow):
         self.filing.begun.connect(self._hand_over_the_brush)
 
     def start(self) -> None:
-        """Start the engine. Its imports take a second, so the window is painted first."""
+        """Start the plots and the engine. They are slow to import, so paint the window first."""
+        self.plots.make_cards()
         self.app_state.simulation.worker.start()
 
     def turn_to(self, page: QWidget) -> None:

@@ -11,12 +11,12 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from gridlab.app.state.app_state import AppState
-from gridlab.app.state.choices import is_plain
 from gridlab.app.window.commands import Commands
 from gridlab.app.window.comparing import Comparing
 from gridlab.app.window.workbench import Workbench
 from gridlab.app.worker.run_cache import ResumedLearner, arrays_named, resumed_learner
 from gridlab.app.worker.session import Session
+from gridlab.core.formats.exports.recipe import is_plain
 from gridlab.core.formats.workspaces.files import Workspace
 from gridlab.core.formats.worlds.files import grid_only
 from gridlab.core.mdp.policy import Policy

@@ -15,7 +15,7 @@ from gridlab.app.figures.figure import board_figure, chart_figure
 from gridlab.app.figures.saving import ensure_gui, recorded, save_figure
 from gridlab.app.plots.card import PlotCard
 from gridlab.core.registry import LEARNERS
-from gridlab.core.series import RunHistory
+from gridlab.core.series import Chart, RunHistory
 from gridlab.core.series.chart_file import save_chart_data
 from gridlab.core.series.picks import telling_cells
 
@@ -36,6 +36,7 @@ def charts_of(history, best):
 
 def frame(cards, history, best):
     for card, chart in zip(cards, charts_of(history, best), strict=True):
+        card.chart = Chart("")  # or an equal chart would not be drawn again
         card.show_chart(chart)
         card.viewport().repaint()
 

@@ -28,6 +28,7 @@ from gridlab.app.window.launch import prepare_for_threads
 from gridlab.app.worker.reference import SCORED_STATES, state_count
 from gridlab.core.world.cell import WALL
 
+STEPS = 100
 BARE = """
 import os, pyqtgraph as pg
 app, plot = pg.mkQApp(), pg.PlotWidget()
@@ -148,15 +149,12 @@ def motion(pilot, seconds):
 
 def frame_seconds(pilot):
     """The processor time of a step's frame: the worker's making of it and all the painting."""
-
-    def frame():
-        began = time.process_time()
+    began = time.process_time()
+    for _ in range(STEPS):
         pilot.app_state.simulation.step()
         pilot.settle()
         QApplication.processEvents()
-        return time.process_time() - began
-
-    return statistics.median(frame() for _ in range(60))
+    return (time.process_time() - began) / STEPS
 
 
 def frames(pilot, quick):
