@@ -55,12 +55,12 @@ class Board(BoardView):
         self._pointer: XY | None = None
         self._by_keys = False
         self._button = _Button.NoButton
-        self._grip: QPointF | None = None
+        self._pan_from: QPointF | None = None
         """Where the pointer last was in a drag that pans."""
         self._panned = False
         self._ghost: int | None = None
         """The one that is being dragged."""
-        self._strayed = False
+        self._looked_away = False
         """Whether the user has looked away from the robot, so that following it would be rude."""
         self.setMouseTracking(True)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
@@ -93,13 +93,13 @@ class Board(BoardView):
         if left and self._inspecting and not held and at in ghosts:
             self._ghost = ghosts.index(at)
         elif event.button() == _Button.MiddleButton or self._inspecting or held:
-            self._grip = event.position()
+            self._pan_from = event.position()
         elif (left or event.button() == _Button.RightButton) and self._over_grid(event.position()):
             self.editor.press(at, erasing=not left, adding=_shifted(event))
         self.update()
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        if self._grip is None:
+        if self._pan_from is None:
             at = self._point_at(event.position())
             off_centre = (event.position() - self._viewport.centre(*at)).manhattanLength()
             if self._ghost is not None:
@@ -109,17 +109,19 @@ class Board(BoardView):
                 self.editor.drag(at)
             self._show_cursor()
             return
-        moved = event.position() - self._grip
+        moved = event.position() - self._pan_from
         if self._panned or moved.manhattanLength() >= QApplication.startDragDistance():
-            self._grip, self._panned, self._strayed = event.position(), True, True
+            self._pan_from, self._panned, self._looked_away = event.position(), True, True
             self.setCursor(Qt.CursorShape.ClosedHandCursor)
             self.pan(moved)
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         if event.button() != self._button:
             return
-        clicked = self._grip is not None and not self._panned and self._button == _Button.LeftButton
-        self._button, self._grip, self._ghost = _Button.NoButton, None, None
+        clicked = (
+            self._pan_from is not None and not self._panned and self._button == _Button.LeftButton
+        )
+        self._button, self._pan_from, self._ghost = _Button.NoButton, None, None
         at = self._point_at(event.position())
         if clicked and self._pointer:
             self.cell_clicked.emit(*at)
@@ -133,7 +135,7 @@ class Board(BoardView):
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         """A wheel zooms, and two fingers pan. Windows sends a pinch as the wheel with Ctrl."""
-        self._strayed = True
+        self._looked_away = True
         fingers = event.deviceType() == QInputDevice.DeviceType.TouchPad
         fingers |= event.phase() != Qt.ScrollPhase.NoScrollPhase or event.angleDelta().x() != 0
         if fingers and not event.modifiers() & _Modifier.ControlModifier:
@@ -146,7 +148,7 @@ class Board(BoardView):
     def event(self, event: QEvent) -> bool:
         pinch = Qt.NativeGestureType.ZoomNativeGesture
         if isinstance(event, QNativeGestureEvent) and event.gestureType() == pinch:
-            self._strayed = True
+            self._looked_away = True
             self.zoom(1 + event.value(), event.position())
             return True
         if event.type() == QEvent.Type.ShortcutOverride and self._action(event) is not None:
@@ -185,7 +187,7 @@ class Board(BoardView):
     def keyPressEvent(self, event: QKeyEvent) -> None:
         key, editor = event.key(), self.editor
         if (action := self._action(event)) is not None:
-            self._strayed = False
+            self._looked_away = False
             self.drove.emit(action)
         elif key in _ARROW_KEYS and not self.driving:
             self._arrow_key(_ARROW_KEYS[key], event)
@@ -245,7 +247,7 @@ class Board(BoardView):
         return next((at for at in known if world.contains(at)), corner)
 
     def _move_cursor(self, at: XY) -> None:
-        self._by_keys = self._strayed = True
+        self._by_keys = self._looked_away = True
         self._keep_in_view(*at)
         self._hover(at)
         self.setAccessibleName(f"Board, cell {show_cell(at)}")
@@ -282,12 +284,12 @@ class Board(BoardView):
 
     def _may_follow(self) -> bool:
         """Not from under the brush, nor once the user has looked elsewhere."""
-        busy = self.editor.stroke or self.editor.entrance or self._grip is not None
-        if self._strayed and (pose := self.robot_pose()):
+        busy = self.editor.stroke or self.editor.entrance or self._pan_from is not None
+        if self._looked_away and (pose := self.robot_pose()):
             area = self._viewport.area
             middle = inset(area, min(area.width(), area.height()) / 4)
-            self._strayed = not middle.contains(self._viewport.centre(pose.x, pose.y))
-        return not busy and not self._strayed
+            self._looked_away = not middle.contains(self._viewport.centre(pose.x, pose.y))
+        return not busy and not self._looked_away
 
     def _paint_pointer(self, painter: QPainter) -> None:
         stroke, style = self.editor.stroke, self._style

@@ -27,7 +27,7 @@ from gridlab.app.board.scene import Scene
 from gridlab.app.board.scene_painter import ScenePainter
 from gridlab.app.board.sectors import paint_arrows
 from gridlab.app.board.style import INK, BoardStyle
-from gridlab.app.board.viewport import LABELLED, Viewport, clamped, inset, square
+from gridlab.app.board.viewport import LABELLED, Viewport, clamped, inset, snapped, square
 from gridlab.app.theme.colours import Theme, load_theme
 from gridlab.app.widgets.basic import progress_animation
 from gridlab.core.mdp.snapshot import View
@@ -51,7 +51,7 @@ class BoardView(QWidget):
     def __init__(self, parent: QWidget | None = None) -> None:
         super().__init__(parent)
         self.scene = Scene(World.blank(4, 3))
-        self._dress(load_theme("dark"))
+        self._set_style(load_theme("dark"))
         self._viewport = self._fitted()
         self._zoom: float | None = None
         """The size of a cell that the user chose; None while the world is fitted."""
@@ -64,8 +64,8 @@ class BoardView(QWidget):
         self._footprints = Footprints()
         self._robot_area = QRect()
         self._crowd: tuple[Floats, Floats] | None = None
-        self._walk = progress_animation(self, self._robot_moved)
-        self._march = progress_animation(self, self.update)
+        self._robot_motion = progress_animation(self, self._robot_moved)
+        self._crowd_motion = progress_animation(self, self.update)
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
         self.setMinimumSize(240, 160)
@@ -77,7 +77,11 @@ class BoardView(QWidget):
         if scene.same_as(self.scene):
             return
         resized = scene.world.shape != self.scene.world.shape
-        if scene.situation and scene.situation != self.scene.situation and not _running(self._walk):
+        if (
+            scene.situation
+            and scene.situation != self.scene.situation
+            and not _running(self._robot_motion)
+        ):
             self._move = None
         self.scene = scene
         if resized:
@@ -87,11 +91,11 @@ class BoardView(QWidget):
         self._redraw()
 
     def set_theme(self, theme: Theme) -> None:
-        self._dress(theme)
+        self._set_style(theme)
         self._reframe()
 
     def place_robot(self, at: XY | None) -> None:
-        self._walk.stop()
+        self._robot_motion.stop()
         if at != self._robot and self._footprints.clear():
             self._robot_area = self.rect()
         self._robot, self._move = at, None
@@ -102,7 +106,7 @@ class BoardView(QWidget):
         self._robot, self._move, self._told = move.arrived, move, seconds >= _READABLE_SECONDS
         if self._footprints.add(move, max(self.scene.world.shape)) and not self._viewport.near:
             self._robot_area = self.rect()
-        _play(self._walk, seconds)
+        _play(self._robot_motion, seconds)
         self._robot_moved()
 
     def show_crowd(self, cells: Ints | None, seconds: float = 0) -> None:
@@ -113,7 +117,7 @@ class BoardView(QWidget):
             after = crowd_places(cells, self.scene.world.shape)
             same = self._crowd is not None and len(self._crowd[1]) == len(after)
             self._crowd = (self._crowd[1] if self._crowd and same else after), after
-        _play(self._march, seconds)
+        _play(self._crowd_motion, seconds)
         self.update()
 
     def view(self) -> View:
@@ -134,7 +138,7 @@ class BoardView(QWidget):
         if wanted <= smallest * 1.001:
             self.fit()
             return
-        self._zoom, cell = wanted, viewport.snapped(wanted)
+        self._zoom, cell = wanted, snapped(wanted, viewport.ratio)
         about = viewport.area.center() if about is None else about
         corner = about + (QPointF(viewport.left, viewport.top) - about) * (cell / viewport.cell)
         self._set_viewport(viewport.placed(cell, corner.x(), corner.y()))
@@ -167,14 +171,14 @@ class BoardView(QWidget):
     def situation(self) -> Situation:
         """What is shown as taken at this moment, and where the ghosts are."""
         scene = self.scene
-        acted = situation_during(self._move, _progress(self._walk)) if self._move else None
+        acted = situation_during(self._move, _progress(self._robot_motion)) if self._move else None
         return settled(scene.world, scene.situation or acted or scene.valued_situation)
 
     def robot_pose(self) -> Pose | None:
         if self._robot is None or not self.scene.world.contains(self._robot):
             return None
         if self._move:
-            return pose_in(self.scene.world, self._move, _progress(self._walk))
+            return pose_in(self.scene.world, self._move, _progress(self._robot_motion))
         return Pose(*self._robot)
 
     def paintEvent(self, event: QPaintEvent) -> None:
@@ -184,9 +188,9 @@ class BoardView(QWidget):
             self._footprints.paint(painter, self._viewport)
             self._paint_pointer(painter)
             if self._crowd:
-                paint_crowd(painter, self._viewport, *self._crowd, _progress(self._march))
+                paint_crowd(painter, self._viewport, *self._crowd, _progress(self._crowd_motion))
             pose, style, small = self.robot_pose(), self._style, self._scene_painter.shows_q
-            acted = self._move if pose else None, _progress(self._walk), self._told
+            acted = self._move if pose else None, _progress(self._robot_motion), self._told
             paint_actors(painter, style, self._viewport, self._current_scene(), pose, *acted, small)
             if self._robot and pose and not small and pose[:2] == self._robot:
                 self._paint_covered_arrows(painter, self._robot)
@@ -213,7 +217,7 @@ class BoardView(QWidget):
     def _paint_pointer(self, painter: QPainter) -> None:
         """For what lies between the scene and the robots."""
 
-    def _dress(self, theme: Theme) -> None:
+    def _set_style(self, theme: Theme) -> None:
         self._style = BoardStyle(theme, self.font(), self.fontInfo().pixelSize())
         self._scene_painter = ScenePainter(self._style)
 

@@ -6,7 +6,7 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from gridlab.app.board.readings import UNSEEN, ViewValues
+from gridlab.app.board.view_values import UNSEEN, ViewValues
 from gridlab.app.board.viewport import Viewport
 from gridlab.core.formats.display import colour_scale
 from gridlab.core.formats.display.colour_scale import Scale, scale_for
@@ -61,16 +61,16 @@ def _shades(banded: bool, faded: bool) -> Pixels:
     return pixels
 
 
-def scale_of(readings: ViewValues, previous: Scale | None) -> Scale | None:
-    values = _measures(readings)[_valued(readings) & ~_unvisited(readings)]
+def scale_of(in_view: ViewValues, previous: Scale | None) -> Scale | None:
+    values = _measures(in_view)[_valued(in_view) & ~_unvisited(in_view)]
     values = values[np.isfinite(values)]
-    if readings.overlay not in ("utilities", "q"):
+    if in_view.overlay not in ("utilities", "q"):
         # Counts, errors and chances are measured from 0.
         scale = scale_for(np.append(values, 0), previous) if values.any() else None
         return Scale(0, scale.high if scale else 1)
-    if readings.exact is not None and values.size:
+    if in_view.exact is not None and values.size:
         # First estimates differ by trifles, which must not look like the best and worst there is.
-        exact = readings.exact[_valued(readings) & ~readings.occupied]
+        exact = in_view.exact[_valued(in_view) & ~in_view.occupied]
         ends, goal = (
             (values.min(), values.max()),
             scale_for(exact) or Scale(values.min(), values.max()),
@@ -78,47 +78,47 @@ def scale_of(readings: ViewValues, previous: Scale | None) -> Scale | None:
         if ends[1] - ends[0] < _LEAST_SHARE * (goal.high - goal.low):
             reach = ends + _LEAST_SHARE * (np.array(goal) - ends)
             return scale_for(np.append(ends, reach), previous)
-    if readings.q is None or not values.size:
+    if in_view.q is None or not values.size:
         return scale_for(values, previous)
-    q = readings.q[readings.shared].ravel()
+    q = in_view.q[in_view.shared].ravel()
     q = np.append(q[np.isfinite(q)], values)
     # A few dreadful actions, such as steps off a cliff, must not take the colour from the rest.
     lowest = min(values.min() - (np.ptp(values) / 2 or np.inf), np.quantile(q, 0.2))
     return scale_for(np.maximum(q, lowest), previous)
 
 
-def shade(readings: ViewValues, scale: Scale | None, viewport: Viewport) -> Pixels:
+def shade(in_view: ViewValues, scale: Scale | None, viewport: Viewport) -> Pixels:
     """For each cell, or for each of its actions. The less error, the lighter."""
-    valued = _valued(readings)
-    values = np.where(valued, _measures(readings), np.nan)
-    if readings.q is not None:
-        values = np.where(readings.shared[..., None], readings.q, values[..., None])
+    valued = _valued(in_view)
+    values = np.where(valued, _measures(in_view), np.nan)
+    if in_view.q is not None:
+        values = np.where(in_view.shared[..., None], in_view.q, values[..., None])
     shares = (scale or Scale(0, 1)).shares(values)
-    if readings.overlay == "error":
+    if in_view.overlay == "error":
         shares = 1 - shares
-    colours = value_pixels(shares, banded=not viewport.near, faded=readings.stale)
-    colours[_unvisited(readings)] = pixel(COLOURS["unvisited"])
-    if readings.q is None and (viewport.near or viewport.view.stride > 1):
-        _spread(colours, ~valued | readings.occupied)
+    colours = value_pixels(shares, banded=not viewport.near, faded=in_view.stale)
+    colours[_unvisited(in_view)] = pixel(COLOURS["unvisited"])
+    if in_view.q is None and (viewport.near or viewport.view.stride > 1):
+        _spread(colours, ~valued | in_view.occupied)
     return colours
 
 
-def _measures(readings: ViewValues) -> Floats:
-    values = readings.values
-    return np.log10(np.maximum(values, 1)) if readings.overlay == "visits" else values
+def _measures(in_view: ViewValues) -> Floats:
+    values = in_view.values
+    return np.log10(np.maximum(values, 1)) if in_view.overlay == "visits" else values
 
 
-def _valued(readings: ViewValues) -> Mask:
+def _valued(in_view: ViewValues) -> Mask:
     """A terminal's worth is on its plate, and would only stretch the scale."""
-    return readings.kinds < (TERMINAL if readings.overlay in ("utilities", "q") else CLIFF)
+    return in_view.kinds < (TERMINAL if in_view.overlay in ("utilities", "q") else CLIFF)
 
 
-def _unvisited(readings: ViewValues) -> Mask:
+def _unvisited(in_view: ViewValues) -> Mask:
     """A guess about such a cell means nothing, though its error does."""
     never: Mask = (
-        readings.values == 0 if readings.overlay == "chances" else readings.marks & UNSEEN != 0
+        in_view.values == 0 if in_view.overlay == "chances" else in_view.marks & UNSEEN != 0
     )
-    return never & (readings.overlay != "error")
+    return never & (in_view.overlay != "error")
 
 
 def _spread(colours: Pixels, holes: Mask) -> None:

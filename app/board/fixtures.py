@@ -9,7 +9,6 @@ from PySide6.QtGui import QPainter
 
 from gridlab.app.board.cell_art import amount, emblem, gone, item_art, settled, wind_angle
 from gridlab.app.board.colours import COLOURS
-from gridlab.app.board.readings import ENDLESS, ViewValues
 from gridlab.app.board.scene import Scene
 from gridlab.app.board.style import (
     INK,
@@ -22,6 +21,7 @@ from gridlab.app.board.style import (
     pen,
 )
 from gridlab.app.board.surface import Stamps, distinct, stamps_of
+from gridlab.app.board.view_values import ENDLESS, ViewValues
 from gridlab.app.board.viewport import BADGED, LABELLED, Viewport, inset
 from gridlab.core.mdp.snapshot import View
 from gridlab.core.support.arrays import Mask
@@ -150,14 +150,14 @@ class Fixture(NamedTuple):
 
 
 def fixtures_in(
-    scene: Scene, viewport: Viewport, readings: ViewValues, numbered: Mask, icy: Mask
+    scene: Scene, viewport: Viewport, in_view: ViewValues, numbered: Mask, icy: Mask
 ) -> Stamps[Fixture]:
     world, labelled = scene.world, viewport.cell >= LABELLED
     used, tiles = distinct(world.tiles[viewport.view.slices])
     cells = [_as_drawn(world.palette[tile], world, labelled) for tile in used]
     emblems = [emblem(world, world.palette[tile]) for tile in used]
-    signed = (readings.arrows != 0) | (readings.marks & ENDLESS != 0) | readings.shared
-    signed |= readings.overlay == "chances"
+    signed = (in_view.arrows != 0) | (in_view.marks & ENDLESS != 0) | in_view.shared
+    signed |= in_view.overlay == "chances"
     # In small cells, what a cell is matters more than its arrow, which goes on top. On a
     # worksheet, the middle of a start is for the student's.
     starts = np.array([cell.start and labelled and not scene.scenic for cell in cells])[tiles]
@@ -167,12 +167,12 @@ def fixtures_in(
         has_number, is_busy, shared, landing, taken = map(bool, flags)
         art = "hole" if on_ice and emblems[n] == "pit" else emblems[n]
         words = _caption(cells[n], art, world) * labelled
-        sectors = readings.directions * shared
+        sectors = in_view.directions * shared
         return Fixture(cells[n], art, words, has_number, is_busy, sectors, landing, taken)
 
     taken = gone(world, viewport.view, settled(world, scene.situation))
     landings = _landings(world, viewport.view)
-    return stamps_of(fixture, tiles, icy, numbered, busy, readings.shared, landings, taken)
+    return stamps_of(fixture, tiles, icy, numbered, busy, in_view.shared, landings, taken)
 
 
 def _caption(cell: Cell, art: str, world: World) -> str:

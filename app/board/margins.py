@@ -10,10 +10,10 @@ from PySide6.QtGui import QColor, QLinearGradient, QPainter
 
 from gridlab.app.board.cell_art import settled
 from gridlab.app.board.colours import COLOURS, value_pixels
-from gridlab.app.board.readings import CHANGED, ENDLESS, MISTAKE, QUEUED, UNSEEN, ViewValues
 from gridlab.app.board.scene import Scene
 from gridlab.app.board.signs import Signs
 from gridlab.app.board.style import BoardStyle, fill_round, outline, pen
+from gridlab.app.board.view_values import CHANGED, ENDLESS, MISTAKE, QUEUED, UNSEEN, ViewValues
 from gridlab.app.board.viewport import BADGED, Viewport, inset, square, tile
 from gridlab.core.formats.display.colour_scale import Scale
 from gridlab.core.support.numbers import show_setting
@@ -78,7 +78,7 @@ def paint_legend(
     style: BoardStyle,
     viewport: Viewport,
     scene: Scene,
-    readings: ViewValues,
+    in_view: ViewValues,
     scale: Scale | None,
 ) -> None:
     """One line over the grid. Where it is too long, the last entries are left out."""
@@ -86,10 +86,10 @@ def paint_legend(
     entries = _inventory(painter, style, scene)
     if scene.show_states or scene.world.layout.situations.count > 1:
         entries.append(_Entry(f"{scene.world.layout.states_text} states"))
-    entries += _scale_entry(painter, readings, scale if scene.revealed is None else None)
+    entries += _scale_entry(painter, in_view, scale if scene.revealed is None else None)
     if scene.route:
         entries.append(_Entry("", 1.5, lambda box: _paint_route_key(painter, box), "route"))
-    present = int(np.bitwise_or.reduce(readings.marks, axis=None))
+    present = int(np.bitwise_or.reduce(in_view.marks, axis=None))
     if not viewport.near:
         present &= UNSEEN  # the only one that is a colour
     entries += [_key(painter, style, viewport, mark) for mark in _KEYS if present & mark]
@@ -133,13 +133,13 @@ def _inventory(painter: QPainter, style: BoardStyle, scene: Scene) -> list[_Entr
     return entries
 
 
-def _scale_entry(painter: QPainter, readings: ViewValues, scale: Scale | None) -> list[_Entry]:
+def _scale_entry(painter: QPainter, in_view: ViewValues, scale: Scale | None) -> list[_Entry]:
     if scale is None:
         return []
-    overlay = readings.overlay
+    overlay = in_view.overlay
     ends = [round(10**end) for end in scale] if overlay == "visits" else [*scale]
-    valued = (readings.kinds < TERMINAL) & (readings.marks & UNSEEN == 0)
-    values = (readings.values if readings.q is None else readings.q)[valued]
+    valued = (in_view.kinds < TERMINAL) & (in_view.marks & UNSEEN == 0)
+    values = (in_view.values if in_view.q is None else in_view.q)[valued]
     slack = 0.5 if overlay == "visits" else (scale.high - scale.low) / 100
     low = "≤ " * bool((values < ends[0] - slack).any()) + show_setting(ends[0], digits=6)
     high = "≥ " * bool((values > ends[1] + slack).any()) + show_setting(ends[1], digits=6)
@@ -155,7 +155,7 @@ def _scale_entry(painter: QPainter, readings: ViewValues, scale: Scale | None) -
         painter.drawRoundedRect(box.adjusted(0, box.height() / 5, 0, -box.height() / 5), 3, 3)
 
     return [
-        _Entry(f"{_TITLES[overlay]}   {low}", 6, paint, high + " (out of date)" * readings.stale)
+        _Entry(f"{_TITLES[overlay]}   {low}", 6, paint, high + " (out of date)" * in_view.stale)
     ]
 
 

@@ -8,10 +8,10 @@ from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QPainter
 
 from gridlab.app.board.cell_art import pay
-from gridlab.app.board.readings import UNSEEN, ViewValues
 from gridlab.app.board.sectors import number_place, number_width
 from gridlab.app.board.style import BoardStyle
 from gridlab.app.board.surface import as_image, as_pixels
+from gridlab.app.board.view_values import UNSEEN, ViewValues
 from gridlab.app.board.viewport import LABELLED, Viewport
 from gridlab.app.theme.art import clear_image
 from gridlab.core.support.arrays import Floats, Ints, Mask
@@ -29,7 +29,7 @@ _CHARACTERS = "".join(sorted("0123456789.,+−–∞?e kMGU="))
 _FEW_NUMBERS = 24
 
 
-class Numbers(NamedTuple):
+class NumberBatch(NamedTuple):
     """Texts in one size of type."""
 
     size: int
@@ -39,42 +39,42 @@ class Numbers(NamedTuple):
     """The middle of each, in cells from the corner of the view."""
 
 
-def q_numbered(readings: ViewValues, cell: float) -> bool:
-    return cell * number_width(readings.directions) >= _Q_ROOM
+def q_numbered(in_view: ViewValues, cell: float) -> bool:
+    return cell * number_width(in_view.directions) >= _Q_ROOM
 
 
-def numbered(readings: ViewValues, world: World, viewport: Viewport) -> Mask:
+def numbered(in_view: ViewValues, world: World, viewport: Viewport) -> Mask:
     """The cells that show one number. A terminal that is worth its reward, or 0, has none."""
-    values, overlay = readings.values, readings.overlay
-    if viewport.cell < LABELLED or readings.rough:
+    values, overlay = in_view.values, in_view.overlay
+    if viewport.cell < LABELLED or in_view.rough:
         return np.zeros(values.shape, bool)
-    shown: Mask = ~np.isnan(values) & ~readings.shared
+    shown: Mask = ~np.isnan(values) & ~in_view.shared
     if overlay == "chances":
         return shown & (values > 0)
     if overlay in ("utilities", "q"):
         rewards = np.array([pay(world, cell) for cell in world.palette])
         news = np.abs(values - rewards[world.tiles[viewport.view.slices]]) >= 5e-4
-        shown &= (readings.marks & UNSEEN == 0) | (values != 0) | (viewport.cell >= _QUESTIONED)
-        shown &= (readings.kinds != TERMINAL) | news & (values != 0)
+        shown &= (in_view.marks & UNSEEN == 0) | (values != 0) | (viewport.cell >= _QUESTIONED)
+        shown &= (in_view.kinds != TERMINAL) | news & (values != 0)
     return shown
 
 
 def cell_numbers(
-    readings: ViewValues, shown: Mask, cell: float, style: BoardStyle, centred: bool
-) -> list[Numbers]:
+    in_view: ViewValues, shown: Mask, cell: float, style: BoardStyle, centred: bool
+) -> list[NumberBatch]:
     """A cell's one number is at its foot, unless it is `centred` for want of arrows."""
-    return [*_single(readings, shown, cell, style, centred), *_by_action(readings, cell, style)]
+    return [*_single(in_view, shown, cell, style, centred), *_by_action(in_view, cell, style)]
 
 
 def _single(
-    readings: ViewValues, shown: Mask, cell: float, style: BoardStyle, centred: bool
-) -> Iterator[Numbers]:
+    in_view: ViewValues, shown: Mask, cell: float, style: BoardStyle, centred: bool
+) -> Iterator[NumberBatch]:
     if not shown.any():
         return
     size, room = style.type_size(cell, 0.165, 0.28), cell * 0.9
     letters = int(room / (size * _DIGIT))
-    overlay, values = readings.overlay, readings.values[shown]
-    terminal = readings.kinds[shown] == TERMINAL
+    overlay, values = in_view.overlay, in_view.values[shown]
+    terminal = in_view.kinds[shown] == TERMINAL
     if overlay == "visits":
         texts = [_count(count, letters) for count in values.astype(int).tolist()]
     elif overlay == "chances":
@@ -82,11 +82,11 @@ def _single(
     else:
         texts = _fitted(values, 3, letters)
     if overlay in ("utilities", "q"):
-        for n in np.flatnonzero((readings.marks[shown] & UNSEEN != 0) & (values == 0)).tolist():
+        for n in np.flatnonzero((in_view.marks[shown] & UNSEEN != 0) & (values == 0)).tolist():
             texts[n] = "?"
         for n in np.flatnonzero(terminal).tolist():
             texts[n] = f"U = {_fitted(values[n : n + 1], 3, max(letters - 3, 4))[0]}"
-    middle = centred & (readings.kinds[shown] < PORTAL)
+    middle = centred & (in_view.kinds[shown] < PORTAL)
     rows, columns = np.argwhere(shown).T.astype(float)
     sizes = _shrunk(
         texts, np.where(np.isinf(values), size * 1.35, size), room - terminal * cell / 9
@@ -94,12 +94,12 @@ def _single(
     yield from _by_size(sizes, texts, columns + 0.5, rows + np.where(middle, 0.52, 0.82))
 
 
-def _by_action(readings: ViewValues, cell: float, style: BoardStyle) -> Iterator[Numbers]:
-    if readings.q is None or not q_numbered(readings, cell):
+def _by_action(in_view: ViewValues, cell: float, style: BoardStyle) -> Iterator[NumberBatch]:
+    if in_view.q is None or not q_numbered(in_view, cell):
         return
-    directions, shown = readings.directions, readings.shared
+    directions, shown = in_view.directions, in_view.shared
     size, room = style.type_size(cell, 0.11, 0.18), cell * number_width(directions) * 0.92
-    texts = _fitted(readings.q[shown].ravel(), 3, max(int(room / (size * _DIGIT)), 4))
+    texts = _fitted(in_view.q[shown].ravel(), 3, max(int(room / (size * _DIGIT)), 4))
     within = [number_place(direction, directions).toTuple() for direction in directions]
     places = (np.argwhere(shown)[:, None, ::-1] + np.array(within)).reshape(-1, 2)
     yield from _by_size(_shrunk(texts, size, room), texts, *places.T)
@@ -112,10 +112,10 @@ def _shrunk(texts: list[str], size: Floats | float, room: Floats | float) -> Int
     return sizes
 
 
-def _by_size(sizes: Ints, texts: list[str], across: Floats, down: Floats) -> Iterator[Numbers]:
+def _by_size(sizes: Ints, texts: list[str], across: Floats, down: Floats) -> Iterator[NumberBatch]:
     for size in set(sizes.tolist()):
         some = np.flatnonzero(sizes == size)
-        yield Numbers(size, [texts[n] for n in some.tolist()], across[some], down[some])
+        yield NumberBatch(size, [texts[n] for n in some.tolist()], across[some], down[some])
 
 
 def _fitted(values: Floats, decimals: int, letters: int) -> list[str]:
@@ -138,7 +138,7 @@ def _count(count: int, letters: int) -> str:
 
 
 def write_numbers(
-    painter: QPainter, style: BoardStyle, viewport: Viewport, numbers: Numbers, ink: str
+    painter: QPainter, style: BoardStyle, viewport: Viewport, numbers: NumberBatch, ink: str
 ) -> None:
     corner = viewport.block(viewport.view.top, viewport.view.left).topLeft()
     for text, x, y in zip(numbers.texts, numbers.across, numbers.down, strict=True):
@@ -152,7 +152,7 @@ class GlyphPainter:
         self._style = style
         self._strips: dict[tuple[int, float, str], _GlyphStrip] = {}
 
-    def paint(self, painter: QPainter, viewport: Viewport, numbers: Numbers, ink: str) -> None:
+    def paint(self, painter: QPainter, viewport: Viewport, numbers: NumberBatch, ink: str) -> None:
         """As `write_numbers`."""
         if len(numbers.texts) <= _FEW_NUMBERS:
             write_numbers(painter, self._style, viewport, numbers, ink)

@@ -50,7 +50,7 @@ def reach_of(style: BoardStyle, viewport: Viewport, told: Move | None) -> tuple[
         return around, around
     size = _label_size(style, viewport)
     # A label that meets an edge of the board slides along by up to half its width.
-    longest = max(style.width(story(told), size, bold=True), size * 9) + size * 1.2
+    longest = max(style.width(describe_move(told), size, bold=True), size * 9) + size * 1.2
     return max(around + size * 5, longest), around + size * 2
 
 
@@ -124,7 +124,7 @@ def _paint_beacon(painter: QPainter, style: BoardStyle, viewport: Viewport, pose
     style.draw(painter, "minibot", square(at, em * 1.4))
 
 
-def story(move: Move) -> str:
+def describe_move(move: Move) -> str:
     """What happened, if it was more than a plain step."""
     blown = move.rested != move.stepped and not move.teleported
     events = (
@@ -200,7 +200,7 @@ def _paint_labels(
         at = there + QPointF(side * clear, size - reach * 0.9 + rise)
         _pill(painter, style, viewport, at, paid, size, _PLATE, ink)
     # What is yet to happen is not told before its time.
-    if (text := story(move)) and (
+    if (text := describe_move(move)) and (
         progress > 0.5 or not (move.met or move.before.keys != move.after.keys)
     ):
         # Clear of the whole step: above it if there is room, and else below.

@@ -7,11 +7,11 @@ from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter
 
 from gridlab.app.board.colours import COLOURS, Pixels
-from gridlab.app.board.numbers import Numbers
-from gridlab.app.board.scene import Route
+from gridlab.app.board.numbers import NumberBatch
 from gridlab.app.board.sectors import ARROW_HEIGHT
 from gridlab.app.board.style import BoardStyle, faint, mix, pen
 from gridlab.app.board.viewport import LABELLED, Viewport, inset
+from gridlab.core.analysis.occupancy import Route
 from gridlab.core.support.arrays import Floats, Ints, Mask
 from gridlab.core.world.cell import PORTAL, START, TERMINAL
 from gridlab.core.world.world import World
@@ -76,7 +76,7 @@ class RouteLines:
         painter.restore()
 
     def clear_behind(
-        self, painter: QPainter, style: BoardStyle, numbers: Numbers, fills: Pixels
+        self, painter: QPainter, style: BoardStyle, numbers: NumberBatch, fills: Pixels
     ) -> None:
         """Where the route would run through a number, put back the colour of the cell."""
         viewport, size, (top, left) = self.viewport, numbers.size, self.viewport.view[:2]

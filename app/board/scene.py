@@ -1,18 +1,16 @@
 """Everything that the board shows, apart from robots."""
 
 from dataclasses import dataclass
-from typing import TypeAlias
 
+from gridlab.core.analysis.occupancy import Route
 from gridlab.core.mdp.policy import Policy
 from gridlab.core.mdp.results import Result
 from gridlab.core.mdp.snapshot import Snapshot
-from gridlab.core.support.arrays import Floats, Ints
+from gridlab.core.support.arrays import Floats
 from gridlab.core.world.cell import XY
 from gridlab.core.world.situations import Situation
 from gridlab.core.world.world import World
 
-Route: TypeAlias = tuple[Ints, Ints, Floats]
-"""Flat cells of origin and of destination, and how often an episode goes from one to the other."""
 _BY_VALUE = ("overlay", "picks", "selected", "flagged", "situation", "marked", "span", "revealed")
 
 

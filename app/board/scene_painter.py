@@ -13,19 +13,19 @@ from gridlab.app.board.fixtures import Fixture, fixtures_in
 from gridlab.app.board.margins import paint_axes, paint_legend, paint_rings
 from gridlab.app.board.numbers import (
     GlyphPainter,
-    Numbers,
+    NumberBatch,
     cell_numbers,
     numbered,
     q_numbered,
     write_numbers,
 )
-from gridlab.app.board.readings import ViewValues, read
 from gridlab.app.board.route import RouteLines
 from gridlab.app.board.scene import Scene
 from gridlab.app.board.signs import Signs, signs_in
 from gridlab.app.board.style import INK, BoardStyle, mix, outline, pen
 from gridlab.app.board.surface import PixelSurface, Stamps, VectorSurface
 from gridlab.app.board.terrain import GROUNDS, terrain_in
+from gridlab.app.board.view_values import ViewValues, read
 from gridlab.app.board.viewport import LABELLED, RIM, Viewport, inset
 from gridlab.core.formats.display.colour_scale import Scale
 from gridlab.core.world.cell import CLIFF, TERMINAL, XY
@@ -46,7 +46,7 @@ class ScenePainter:
         self._overlay = ""
         self._scale: Scale | None = None
         self._route: RouteLines | None = None
-        self._numbers: list[Numbers] = []
+        self._numbers: list[NumberBatch] = []
         self._fixtures: Stamps[Fixture] | None = None
         self._signs: Stamps[Signs] | None = None
 
@@ -61,25 +61,25 @@ class ScenePainter:
                 show_arrows=scene.show_arrows and closeness >= _SCENIC_ARROWS,
                 show_numbers=scene.show_numbers and closeness >= _SCENIC_NUMBERS,
             )
-        readings = read(scene, viewport.view)
-        if scene.revealed is not None or readings.overlay in ("q", "chances"):
+        in_view = read(scene, viewport.view)
+        if scene.revealed is not None or in_view.overlay in ("q", "chances"):
             scene = replace(scene, route=None)
         self._keep_route(viewport, scene)
-        previous = self._scale if readings.overlay == self._overlay else None
-        self._overlay, self._scale, colours = readings.overlay, None, None
-        if readings.overlay and scene.show_colours:
-            self._scale = Scale(*scene.span) if scene.span else scale_of(readings, previous)
-            colours = shade(readings, self._scale, viewport)
+        previous = self._scale if in_view.overlay == self._overlay else None
+        self._overlay, self._scale, colours = in_view.overlay, None, None
+        if in_view.overlay and scene.show_colours:
+            self._scale = Scale(*scene.span) if scene.span else scale_of(in_view, previous)
+            colours = shade(in_view, self._scale, viewport)
         if scene.revealed is not None:
             # Only now, so that a cell has the colour that it will keep when all are revealed.
-            readings.conceal(hidden := ~among(scene.world, viewport.view, scene.revealed))
+            in_view.conceal(hidden := ~among(scene.world, viewport.view, scene.revealed))
             if colours is not None:
                 colours[hidden] = pixel(COLOURS["floor"])
         painter.save()
         painter.setClipRect(viewport.shown, _INTERSECT)
         self._numbers, self._fixtures, self._signs = [], None, None
         if viewport.near:
-            self._paint_near(painter, viewport, scene, readings, colours)
+            self._paint_near(painter, viewport, scene, in_view, colours)
         else:
             self._far.paint(painter, viewport, scene.world, colours, scene.scenic)
             if self._route:
@@ -96,7 +96,7 @@ class ScenePainter:
         painter.restore()
         if margins:
             paint_axes(painter, self.style, viewport)
-            paint_legend(painter, self.style, viewport, scene, readings, self._scale)
+            paint_legend(painter, self.style, viewport, scene, in_view, self._scale)
 
     @property
     def shows_q(self) -> bool:
@@ -132,7 +132,7 @@ class ScenePainter:
         painter: QPainter,
         viewport: Viewport,
         scene: Scene,
-        readings: ViewValues,
+        in_view: ViewValues,
         colours: Pixels | None,
     ) -> None:
         world, surface = scene.world, self._surface
@@ -141,29 +141,27 @@ class ScenePainter:
         fills = terrain.colours
         if colours is not None:
             by_action = colours.reshape(*fills.shape, -1)
-            own = (by_action == pixel(COLOURS["floor"])).all(axis=-1) | (readings.kinds >= CLIFF)
-            own |= icy & (readings.kinds == TERMINAL)
+            own = (by_action == pixel(COLOURS["floor"])).all(axis=-1) | (in_view.kinds >= CLIFF)
+            own |= icy & (in_view.kinds == TERMINAL)
             by_action[own], fills = fills[own, None], colours
-        surface.fill(painter, viewport, fills, readings.directions)
+        surface.fill(painter, viewport, fills, in_view.directions)
         surface.stamp(painter, viewport, terrain.tiles)
 
-        single = numbered(readings, world, viewport) & scene.show_numbers
-        self._fixtures = fixtures_in(scene, viewport, readings, single, icy)
+        single = numbered(in_view, world, viewport) & scene.show_numbers
+        self._fixtures = fixtures_in(scene, viewport, in_view, single, icy)
         if self._route:
             self._route.paint(painter, bool(single.any()))
-        written = single | readings.shared & (
-            q_numbered(readings, viewport.cell) and scene.show_numbers
+        written = single | in_view.shared & (
+            q_numbered(in_view, viewport.cell) and scene.show_numbers
         )
-        self._signs = signs_in(
-            readings, viewport.cell, written, readings.stale and not scene.painted
-        )
+        self._signs = signs_in(in_view, viewport.cell, written, in_view.stale and not scene.painted)
         surface.stamp(painter, viewport, self._fixtures)
         surface.stamp(painter, viewport, self._signs)
 
         if scene.show_numbers:
-            arrowless = not (scene.show_arrows or scene.painted or readings.overlay == "chances")
-            self._numbers = cell_numbers(readings, single, viewport.cell, self.style, arrowless)
-        ink = mix(INK, COLOURS["floor"], 0.45 * readings.stale)
+            arrowless = not (scene.show_arrows or scene.painted or in_view.overlay == "chances")
+            self._numbers = cell_numbers(in_view, single, viewport.cell, self.style, arrowless)
+        ink = mix(INK, COLOURS["floor"], 0.45 * in_view.stale)
         for numbers in self._numbers:
             if self._route:
                 self._route.clear_behind(painter, self.style, numbers, fills)

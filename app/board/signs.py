@@ -6,7 +6,6 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPainterPath, QPolygonF, QTransform
 
-from gridlab.app.board.readings import CHANGED, ENDLESS, MISTAKE, QUEUED, UNSEEN, ViewValues
 from gridlab.app.board.sectors import (
     ARROW_HEIGHT,
     CellArrows,
@@ -28,6 +27,7 @@ from gridlab.app.board.style import (
     pen,
 )
 from gridlab.app.board.surface import Stamps, distinct, stamps_of
+from gridlab.app.board.view_values import CHANGED, ENDLESS, MISTAKE, QUEUED, UNSEEN, ViewValues
 from gridlab.app.board.viewport import BADGED, LABELLED, inset, square
 from gridlab.core.mdp.policy import unpack_arrows
 from gridlab.core.support.arrays import Ints, Mask
@@ -140,35 +140,35 @@ class Signs(NamedTuple):
             )
 
 
-def signs_in(readings: ViewValues, cell: float, numbered: Mask, stale: bool) -> Stamps[Signs]:
-    arrow_sets, arrows = _arrow_sets(readings, cell)
+def signs_in(in_view: ViewValues, cell: float, numbered: Mask, stale: bool) -> Stamps[Signs]:
+    arrow_sets, arrows = _arrow_sets(in_view, cell)
 
     def signs(arrow: int, marks: int, room: int, shared: int, likelihood: int, rank: int) -> Signs:
-        directions = readings.directions * shared
-        undecided = sum(length for _, length in arrow_sets[arrow]) == len(readings.directions) > 2
+        directions = in_view.directions * shared
+        undecided = sum(length for _, length in arrow_sets[arrow]) == len(in_view.directions) > 2
         pale = stale or undecided
         return Signs(arrow_sets[arrow], marks, bool(room), directions, pale, likelihood, rank)
 
     # Where all actions do the same, or there are none, there is nothing to point or to mark.
-    chooses = readings.kinds < PORTAL
+    chooses = in_view.kinds < PORTAL
     likelihoods = np.zeros(chooses.shape)
-    if readings.overlay == "chances":
+    if in_view.overlay == "chances":
         # A small robot's area goes with the chance.
-        chances = np.nan_to_num(readings.values).clip(0, 1) * (readings.kinds != TERMINAL)
+        chances = np.nan_to_num(in_view.values).clip(0, 1) * (in_view.kinds != TERMINAL)
         likelihoods = np.ceil(np.sqrt(chances) * _LIKELIHOODS)
-    marks = np.where(chooses, readings.marks, readings.marks & QUEUED)
-    return stamps_of(signs, arrows, marks, numbered, readings.shared, likelihoods, _ranks(readings))
+    marks = np.where(chooses, in_view.marks, in_view.marks & QUEUED)
+    return stamps_of(signs, arrows, marks, numbered, in_view.shared, likelihoods, _ranks(in_view))
 
 
-def _arrow_sets(readings: ViewValues, cell: float) -> tuple[list[CellArrows], Ints]:
+def _arrow_sets(in_view: ViewValues, cell: float) -> tuple[list[CellArrows], Ints]:
     """The distinct sets of arrows in view, and which of them each cell has."""
-    directions, steps = readings.directions, 1
-    arrows = readings.arrows * (readings.kinds < PORTAL)
+    directions, steps = in_view.directions, 1
+    arrows = in_view.arrows * (in_view.kinds < PORTAL)
     lengths = unpack_arrows(arrows, len(directions)).astype(np.int64)
-    if readings.chances is not None:
+    if in_view.chances is not None:
         # Small cells are many, and each set of lengths has to be drawn once.
         steps = 20 if cell >= 2 * LABELLED else 8 if cell >= LABELLED else 3
-        chances = np.nan_to_num(readings.chances) * (arrows != 0)[..., None]
+        chances = np.nan_to_num(in_view.chances) * (arrows != 0)[..., None]
         lengths = (chances * steps).round().astype(np.int64)
     digits = (steps + 1) ** np.arange(len(directions))
     codes, which = distinct(lengths @ digits)
@@ -176,11 +176,11 @@ def _arrow_sets(readings: ViewValues, cell: float) -> tuple[list[CellArrows], In
     return [tuple(a for a in zip(directions, each, strict=True) if a[1]) for each in sets], which
 
 
-def _ranks(readings: ViewValues) -> Ints:
+def _ranks(in_view: ViewValues) -> Ints:
     """From 1 for the first few in view of a learner's queue, and 0 for the rest."""
-    ranks = np.zeros(readings.kinds.shape, int)
-    if readings.priorities is not None:
-        front = np.argsort(-readings.priorities, axis=None, kind="stable")[:_RANKED]
+    ranks = np.zeros(in_view.kinds.shape, int)
+    if in_view.priorities is not None:
+        front = np.argsort(-in_view.priorities, axis=None, kind="stable")[:_RANKED]
         ranks.flat[front] = np.arange(1, len(front) + 1)
-    ranks[readings.marks & QUEUED == 0] = 0
+    ranks[in_view.marks & QUEUED == 0] = 0
     return ranks

@@ -46,17 +46,14 @@ class Viewport:
         height, width = shape
         # The spare pixel is for rounding, which could otherwise push cells over the edge.
         cell = min((area.height() - 1) / height, (area.width() - 1) / width, largest)
-        cell = _snapped(cell, ratio)
+        cell = snapped(cell, ratio)
         home = QRectF(0, 0, width * cell, height * cell)
         home.moveCenter(area.center())
         return cls(shape, area, cell, 0, 0, ratio, home).placed(cell, 0, 0)
 
-    def snapped(self, cell: float) -> float:
-        return _snapped(cell, self.ratio)
-
     def placed(self, cell: float, left: float, top: float) -> Viewport:
         """Moved and zoomed as asked, as far as still covers `home`."""
-        cell, home = self.snapped(cell), self.home
+        cell, home = snapped(cell, self.ratio), self.home
 
         def settle(edge: float, start: float, end: float, cells: int) -> float:
             return round(min(max(edge, end - cells * cell), start) * self.ratio) / self.ratio
@@ -117,7 +114,7 @@ class Viewport:
         return math.floor((point.x() - self.left) / self.cell) + 1, self.shape[0] - row
 
 
-def _snapped(cell: float, ratio: float) -> float:
+def snapped(cell: float, ratio: float) -> float:
     """Whole device pixels keep every cell alike, and its art sharp."""
     return math.floor(cell * ratio + 1e-6) / ratio if cell >= NEAR else cell
 

@@ -27,8 +27,8 @@ class Gauge(QWidget):
         self._app_state = app_state
         self.score: float | None = None
         self._caption = ""
-        self._needle = QVariantAnimation(self, duration=GLIDE_MS, startValue=0.0, endValue=0.0)
-        self._needle.valueChanged.connect(lambda: self.update())
+        self._shown_score = QVariantAnimation(self, duration=GLIDE_MS, startValue=0.0, endValue=0.0)
+        self._shown_score.valueChanged.connect(lambda: self.update())
         self.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
         app_state.simulation.changed.connect(self._refresh)
         self.hide()
@@ -47,11 +47,11 @@ class Gauge(QWidget):
         self.score, self._caption = frame.progress.score, caption
         self.setToolTip(tooltip(ABOUT[caption]))
         self.setAccessibleName(f"{self._figure} {caption}")
-        shown = self._needle.currentValue()
-        self._needle.stop()
-        self._needle.setStartValue(shown)
-        self._needle.setEndValue(float(self.score or 0))
-        self._needle.start()
+        shown = self._shown_score.currentValue()
+        self._shown_score.stop()
+        self._shown_score.setStartValue(shown)
+        self._shown_score.setEndValue(float(self.score or 0))
+        self._shown_score.start()
         self.update()
 
     @property
@@ -64,7 +64,7 @@ class Gauge(QWidget):
         ring = QRectF((self.width() - side) / 2, thickness / 2 + 1, side, side)
         colour = theme.series[2] if (self.score or 0) >= LEARNED else theme.accent
         with smooth_painter(self) as painter:
-            for shade, share in ((theme.hover, 1.0), (colour, self._needle.currentValue())):
+            for shade, share in ((theme.hover, 1.0), (colour, self._shown_score.currentValue())):
                 painter.setPen(QPen(QColor(shade), thickness, c=Qt.PenCapStyle.RoundCap))
                 painter.drawArc(ring, ARC_START, round(ARC_SPAN * share))
             font = QFont(self.font())

@@ -101,7 +101,7 @@ class Inspector(QWidget):
         value, rows = equation.actions[action], []
         for outcome in value.outcomes[:MOST_ROWS]:
             onward = f"{figure(equation.discount)} × {term(round(outcome.utility, 3))}"
-            told = _story(world.directions[action], outcome)
+            told = _describe(world.directions[action], outcome)
             rows += [
                 (told, show_number(outcome.chance * outcome.value)),
                 (f"   {outcome.chance:.3g} × ({figure(outcome.reward)} + {onward})",),
@@ -163,7 +163,7 @@ def _action_text(values: CellValues | None, action: int) -> str:
     return star if values.q is None else f"{star} {show_number(values.q[action])}".strip()
 
 
-def _story(meant: int, outcome: Outcome) -> str:
+def _describe(meant: int, outcome: Outcome) -> str:
     went = "stays"
     if outcome.direction is not None and outcome.direction != STAY:
         verb = "goes" if outcome.direction == meant else "slips"

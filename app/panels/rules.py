@@ -1,5 +1,6 @@
 """Controls for every rule of the world, with marks where the best policy changes."""
 
+from collections.abc import Iterable
 from functools import partial
 from typing import Any
 
@@ -8,11 +9,10 @@ from PySide6.QtWidgets import QWidget
 
 from gridlab.app.state.app_state import AppState
 from gridlab.app.state.document import Document
-from gridlab.app.support.jobs import Check
 from gridlab.app.widgets.basic import Picker, column, label, row, timer, tooltip
 from gridlab.app.widgets.form import SettingsForm
 from gridlab.app.widgets.number import NumberField
-from gridlab.core.analysis.breakpoints import RANGES, breakpoints
+from gridlab.core.analysis.breakpoints import RANGES, Breakpoint, breakpoints
 from gridlab.core.support.errors import GridlabError
 from gridlab.core.world.cell import ACTIONS, KING_ACTIONS
 from gridlab.core.world.rule_settings import RULE_SETTINGS, SLIPS
@@ -117,23 +117,15 @@ class BreakpointMarks(QObject):
         if frame is None or (frame.best is None and not frame.failure):
             self._timer.start()  # the board's own answer comes first
         elif rule := next((rule for rule in self._fields if rule not in self._found_for), None):
-            search = partial(_search, world, rule, self._fields[rule].track)
-            self._queue.start(search, partial(self._show, world, rule))
+            track, show = self._fields[rule].track, partial(self._show, world, rule)
+            self._queue.start(
+                lambda check: breakpoints(world, rule, *track, check), show, partial(show, ())
+            )
 
-    def _show(self, world: World, rule: str, found: tuple[dict[float, str], str]) -> None:
+    def _show(self, world: World, rule: str, points: Iterable[Breakpoint], why: str = "") -> None:
+        """`why` there are none is only for those who look for them."""
         self._found_for[rule] = world
-        self._fields[rule].set_marks(found[0])
+        self._fields[rule].set_marks({point.value: str(point) for point in points})
+        self._fields[rule].slider.setToolTip(why and tooltip(why))
         self._note.setText(LEGEND if any(f.slider.marks for f in self._fields.values()) else "")
-        # Why there are none is only for those who look for them.
-        self._fields[rule].slider.setToolTip(tooltip(found[1]) if found[1] else "")
         self._find_next()
-
-
-def _search(
-    world: World, rule: str, track: tuple[float, float], check: Check
-) -> tuple[dict[float, str], str]:
-    try:
-        points = breakpoints(world, rule, *track, check)
-    except GridlabError as refusal:
-        return {}, str(refusal)
-    return {point.value: str(point) for point in points}, ""

@@ -21,7 +21,7 @@ LAYOUT_MS = 30
 """A part can be scrolled to only once it has been laid out."""
 
 
-class Side(QWidget):
+class SidePanel(QWidget):
     """The settings scroll, and the plots under them take whatever room is left."""
 
     wanted = Signal()

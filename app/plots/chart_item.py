@@ -141,7 +141,7 @@ class ChartItem(pg.GraphicsWidget):  # type: ignore[misc]
         area = frame.marginsRemoved(QMarginsF(beside, 0, 0, below))
         if area.width() < em or area.height() < em:
             return None
-        self._dress_axes()
+        self._style_axes()
         if self._changed("frame", frame, beside, below):
             self._left.setWidth(beside)
             self._bottom.setHeight(below)
@@ -180,7 +180,7 @@ class ChartItem(pg.GraphicsWidget):  # type: ignore[misc]
                 free = at + half + em / 2
         return kept
 
-    def _dress_axes(self) -> None:
+    def _style_axes(self) -> None:
         chart, style, em = self._chart, self._style, self._style.em
         names = (
             _named(chart.y_label, chart.log_y, "log scale"),

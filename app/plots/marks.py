@@ -135,10 +135,9 @@ class Marks:
                 kept.append(at)
         if kept:
             look = {"symbol": symbol, "size": size, "pen": None, "brush": colour}
-            cached = self._style.live
-            self._item(pg.ScatterPlotItem).setData(
-                kept, [y] * len(kept), antialias=True, useCache=cached, **look
-            )
+            # pyqtgraph's cache of symbols would keep one more with every update.
+            signs = self._item(pg.ScatterPlotItem)
+            signs.setData(kept, [y] * len(kept), antialias=True, useCache=False, **look)
 
     def _item(self, kind: type) -> Any:
         """Items are used again from one update to the next."""

@@ -5,7 +5,7 @@ from typing import Any
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QUndoStack
 
-from gridlab.app.state.document import Swap
+from gridlab.app.state.document import SwapCommand
 from gridlab.core.formats.exports.recipe import is_plain
 from gridlab.core.mdp.method import Method
 from gridlab.core.mdp.run import Run
@@ -68,7 +68,7 @@ class Choices(QObject):
                 other, self._settings[name] = self._settings[name], other
                 self.choose(name)
 
-        self._undo_stack.push(Swap(text, swap))
+        self._undo_stack.push(SwapCommand(text, swap))
 
     def forget_policies(self) -> None:
         """Go back to the defaults from policies and tables that were made for another world."""

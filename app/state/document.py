@@ -27,7 +27,7 @@ def digest_of(path: Path | None) -> bytes:
     return b""
 
 
-class Swap(QUndoCommand):
+class SwapCommand(QUndoCommand):
     """An edit already made, whose undo and redo are the same exchange of two states."""
 
     def __init__(self, text: str, swap: Callable[[], None]) -> None:
@@ -121,7 +121,7 @@ class Document(QObject):
             self.preview(restored)
             self._settle()
 
-        self.undo_stack.push(Swap(text, swap))
+        self.undo_stack.push(SwapCommand(text, swap))
         self._settle()
 
     def edit(self, world: World, text: str) -> None:

@@ -7,7 +7,7 @@ from contextlib import suppress
 import numpy as np
 from PySide6.QtCore import QObject, Signal
 
-from gridlab.app.state.document import Document, Swap
+from gridlab.app.state.document import Document, SwapCommand
 from gridlab.app.support.storage import preferences
 from gridlab.core.mdp.policy import Arrows, Policy, pack_arrows, unpack_arrows
 from gridlab.core.world.cell import DIRECTION_NAMES
@@ -54,7 +54,7 @@ class PaintedPolicy(QObject):
             self._show(wanted)
             self._committed = self._by_direction
 
-        self._document.undo_stack.push(Swap("Arrows", swap))
+        self._document.undo_stack.push(SwapCommand("Arrows", swap))
 
     def replace(self, policy: Policy | None) -> None:
         self.preview(policy)

@@ -16,7 +16,7 @@ PATTERNS = (f"workspaces/[0-9a-f]*{SUFFIX}", "unsaved/[0-9a-f]*.toml")
 """The second is for the first release, which kept only the world, and only while it was unsaved."""
 
 
-class Spare:
+class SpareCopy:
     """Its lock tells other windows whether the owner is still running."""
 
     def __init__(self, path: Path | None = None) -> None:
@@ -91,6 +91,6 @@ def spare_paths() -> list[Path]:
     return sorted(dated, key=dated.__getitem__, reverse=True)
 
 
-def abandoned_spares() -> list[Spare]:
+def abandoned_spares() -> list[SpareCopy]:
     """Those of windows that are no longer running, now claimed."""
-    return [spare for spare in map(Spare, spare_paths()) if spare.claim()]
+    return [spare for spare in map(SpareCopy, spare_paths()) if spare.claim()]

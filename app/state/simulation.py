@@ -7,8 +7,8 @@ from typing import Any
 from PySide6.QtCore import QObject, Qt, Signal
 
 from gridlab.app.state.choices import Choices
-from gridlab.app.state.document import Document, Swap
-from gridlab.app.worker.messages import RunFrame, RunSetup, Watch
+from gridlab.app.state.document import Document, SwapCommand
+from gridlab.app.worker.messages import RunFrame, RunSetup, ViewRequest
 from gridlab.app.worker.reference import QUICK_STATES, state_count
 from gridlab.app.worker.run_cache import ResumedLearner
 from gridlab.app.worker.session import Session
@@ -30,7 +30,7 @@ class Simulation(QObject):
         super().__init__(parent)
         self._document, self._choices = document, choices
         self.setup = RunSetup(document.world, document.opened, choices.method, choices.settings)
-        self.watch = Watch()
+        self.watch = ViewRequest()
         self.frame: RunFrame | None = None
         """None from a change of the setup until the worker has caught up with it."""
         self.playing = False
@@ -93,7 +93,7 @@ class Simulation(QObject):
 
         timeline = self.frame.timeline if self.frame and self.caught_up else None
         if method.kind != "planner" and (timeline is None or timeline.last):
-            self._document.undo_stack.push(Swap("Reset", swap))
+            self._document.undo_stack.push(SwapCommand("Reset", swap))
             self.wiped.emit()
         swap()
 

@@ -42,12 +42,35 @@ class JobQueue(QObject):
     def busy(self) -> bool:
         return self._current is not None
 
-    def start(self, work: Callable[[Check], T], then: Callable[[T], object] | None = None) -> None:
-        """Call `work` in the background, and `then` on the window's thread with its result."""
+    def start(
+        self,
+        work: Callable[[Check], T],
+        then: Callable[[T], object] | None = None,
+        on_failure: Callable[[str], object] | None = None,
+    ) -> None:
+        """Call `work` in the background, and `then` on the window's thread with its result.
+
+        A failure's message goes to `on_failure`, or else to `failed`.
+        """
         if self._current:
             self._current.set()
-        self._current = threading.Event()
-        self._pool.submit(self._run, self._current, work, then)
+        cancelled = self._current = threading.Event()
+
+        def check(*_: object) -> None:
+            if cancelled.is_set():
+                raise CancelledError
+
+        def run() -> None:
+            try:
+                check()
+                self._ended.emit(cancelled, partial(then or (lambda _: None), work(check)))
+            except CancelledError:
+                self._ended.emit(cancelled, lambda: None)
+            except Exception as error:
+                tell = on_failure or self.failed.emit
+                self._ended.emit(cancelled, partial(tell, explain_failure(error)))
+
+        self._pool.submit(run)
         self.busy_changed.emit()
 
     def finish(self) -> None:
@@ -69,29 +92,8 @@ class JobQueue(QObject):
         self._pool.shutdown()
         self._pool = ThreadPoolExecutor(1, "gridlab-job")
 
-    def _run(
-        self,
-        cancelled: threading.Event,
-        work: Callable[[Check], T],
-        then: Callable[[T], object] | None,
-    ) -> None:
-        def check(*_: object) -> None:
-            if cancelled.is_set():
-                raise CancelledError
-
-        try:
-            check()
-            result = work(check)
-        except CancelledError:
-            self._ended.emit(cancelled, None)
-        except Exception as error:
-            self._ended.emit(cancelled, partial(self.failed.emit, explain_failure(error)))
-        else:
-            self._ended.emit(cancelled, partial(then, result) if then else None)
-
-    def _deliver(self, job: threading.Event, outcome: Callable[[], object] | None) -> None:
+    def _deliver(self, job: threading.Event, outcome: Callable[[], object]) -> None:
         if job is self._current:
             self._current = None
             self.busy_changed.emit()
-            if outcome:
-                outcome()
+            outcome()

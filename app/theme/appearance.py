@@ -31,7 +31,7 @@ class Appearance(QObject):
         QApplication.styleHints().colorSchemeChanged.connect(self._apply)
         self._set_palette_and_type()
 
-    def dress(self) -> None:
+    def apply_style_sheet(self) -> None:
         """Call this once the widgets are built. Under a style sheet, building them is slower."""
         app, theme = self._app, self.theme
         folder = ASSETS / "theme"
@@ -59,7 +59,7 @@ class Appearance(QObject):
 
     def _apply(self) -> None:
         self._set_palette_and_type()
-        self.dress()
+        self.apply_style_sheet()
         self.changed.emit()
 
     def _set_palette_and_type(self) -> None:

@@ -10,13 +10,12 @@ from PySide6.QtWidgets import QWidget
 
 from gridlab.app.state.app_state import AppState
 from gridlab.app.state.document import digest_of
-from gridlab.app.state.recovery import Spare, abandoned_spares
+from gridlab.app.state.recovery import SpareCopy, abandoned_spares
 from gridlab.app.widgets.basic import timer
 from gridlab.app.widgets.dialogs import Button, question
-from gridlab.app.window.filing import Filing
+from gridlab.app.window.file_commands import FileCommands
 from gridlab.app.window.workspaces import Loaded, Workspaces, prepared
 from gridlab.core.formats.workspaces.files import Workspace
-from gridlab.core.support.errors import GridlabError
 
 AFTER_EDIT_MS, WHILE_RUNNING_MS = 300, 10_000
 REST = 10
@@ -29,13 +28,13 @@ EARLIER_WORKSPACES = 3
 
 class Autosave(QObject):
     def __init__(
-        self, app_state: AppState, workspaces: Workspaces, filing: Filing, window: QWidget
+        self, app_state: AppState, workspaces: Workspaces, files: FileCommands, window: QWidget
     ) -> None:
         super().__init__(window)
         self._app_state, self._document, self._window = app_state, app_state.document, window
-        self._workspaces, self._filing = workspaces, filing
-        self._spare = Spare()
-        self._taken_over: Spare | None = None
+        self._workspaces, self._files = workspaces, files
+        self._spare = SpareCopy()
+        self._taken_over: SpareCopy | None = None
         """It goes only once this window has written its own, so that there is always one."""
         self._queue = app_state.queue()
         self._rest_ms, self._touched, self._kept = 0, False, False
@@ -60,7 +59,7 @@ class Autosave(QObject):
         earlier = [s for s in spares if s is not chosen and not s.unsaved and s.path.exists()]
         for spare in earlier[EARLIER_WORKSPACES:]:
             spare.discard()
-        self._filing.earlier_workspaces = [spare.path for spare in earlier[:EARLIER_WORKSPACES]]
+        self._files.earlier_workspaces = [spare.path for spare in earlier[:EARLIER_WORKSPACES]]
         for spare in spares:
             if spare is not chosen:
                 spare.release()
@@ -78,7 +77,7 @@ class Autosave(QObject):
             text = f"“{document.world.name}” has changes that are not in any file."
             answers = {Button.Ok: "Keep for next time", Button.Save: "", Button.Discard: ""}
             answer = question(self._window, text, answers | {Button.Cancel: ""})
-        if answer == Button.Cancel or (answer == Button.Save and not self._filing.save()):
+        if answer == Button.Cancel or (answer == Button.Save and not self._files.save()):
             return False
         self._timer.blockSignals(True)
         if answer == Button.Discard and not document.revert():
@@ -95,7 +94,7 @@ class Autosave(QObject):
         self._spare.release()
         return True
 
-    def _is_wanted(self, spare: Spare) -> bool:
+    def _is_wanted(self, spare: SpareCopy) -> bool:
         what = f"“{spare.title[:80]}”" if spare.title else "A world"
         text = f"{what} was left with changes that are not saved. Go back to it?"
         answers = {Button.Open: "", Button.Discard: "", Button.Ignore: "Later"}
@@ -103,37 +102,36 @@ class Autosave(QObject):
             spare.discard()
         return answer == Button.Open
 
-    def _restore(self, spare: Spare, otherwise: Callable[[], object] | None) -> None:
-        def read(_: object) -> tuple[Loaded, Path | None, bytes] | str:
-            try:
-                loaded = prepared(spare.read(), spare.path)
-            except GridlabError as error:
-                text = f"The last workspace could not be restored, and is now {spare.set_aside()}."
-                return f"{text} {error}"
+    def _restore(self, spare: SpareCopy, otherwise: Callable[[], object] | None) -> None:
+        def read(_: object) -> tuple[Loaded, Path | None, bytes]:
+            loaded = prepared(spare.read(), spare.path)
             name = loaded.workspace.window.get("path")
             path = Path(name) if isinstance(name, str) else None
             return loaded, path, digest_of(path)
 
-        def show(found: tuple[Loaded, Path | None, bytes] | str) -> None:
-            if isinstance(found, str):
-                # Opening something else would clear a failure from the banner.
-                (self._app_state.told if otherwise else self._app_state.failed).emit(found)
-                if otherwise:
-                    otherwise()
-                return
+        def give_up(why: str) -> None:
+            text = (
+                f"The last workspace could not be restored, and is now {spare.set_aside()}. {why}"
+            )
+            # Opening something else would clear a failure from the banner.
+            (self._app_state.told if otherwise else self._app_state.failed).emit(text)
+            if otherwise:
+                otherwise()
+
+        def show(found: tuple[Loaded, Path | None, bytes]) -> None:
             loaded, path, on_disk = found
             same = on_disk.hex() == loaded.workspace.window.get("digest")
             if path and on_disk and not (same or spare.unsaved):
                 spare.release()
-                self._filing.open(str(path))  # which has been edited since
-            elif self._filing.show_workspace(loaded, path, kept=not spare.unsaved):
+                self._files.open(str(path))  # which has been edited since
+            elif self._files.show_workspace(loaded, path, kept=not spare.unsaved):
                 self._document.digest = on_disk if same else b""
                 self._taken_over = spare
                 self._app_state.told.emit("Picked up where you left off.")
             else:
                 spare.release()
 
-        self._filing.reading.start(read, show)
+        self._files.reading.start(read, show, give_up)
 
     def _follow_run(self) -> None:
         frame = self._app_state.simulation.frame

@@ -63,7 +63,7 @@ def open_window(
         window.autosave.pick_up(open_source if asked else None)
 
     def open_source() -> None:
-        window.filing.open(source, set_up) if source else set_up()
+        window.files.open(source, set_up) if source else set_up()
 
     def set_up() -> None:
         if world:
@@ -71,7 +71,7 @@ def open_window(
         if method:
             window.app_state.choices.choose(method, settings or {})
         if agent:
-            window.importing.load_agent(agent)
+            window.imports.load_agent(agent)
 
     once = QTimer(window, singleShot=True)
     once.timeout.connect(begin)

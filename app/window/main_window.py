@@ -28,10 +28,10 @@ from gridlab.app.support.storage import preferences
 from gridlab.app.window import key_bindings
 from gridlab.app.window.autosave import Autosave
 from gridlab.app.window.commands import Commands, show_shortcuts
-from gridlab.app.window.comparing import Comparing
-from gridlab.app.window.exporting import Exporting
-from gridlab.app.window.filing import Filing
-from gridlab.app.window.importing import Importing
+from gridlab.app.window.compare_host import CompareHost
+from gridlab.app.window.export_commands import ExportCommands
+from gridlab.app.window.file_commands import FileCommands
+from gridlab.app.window.import_commands import ImportCommands
 from gridlab.app.window.top_bar import TopBar
 from gridlab.app.window.welcome import Welcome
 from gridlab.app.window.workbench import Workbench
@@ -53,17 +53,21 @@ class Window(QMainWindow):
         super().__init__()
         app_state = self.app_state = AppState(self)
         workbench = self.workbench = Workbench(app_state)
-        self.centre, self.side, self.labs = workbench.centre, workbench.side, workbench.labs
+        self.board_panel, self.side, self.labs = (
+            workbench.board_panel,
+            workbench.side,
+            workbench.labs,
+        )
         self.plots, self.speed, self.notice = workbench.plots, workbench.speed, workbench.notice
         self.commands = Commands(workbench)
-        self.comparing = Comparing(app_state, self)
-        self.workspaces = Workspaces(app_state, workbench, self.commands, self.comparing)
-        self.filing = Filing(app_state, self.workspaces, self)
-        self.autosave = Autosave(app_state, self.workspaces, self.filing, self)
-        self.importing = Importing(app_state, self)
-        self.exporting = Exporting(app_state, self.centre, self.importing, self)
+        self.compare_host = CompareHost(app_state, self)
+        self.workspaces = Workspaces(app_state, workbench, self.commands, self.compare_host)
+        self.files = FileCommands(app_state, self.workspaces, self)
+        self.autosave = Autosave(app_state, self.workspaces, self.files, self)
+        self.imports = ImportCommands(app_state, self)
+        self.exports = ExportCommands(app_state, self.board_panel, self.imports, self)
         self._bind_commands()
-        self.top = TopBar(app_state, self.commands, self.filing, self.speed)
+        self.top = TopBar(app_state, self.commands, self.files, self.speed)
         workbench.place_bar(self.top, presenting=False)
         self.welcome = Welcome()
         self._challenges: Challenges | None = None
@@ -75,15 +79,15 @@ class Window(QMainWindow):
         self.setMinimumSize(860, 470)
         self._show_title()
         self.turn_to(workbench)
-        app_state.appearance.dress()
+        app_state.appearance.apply_style_sheet()
         self._recall_geometry()
 
     def _bind_commands(self) -> None:
         commands, app_state = self.commands, self.app_state
         key_bindings.bind_running(commands, app_state, self.workbench)
-        key_bindings.bind_world(commands, app_state, self.filing)
+        key_bindings.bind_world(commands, app_state, self.files)
         key_bindings.bind_view(commands, app_state, self.workbench)
-        key_bindings.bind_results(commands, self.exporting, self.comparing, self.importing)
+        key_bindings.bind_results(commands, self.exports, self.compare_host, self.imports)
         add = partial(commands.add, "View")
         add("challenges", "Challenges, with stars to win", lambda: self.challenges().show_map())
         add("welcome", "The first screen", lambda: self.turn_to(self.welcome))
@@ -103,16 +107,16 @@ class Window(QMainWindow):
     def _connect(self) -> None:
         # Buttons take no focus, so a number that is still being typed would be left out.
         self.commands.starting.connect(self.stop_typing)
-        self.side.method.policy_requested.connect(self.importing.fetch_policy)
+        self.side.method.policy_requested.connect(self.imports.fetch_policy)
         self.side.method.picker.activated.connect(self.stop_typing)
         self.app_state.document.settled.connect(self._show_title)
         self.welcome.chosen.connect(self._take_offer)
-        self.filing.opened.connect(lambda: self.turn_to(self.workbench))
-        self.filing.level_opened.connect(lambda path: self.challenges().open_file(path))
+        self.files.opened.connect(lambda: self.turn_to(self.workbench))
+        self.files.level_opened.connect(lambda path: self.challenges().open_file(path))
         self.app_state.failed.connect(self._show_failure)
-        self.filing.figure_opened.connect(self.comparing.open)
-        self.comparing.closed.connect(self.autosave.save_soon)
-        self.filing.begun.connect(self._hand_over_the_brush)
+        self.files.figure_opened.connect(self.compare_host.open)
+        self.compare_host.closed.connect(self.autosave.save_soon)
+        self.files.begun.connect(self._begin_building)
 
     def start(self) -> None:
         """Start the plots and the engine. They are slow to import, so paint the window first."""
@@ -125,7 +129,7 @@ class Window(QMainWindow):
         if self.pages.indexOf(page) < 0:
             self.pages.addWidget(page)
         self.pages.setCurrentWidget(page)
-        (self.centre.board if page is self.workbench else page).setFocus()
+        (self.board_panel.board if page is self.workbench else page).setFocus()
 
     def challenges(self) -> "Challenges":
         """Turn to the page of challenges, which is built when first wanted."""
@@ -134,7 +138,7 @@ class Window(QMainWindow):
 
             self._challenges = Challenges(self.app_state.appearance, self)
             self._challenges.left.connect(lambda: self.turn_to(self.workbench))
-            self._challenges.world_wanted.connect(self.filing.show)
+            self._challenges.world_wanted.connect(self.files.show)
         self.turn_to(self._challenges)
         return self._challenges
 
@@ -142,7 +146,7 @@ class Window(QMainWindow):
         """Hand the keyboard back to the board, if a field has it. The field takes in its text."""
         typing = isinstance(self.focusWidget(), QLineEdit | QPlainTextEdit | QAbstractSpinBox)
         if typing := typing and self.workbench.isVisible():
-            self.centre.board.setFocus()
+            self.board_panel.board.setFocus()
         return typing
 
     def present(self, presenting: bool) -> None:
@@ -200,7 +204,7 @@ class Window(QMainWindow):
             event.acceptProposedAction()
 
     def dropEvent(self, event: QDropEvent) -> None:
-        self.filing.take(event.mimeData())
+        self.files.take(event.mimeData())
 
     def closeEvent(self, event: QCloseEvent) -> None:
         self.stop_typing()
@@ -209,7 +213,7 @@ class Window(QMainWindow):
             event.ignore()
             return
         self.app_state.arrows.keep()
-        self.exporting.finish()
+        self.exports.finish()
         if self._challenges:
             self._challenges.shut_down()
         self.labs.close_lab()
@@ -223,11 +227,11 @@ class Window(QMainWindow):
 
     def _take_offer(self, offer: str) -> None:
         if offer == "watch":
-            self.filing.open(SHOWCASE[0], self._play_showcase)
+            self.files.open(SHOWCASE[0], self._play_showcase)
         elif offer == "play":
             self.challenges().play_next()
         elif offer == "build":
-            self.filing.new(ask=False)
+            self.files.new(ask=False)
         else:
             self.commands[offer].trigger()
 
@@ -237,15 +241,15 @@ class Window(QMainWindow):
         choices.choose(method, {})
         if may_have_learned:
             self.app_state.simulation.reset()
-        self.centre.tools.select("inspect")
+        self.board_panel.tools.select("inspect")
         self.speed.set_speed(None)
         self._unfold("plots")
         self.app_state.simulation.toggle()
 
-    def _hand_over_the_brush(self) -> None:
+    def _begin_building(self) -> None:
         self.app_state.choices.choose("auto")
         self.commands["tools"].setChecked(True)
-        self.centre.tools.select("wall")
+        self.board_panel.tools.select("wall")
         self._unfold("method", "rules")
 
     def _unfold(self, *names: str) -> None:

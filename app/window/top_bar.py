@@ -12,9 +12,9 @@ from gridlab.app.state.app_state import AppState
 from gridlab.app.theme.appearance import MODES
 from gridlab.app.theme.art import icon
 from gridlab.app.widgets.basic import literal, row, styled
-from gridlab.app.window.centre import OVERLAYS
+from gridlab.app.window.board_panel import OVERLAYS
 from gridlab.app.window.commands import Commands
-from gridlab.app.window.filing import Filing
+from gridlab.app.window.file_commands import FileCommands
 from gridlab.app.window.workbench import LABS
 from gridlab.core.formats.worlds.builtin import builtin_names, builtin_world
 
@@ -43,11 +43,11 @@ _LEAST_NEED_WORDS = ("episode", "export", "step", "reset", "compare", "drive", "
 
 class TopBar(QWidget):
     def __init__(
-        self, app_state: AppState, commands: Commands, filing: Filing, speed: SpeedControl
+        self, app_state: AppState, commands: Commands, files: FileCommands, speed: SpeedControl
     ) -> None:
         super().__init__()
         styled(self, "panel")
-        self._app_state, self._commands, self._filing = app_state, commands, filing
+        self._app_state, self._commands, self._files = app_state, commands, files
         self._speed = speed
         self.buttons: dict[str, QToolButton] = {}
         self._playing = self._compact = False
@@ -132,12 +132,12 @@ class TopBar(QWidget):
         builtins.clear()
         recent.clear()
         for name in builtin_names():
-            builtins.addAction(literal(builtin_world(name).name), partial(self._filing.open, name))
-        for path in self._filing.recent():
+            builtins.addAction(literal(builtin_world(name).name), partial(self._files.open, name))
+        for path in self._files.recent():
             text = f"{Path(path).name}  ({Path(path).parent})"
-            recent.addAction(literal(text), partial(self._filing.open, path))
-        for number, spare in enumerate(self._filing.earlier_workspaces, 1):
-            recent.addAction(f"Earlier workspace {number}", partial(self._filing.open, str(spare)))
+            recent.addAction(literal(text), partial(self._files.open, path))
+        for number, spare in enumerate(self._files.earlier_workspaces, 1):
+            recent.addAction(f"Earlier workspace {number}", partial(self._files.open, str(spare)))
         recent.setEnabled(not recent.isEmpty())
 
     def _show_world(self) -> None:
@@ -150,9 +150,9 @@ class TopBar(QWidget):
     def _show_playing(self) -> None:
         if self._playing != self._app_state.simulation.playing:
             self._playing = not self._playing
-            self._dress_play()
+            self._label_play()
 
-    def _dress_play(self) -> None:
+    def _label_play(self) -> None:
         name, play = "pause" if self._playing else "play", self.buttons["play"]
         play.setText(f" {name.capitalize()}")
         play.setAccessibleName(name.capitalize())
@@ -161,7 +161,7 @@ class TopBar(QWidget):
     def _restyle(self) -> None:
         for name, widget in self.buttons.items():
             widget.setIcon(icon(_ICONS.get(name, name), self._app_state.appearance.theme.text))
-        self._dress_play()
+        self._label_play()
         self._show_world()
 
     def _fit(self) -> None:

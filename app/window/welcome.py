@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QPushButton, QSizePolicy, QWidget
 from gridlab.app.board.picture import WorldPicture
 from gridlab.app.board.scene import Scene
 from gridlab.app.widgets.basic import button, column, described, label, row, styled
+from gridlab.core.analysis.occupancy import Route
 from gridlab.core.formats.worlds.files import parse
 from gridlab.core.world.cell import Cell
 
@@ -24,7 +25,7 @@ def _picture(offer: str) -> Scene:
         world = parse("..#.+\n..#..\n.....\nS..#.")
         cells = (1, 1), (2, 1), (2, 2), (3, 2), (4, 2), (4, 3), (4, 4), (5, 4)
         way = np.array([*map(world.index, cells)])
-        return Scene(world, overlay="world", route=(way[:-1], way[1:], np.ones(len(way) - 1)))
+        return Scene(world, overlay="world", route=Route(way[:-1], way[1:], np.ones(len(way) - 1)))
     if offer == "play":
         world = parse("...#+\n.-.#.\n.....\nS.-#.").paint([(3, 4), (5, 1), (2, 2)], Cell(coin=1))
         world = world.paint((1, 4), Cell(key="red")).paint((4, 2), Cell(door="red"))

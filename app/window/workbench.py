@@ -9,7 +9,7 @@ from gridlab.app.panels.gauge import Gauge
 from gridlab.app.panels.notice import Notice
 from gridlab.app.panels.plots import Plots
 from gridlab.app.panels.rules import BreakpointMarks
-from gridlab.app.panels.side import Side
+from gridlab.app.panels.side import SidePanel
 from gridlab.app.panels.speed import SpeedControl
 from gridlab.app.panels.timeline import TimelinePanel
 from gridlab.app.play.labs.crowd import CrowdLab
@@ -21,7 +21,7 @@ from gridlab.app.play.labs.plan import PlanLab
 from gridlab.app.state.app_state import AppState
 from gridlab.app.widgets.basic import column, restyle, row, styled
 from gridlab.app.widgets.toast import Toast
-from gridlab.app.window.centre import Centre
+from gridlab.app.window.board_panel import BoardPanel
 
 LABS: dict[str, type[Lab]] = {
     "drive": DriveLab,
@@ -35,42 +35,42 @@ LABS: dict[str, type[Lab]] = {
 class Workbench(QWidget):
     def __init__(self, app_state: AppState) -> None:
         super().__init__()
-        self.centre, self.plots = Centre(app_state), Plots(app_state)
-        self.tools = styled(self.centre.tools, "panel")
-        self.labs = LabHost(app_state, self.centre, self.plots)
-        self.side = Side(app_state, self.labs, self.plots)
+        self.board_panel, self.plots = BoardPanel(app_state), Plots(app_state)
+        self.tools = styled(self.board_panel.tools, "panel")
+        self.labs = LabHost(app_state, self.board_panel, self.plots)
+        self.side = SidePanel(app_state, self.labs, self.plots)
         self.marks = BreakpointMarks(app_state, self.side.rules)
         self.speed = SpeedControl(app_state.simulation)
         self.gauge, self.notice = Gauge(app_state), Notice(app_state)
         self.timeline = TimelinePanel(app_state)
-        self.toast = Toast(self.centre)
+        self.toast = Toast(self.board_panel)
         self._banner = styled(QWidget(), "banner")
         self._lay_out()
         app_state.told.connect(self.toast.tell)
-        self.notice.tool_wanted.connect(self.centre.tools.select)
+        self.notice.tool_wanted.connect(self.board_panel.tools.select)
         self.notice.alarmed.connect(lambda alarm: restyle(self._banner, "alarm", alarm))
-        self.centre.aside_changed.connect(self.notice.show_aside)
-        self.centre.board.cell_hovered.connect(self.timeline.show_cell)
+        self.board_panel.aside_changed.connect(self.notice.show_aside)
+        self.board_panel.board.cell_hovered.connect(self.timeline.show_cell)
         self.labs.changed.connect(self._reveal_lab)
 
     def place_bar(self, bar: QWidget, presenting: bool) -> None:
         """At the top or, when `presenting`, under the board in place of all that can be spared."""
         (self._controls if presenting else self._column).insertWidget(0, bar)
-        self.centre.header.setHidden(presenting)
+        self.board_panel.header.setHidden(presenting)
 
     def hide_answers(self, hidden: bool) -> None:
         """The plots would give the answers away, so they fold."""
-        self.centre.hide_answers(hidden)
+        self.board_panel.hide_answers(hidden)
         if hidden:
             self.side.show_plots(False)
-            self.centre.tools.select("inspect")
+            self.board_panel.tools.select("inspect")
 
     def _lay_out(self) -> None:
         self._controls = row(self.timeline, spacing=10)
         words = column(self.notice, self._controls, spacing=0)
         self._banner.setLayout(row(self.gauge, words, spacing=10, margins=(8, 3, 10, 3)))
         middle = column(
-            self.centre, self._banner, spacing=2, margins=(6, 4, 6, 6), grow=self.centre
+            self.board_panel, self._banner, spacing=2, margins=(6, 4, 6, 6), grow=self.board_panel
         )
         self._column = column(row(self.tools, middle, self.side, spacing=0, grow=middle), spacing=1)
         self.setLayout(self._column)
@@ -90,15 +90,15 @@ class LabHost(QWidget):
 
     changed = Signal()
 
-    def __init__(self, app_state: AppState, centre: Centre, plots: Plots) -> None:
+    def __init__(self, app_state: AppState, board_panel: BoardPanel, plots: Plots) -> None:
         super().__init__()
-        self._app_state, self._centre, self._plots = app_state, centre, plots
+        self._app_state, self._board_panel, self._plots = app_state, board_panel, plots
         self.lab: Lab | None = None
         self.name = ""
         self._column = column()
         self.setLayout(self._column)
         self.hide()
-        centre.tools.tool_changed.connect(self._follow_tool)
+        board_panel.tools.tool_changed.connect(self._follow_tool)
 
     def toggle(self, name: str) -> None:
         self.open("" if name == self.name else name)
@@ -114,17 +114,17 @@ class LabHost(QWidget):
             self._app_state.lab_queue.cancel()
             old.leave()
             delete(old)
-            self._centre.board.setFocus()
+            self._board_panel.board.setFocus()
         if name:
-            lab = LABS[name](self._app_state, self._centre.board)
+            lab = LABS[name](self._app_state, self._board_panel.board)
             lab.changed.connect(self._show)
             lab.close_wanted.connect(self.close_later)
             self._column.addWidget(lab)
             self._hand_over(lab)
-            self._centre.tools.select(lab.tool)
-            (lab.focusProxy() or self._centre.board).setFocus()
-        elif self._centre.options.tool.name == PaintedLab.tool:
-            self._centre.tools.select("inspect")
+            self._board_panel.tools.select(lab.tool)
+            (lab.focusProxy() or self._board_panel.board).setFocus()
+        elif self._board_panel.options.tool.name == PaintedLab.tool:
+            self._board_panel.tools.select("inspect")
         self.setVisible(bool(name))
         self._show()
         self.changed.emit()
@@ -142,10 +142,10 @@ class LabHost(QWidget):
             self.close_lab()
 
     def _hand_over(self, lab: Lab | None) -> None:
-        self.lab = self._centre.lab = self._plots.lab = lab
+        self.lab = self._board_panel.lab = self._plots.lab = lab
 
     def _show(self) -> None:
-        self._centre.refresh()
+        self._board_panel.refresh()
         self._plots.refresh()
 
     def _follow_tool(self, tool: Tool) -> None:

@@ -12,7 +12,7 @@ import numpy as np
 
 from gridlab.app.state.app_state import AppState
 from gridlab.app.window.commands import Commands
-from gridlab.app.window.comparing import Comparing
+from gridlab.app.window.compare_host import CompareHost
 from gridlab.app.window.workbench import Workbench
 from gridlab.app.worker.run_cache import ResumedLearner, arrays_named, resumed_learner
 from gridlab.app.worker.session import Session
@@ -59,9 +59,13 @@ class Capture(NamedTuple):
 
 class Workspaces:
     def __init__(
-        self, app_state: AppState, workbench: Workbench, commands: Commands, comparing: Comparing
+        self,
+        app_state: AppState,
+        workbench: Workbench,
+        commands: Commands,
+        compare_host: CompareHost,
     ) -> None:
-        self._comparing = comparing
+        self._compare_host = compare_host
         self._app_state, self._workbench, self._commands = app_state, workbench, commands
 
     def capture(self) -> Capture:
@@ -72,7 +76,7 @@ class Workspaces:
         painted = app_state.arrows.painted.arrows
         arrays = {"painted": painted} if painted.any() else {}
         view = self._view()
-        if comparison := self._comparing.saved():
+        if comparison := self._compare_host.saved():
             view["comparison"] = comparison[0]
             arrays |= {COMPARISON + name: array for name, array in comparison[1].items()}
         return Capture(
@@ -94,7 +98,7 @@ class Workspaces:
         if painted.shape == world.shape and painted.dtype.kind == "u":
             app_state.arrows.replace(Policy(painted.astype(np.uint16) % (1 << len(world.actions))))
         if isinstance(comparison := view.get("comparison"), dict):
-            self._comparing.restore((comparison, arrays_named(COMPARISON, workspace)))
+            self._compare_host.restore((comparison, arrays_named(COMPARISON, workspace)))
         self._restore_view(view)
         app_state.document.undo_stack.clear()
 
@@ -110,7 +114,7 @@ class Workspaces:
             "sweep": frame.progress.shown_sweep if frame else 0,
             "speed": "full" if speed == math.inf else speed,
             "stop-after": workbench.timeline.stop_after.value(),
-            "board": workbench.centre.view_state(),
+            "board": workbench.board_panel.view_state(),
             "picks": app_state.picks.chosen,
             "episode-plot": workbench.plots.kind.currentData(),
             "switches": switches,
@@ -132,7 +136,7 @@ class Workspaces:
                 case "stop-after", int() if 0 <= value <= workbench.timeline.stop_after.maximum():
                     workbench.timeline.stop_after.setValue(value)
                 case "board", dict():
-                    workbench.centre.restore_view(value)
+                    workbench.board_panel.restore_view(value)
                 case "picks", list():
                     app_state.picks.restore(value)
                 case "episode-plot", str() if workbench.plots.kind.findData(value) >= 0:

@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from typing import NamedTuple
 
 from gridlab.app.worker.clock import Clock
-from gridlab.app.worker.messages import RunFrame, RunSetup, Watch
+from gridlab.app.worker.messages import RunFrame, RunSetup, ViewRequest
 from gridlab.app.worker.reference import References
 from gridlab.core.mdp.policy import PolicyLike
 from gridlab.core.mdp.results import Result
@@ -66,7 +66,7 @@ class Activity(ABC):
         """`frame` with what is particular to this activity."""
 
     @abstractmethod
-    def utility_chart(self, watch: Watch) -> Chart: ...
+    def utility_chart(self, watch: ViewRequest) -> Chart: ...
 
     @abstractmethod
     def error_chart(self) -> Chart: ...

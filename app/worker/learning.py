@@ -5,8 +5,8 @@ from dataclasses import replace
 import numpy as np
 
 from gridlab.app.worker.activity import Activity, Exportable
-from gridlab.app.worker.clock import Clock
-from gridlab.app.worker.messages import RunFrame, RunSetup, Watch
+from gridlab.app.worker.clock import Clock, Throttle
+from gridlab.app.worker.messages import RunFrame, RunSetup, ViewRequest
 from gridlab.app.worker.reference import QUICK_STATES, References
 from gridlab.app.worker.run_copies import RunCopies
 from gridlab.app.worker.story.measuring import same_arrows
@@ -25,6 +25,8 @@ ROWS_A_SECOND = 1.0
 """The automatic pace for given rows, at which their arithmetic can be read."""
 READABLE_SECONDS = 0.2
 """Arithmetic that changes more often cannot be read."""
+COPYING_REST = 30
+"""The next copy of the run waits this many times as long as the last took."""
 
 
 class Learning(Activity):
@@ -41,7 +43,7 @@ class Learning(Activity):
             run.settings = setup.settings  # where the policy is still called "best"
             walker = Walker(run)
         self.walker = walker
-        self.obstacle = ""
+        self.obstacle, self._copying = "", Throttle()
         self._error_at: tuple[int, int] | None = None
         self._last_loss: tuple[Policy, Solution[World], float] | None = None
         self.begin_again(changed=False)
@@ -146,8 +148,9 @@ class Learning(Activity):
         elif steps:
             goes_on = self.walker.walk(steps, clock, self._sample)
             self._follow()
-            if self._copies:
-                self._copies.keep(live)
+            if self._copies and self._copying.has_rested(COPYING_REST):
+                with self._copying:
+                    self._copies.keep(live)
         if clock.automatic and not was_over and tracker.is_over(self.run.steps):
             self._closing = ClosingWalk(self.run)
         return goes_on
@@ -219,7 +222,7 @@ class Learning(Activity):
             frame = replace(frame, timeline=replace(frame.timeline, first=frame.timeline.last))
         return frame
 
-    def utility_chart(self, watch: Watch) -> Chart:
+    def utility_chart(self, watch: ViewRequest) -> Chart:
         return self.episodes.utility_chart(watch.picks, self._references.exact)
 
     def error_chart(self) -> Chart:

@@ -46,7 +46,7 @@ class RunSetup:
 
 
 @dataclass(frozen=True)
-class Watch:
+class ViewRequest:
     """What the user is looking at, and so what a frame must hold."""
 
     view: View = WHOLE

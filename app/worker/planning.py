@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from gridlab.app.worker.activity import Activity, Exportable
 from gridlab.app.worker.clock import Clock
-from gridlab.app.worker.messages import RobotPath, RunFrame, RunSetup, Watch
+from gridlab.app.worker.messages import RobotPath, RunFrame, RunSetup, ViewRequest
 from gridlab.app.worker.reference import References
 from gridlab.app.worker.story.auto_pace import WALK
 from gridlab.app.worker.story.tracker import StoryTracker
@@ -117,7 +117,7 @@ class Solving(Planning):
             replace(frame, route=self._route if self._references.scorable else None)
         )
 
-    def utility_chart(self, watch: Watch) -> Chart:
+    def utility_chart(self, watch: ViewRequest) -> Chart:
         history = self._history
         if self.run and (self.solution is not self._sampled or watch.picks != history.picks):
             self._edits += self.solution is not self._sampled
@@ -235,7 +235,7 @@ class Sweeping(Planning):
         frame = self._tracker.fill(replace(frame, progress=progress, cursor=cursor), run)
         return super().fill(frame)
 
-    def utility_chart(self, watch: Watch) -> Chart:
+    def utility_chart(self, watch: ViewRequest) -> Chart:
         self._history.picks = watch.picks
         if self._run.sweeps == self._furthest:
             self._history.sample(self._furthest, self._run)

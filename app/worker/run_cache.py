@@ -59,7 +59,7 @@ class RunCache:
             self._put_aside()
             self.activity = self._bring_back(setup) or kind(setup, references)
         self._ask_about_policy(self.activity, tolerance)
-        self._seat_driver(setup, before)
+        self._update_driver(setup, before)
         return self.activity
 
     def swap_reset(self, reset: object) -> None:
@@ -91,7 +91,7 @@ class RunCache:
             raise GridlabError("Nothing has been learned yet. Run an active learner first.")
         return self._learned
 
-    def _seat_driver(self, setup: RunSetup, before: RunSetup | None) -> None:
+    def _update_driver(self, setup: RunSetup, before: RunSetup | None) -> None:
         activity, driver, self.driver = self.activity, self.driver, None
         if setup.driving == "no":
             return

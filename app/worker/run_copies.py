@@ -2,21 +2,17 @@
 
 import numpy as np
 
-from gridlab.app.worker.clock import Throttle
 from gridlab.core.learners.machinery.run import LearnerRun
 from gridlab.core.support.files import MEGABYTE
 
 MOST_COPIES, MOST_BYTES = 32, 200 * MEGABYTE
 LEAST_GAP = 5000
 """Fewer steps than this are played again in no time."""
-REST = 30
-"""The next copy waits this many times as long as the last took."""
 
 
 class RunCopies:
     def __init__(self, run: LearnerRun) -> None:
         self._copies = [run.copy()]
-        self._copying = Throttle()
 
     def __len__(self) -> int:
         return len(self._copies)
@@ -33,15 +29,14 @@ class RunCopies:
         """Save `run` if enough has happened, and drop the copy that would be missed least."""
         copies = self._copies
         gap = max(LEAST_GAP, (run.steps - self.first_step) / MOST_COPIES)
-        if run.steps - copies[-1].steps < gap or not self._copying.has_rested(REST):
+        if run.steps - copies[-1].steps < gap:
             return
         room = min(MOST_COPIES, MOST_BYTES // max(run.nbytes, 1))
         while len(copies) >= room and len(copies) > 1:
             steps = np.array([*(copy.steps for copy in copies), run.steps])
             del copies[1 + int((steps[2:] - steps[:-2]).argmin())]
         if room > 1:
-            with self._copying:
-                copies.append(run.copy())
+            copies.append(run.copy())
 
     def latest_until(self, step: int) -> LearnerRun:
         """The saved run itself, which must be copied before it is advanced."""

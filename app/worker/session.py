@@ -10,7 +10,7 @@ from gridlab.app.worker.charts import ChartBuilder
 from gridlab.app.worker.clock import Clock
 from gridlab.app.worker.inspection import report_on
 from gridlab.app.worker.learning import Learning
-from gridlab.app.worker.messages import RunFrame, RunProgress, RunSetup, Watch
+from gridlab.app.worker.messages import RunFrame, RunProgress, RunSetup, ViewRequest
 from gridlab.app.worker.reference import QUICK_STATES, state_count
 from gridlab.app.worker.run_cache import ResumedLearner, RunCache, workspace_of
 from gridlab.app.worker.walker import Walker
@@ -27,7 +27,7 @@ class Session:
     def __init__(self, setup: RunSetup) -> None:
         self.dirty = True
         """Whether a command has come since the last frame."""
-        self._setup, self._watch = setup, Watch()
+        self._setup, self._watch = setup, ViewRequest()
         self._clock = Clock()
         self._run_cache = RunCache()
         self._references = self._run_cache.references
@@ -43,7 +43,7 @@ class Session:
             self._clock.stop()
         self._setup, self._failure = setup, ""
 
-    def look(self, watch: Watch) -> None:
+    def look(self, watch: ViewRequest) -> None:
         self._watch = watch
 
     def play(self) -> None:

@@ -187,8 +187,8 @@ def chores(pilot, side, folder):
     workspace = Path(folder, f"{side}.gridlab")
 
     def paint(tool, shape):
-        window.centre.tools.select(tool)
-        window.centre.options.shapes[shape].click()
+        window.board_panel.tools.select(tool)
+        window.board_panel.options.shapes[shape].click()
         pilot.drag(floor)
 
     def with_dialog(action, answer):
@@ -228,7 +228,7 @@ def chores(pilot, side, folder):
     pilot.method("auto")
     yield (
         "Import a map",
-        lambda: with_dialog(partial(window.filing.open, f"{folder}/map.txt"), accept_map),
+        lambda: with_dialog(partial(window.files.open, f"{folder}/map.txt"), accept_map),
     )
 
 

@@ -129,9 +129,9 @@ class Monkey:
 
     def paint(self):
         pilot, pick = self.pilot, self.random
-        options = pilot.window.centre.options
+        options = pilot.window.board_panel.options
         if pick.random() < 0.5:
-            pilot.click(pilot.window.centre.tools.buttons[self.choice(TOOLS)])
+            pilot.click(pilot.window.board_panel.tools.buttons[self.choice(TOOLS)])
         if options.tool.shape in SHAPES and pick.random() < 0.2:
             pilot.click(options.shapes[self.choice(("brush",) * 5 + SHAPES)])
         if options.tool.amount and pick.random() < 0.2:
@@ -207,7 +207,7 @@ class Monkey:
 
     def open_a_world(self):
         saved = [str(path) for path in sorted(self.folder.glob("file*.[tg]*"))]
-        self.pilot.window.filing.open(self.choice((*gridlab.builtin_names(), *saved)))
+        self.pilot.window.files.open(self.choice((*gridlab.builtin_names(), *saved)))
 
     def file_command(self):
         names = (

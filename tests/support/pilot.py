@@ -33,7 +33,7 @@ def until(condition, seconds=PATIENCE):
 class Pilot:
     def __init__(self, size=(1366, 740)):
         self.window = Window()
-        self.app_state, self.board = self.window.app_state, self.window.centre.board
+        self.app_state, self.board = self.window.app_state, self.window.board_panel.board
         self.window.resize(*size)
         self.window.show()
         self.window.start()
@@ -123,7 +123,7 @@ class Pilot:
             QTest.mouseRelease(self.board, button, pos=places[-1])
 
     def paint(self, tool, *cells):
-        self.click(self.window.centre.tools.buttons[tool])
+        self.click(self.window.board_panel.tools.buttons[tool])
         self.drag(*cells)
 
     def slide(self, slider, *fractions):
@@ -175,7 +175,7 @@ class Pilot:
     def open(self, source):
         opened = self.app_state.document.opened
         with self.answering(QMessageBox.StandardButton.Discard, optional=True):
-            self.window.filing.open(str(source))
+            self.window.files.open(str(source))
             until(lambda: self.app_state.document.opened > opened)
         return self.settle()
 

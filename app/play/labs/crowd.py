@@ -52,18 +52,18 @@ class CrowdLab(Lab):
         self.robots = described(QSpinBox(minimum=1, maximum=MOST_ROBOTS, value=200), "Robots")
         self.go = button("Release", self.release, "primary")
         self.figures = FigureTable("The crowd's figures")
-        self._timer = timer(self, self._march)
+        self._timer = timer(self, self._step_crowd)
         self.note = label("Each robot has coins, keys and ghosts of its own.", "muted", wrap=True)
         controls = row(self.robots, label("robots"), None, self.go)
         self._lay_out(self.source, controls, self.figures, self.note)
-        app_state.document.changed.connect(self._disperse)
+        app_state.document.changed.connect(self._clear)
         self.release()
 
     @property
     def result(self) -> Solution | None:
         return self.released.evaluation if self.released else None
 
-    def dress(self, scene: Scene) -> Scene:
+    def adapt_scene(self, scene: Scene) -> Scene:
         if self.released is None:
             return scene
         snapshot = self._snapshot(self.released.evaluation)
@@ -74,7 +74,7 @@ class CrowdLab(Lab):
         self._board.show_crowd(None)
 
     def release(self) -> None:
-        self._disperse()
+        self._clear()
         self._seed += 1
         app_state, source = self._app_state, self.source.currentData()
         world, robots, seed = app_state.document.world, self.robots.value(), self._seed
@@ -88,7 +88,7 @@ class CrowdLab(Lab):
 
         self._attempt(gather, self._begin)
 
-    def _disperse(self) -> None:
+    def _clear(self) -> None:
         self._queue.cancel()
         self.leave()
         self.released = self.chart = None
@@ -100,7 +100,7 @@ class CrowdLab(Lab):
         self.released, self._ticks = released, 0
         self._show()
 
-    def _march(self) -> None:
+    def _step_crowd(self) -> None:
         if self.released:
             crowd, self._ticks = self.released.crowd, self._ticks + 1
             steps = max(1, round(FASTEST_MS / self._interval()))

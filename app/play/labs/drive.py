@@ -29,7 +29,7 @@ class DriveLab(Lab):
         self.score = FigureTable("Your score", tip)
         self.teach = QCheckBox("The learner learns from me")
         self.teach.setToolTip("Pick a learner among the methods, and it learns from your moves")
-        self.teach.toggled.connect(self._take_wheel)
+        self.teach.toggled.connect(self._set_driving)
         self.reveal = QCheckBox("Show the method's values")
         self.reveal.toggled.connect(self._reveal)
         self.teach.toggled.connect(self.reveal.setChecked)
@@ -37,9 +37,9 @@ class DriveLab(Lab):
         board.driving = True
         board.drove.connect(self._drive)
         app_state.simulation.changed.connect(self._refresh)
-        self._take_wheel()
+        self._set_driving()
 
-    def dress(self, scene: Scene) -> Scene:
+    def adapt_scene(self, scene: Scene) -> Scene:
         if self.reveal.isChecked():
             return scene
         return replace(scene, snapshot=None, picks=(), route=None)
@@ -48,7 +48,7 @@ class DriveLab(Lab):
         self._board.driving = False
         self._simulation.set_up(driving="no")
 
-    def _take_wheel(self) -> None:
+    def _set_driving(self) -> None:
         self._simulation.set_up(driving="teaching" if self.teach.isChecked() else "alone")
         self._board.setFocus()
 

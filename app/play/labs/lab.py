@@ -14,7 +14,6 @@ from gridlab.app.widgets.basic import Note, Part, button, column, label, row, st
 from gridlab.core.mdp.results import Result
 from gridlab.core.mdp.snapshot import Snapshot
 from gridlab.core.series import Chart
-from gridlab.core.support.errors import GridlabError
 
 T = TypeVar("T")
 
@@ -31,7 +30,7 @@ class Lab(QWidget):
     """Whether Play and Step belong to it. Otherwise they go back to the method."""
 
     changed = Signal()
-    """`dress` or `chart` has something new."""
+    """`adapt_scene` or `chart` has something new."""
     close_wanted = Signal()
 
     def __init__(self, app_state: AppState, board: Board) -> None:
@@ -49,7 +48,7 @@ class Lab(QWidget):
         """What is exported in place of the method's result."""
         return None
 
-    def dress(self, scene: Scene) -> Scene:
+    def adapt_scene(self, scene: Scene) -> Scene:
         """What the board is to show in place of `scene`."""
         return scene
 
@@ -70,15 +69,8 @@ class Lab(QWidget):
     def _attempt(self, work: Callable[[Check], T], then: Callable[[T], object]) -> None:
         """Run a job whose refusals belong on this card, beside what the user typed."""
 
-        def attempt(check: Check) -> T | GridlabError:
-            try:
-                return work(check)
-            except GridlabError as refusal:
-                return refusal
+        def done(result: T) -> None:
+            self.problem.say("")
+            then(result)
 
-        def done(result: T | GridlabError) -> None:
-            self.problem.say(str(result) if isinstance(result, GridlabError) else "")
-            if not isinstance(result, GridlabError):
-                then(result)
-
-        self._queue.start(attempt, done)
+        self._queue.start(work, done, self.problem.say)

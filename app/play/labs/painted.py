@@ -48,7 +48,7 @@ class PaintedLab(Lab):
     def result(self) -> Solution | None:
         return self.quality.evaluation if self.quality else None
 
-    def dress(self, scene: Scene) -> Scene:
+    def adapt_scene(self, scene: Scene) -> Scene:
         quality = self.quality
         shown = quality or self._stale
         # A copy of the world marks numbers as stale, so the board fades them.

@@ -49,7 +49,7 @@ class PlanLab(Lab):
         app_state.document.changed.connect(self._follow)
         self._follow()
 
-    def dress(self, scene: Scene) -> Scene:
+    def adapt_scene(self, scene: Scene) -> Scene:
         spread = self._spread()
         current = spread and spread.world is scene.world
         chances = spread.grid if spread and current else np.zeros(scene.world.shape)

@@ -15,7 +15,7 @@ STARS = 3
 ROUNDING = 1e-6
 """A figure that misses its bound by this little is the bound, but for floating point."""
 
-Kind: TypeAlias = Literal["drive", "plan", "paint", "rules", "build", "tune", "answer"]
+LevelKind: TypeAlias = Literal["drive", "plan", "paint", "rules", "build", "tune", "answer"]
 
 
 class Piece(NamedTuple):
@@ -98,7 +98,7 @@ class Level:
     """Where pieces may go, if not on any plain floor."""
 
     @property
-    def kind(self) -> Kind:
+    def kind(self) -> LevelKind:
         if any(star.question for star in self.stars):
             return "answer"
         if self.steers:

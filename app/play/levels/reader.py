@@ -21,7 +21,7 @@ from gridlab.core.world.cell import CLIFF, XY, checked_pair, show_cell
 from gridlab.core.world.world import World
 
 T = TypeVar("T")
-Table = dict[str, Any]
+TomlTable = dict[str, Any]
 
 FORMAT = 1
 # These limits keep a try to a few seconds, and a level to one screen.
@@ -77,7 +77,7 @@ def read_level(text: str) -> Level:
     return level
 
 
-def _robot(table: Table, world: World) -> Robot:
+def _robot(table: TomlTable, world: World) -> Robot:
     robot = Robot(
         find_method(_get(table, "method", str, Robot.method)).name,
         _get(table, "settings", dict, {}),
@@ -90,7 +90,7 @@ def _robot(table: Table, world: World) -> Robot:
     return robot
 
 
-def _with_player(level: Level, table: Table) -> Level:
+def _with_player(level: Level, table: TomlTable) -> Level:
     steers = table.get("steers", "")
     if steers and steers not in ("drive", "plan", "paint"):
         raise unknown("way to steer", steers, ("drive", "plan", "paint"))
@@ -146,7 +146,7 @@ def _star(entry: object, level: Level) -> Star:
     return star
 
 
-def _question(entry: Table, level: Level) -> Star:
+def _question(entry: TomlTable, level: Level) -> Star:
     table, world = _check_keys(entry, ("text", "ask", "action", "sweep", "given")), level.world
     at = _cell(table["ask"], "ask", world)
     if world[at].kind >= CLIFF:
@@ -186,12 +186,12 @@ def _check_whole(level: Level) -> None:
 
 
 @contextmanager
-def _table(parent: Table, name: str, keys: Collection[str]) -> Iterator[Table]:
+def _table(parent: TomlTable, name: str, keys: Collection[str]) -> Iterator[TomlTable]:
     with located(f"[{name}]"):
         yield _check_keys(parent.get(name, {}), keys)
 
 
-def _check_keys(table: object, keys: Collection[str]) -> Table:
+def _check_keys(table: object, keys: Collection[str]) -> TomlTable:
     if not isinstance(table, dict):
         raise GridlabError(f"This must be a table of {', '.join(keys)}, not {table!r:.40}.")
     for key in table:
@@ -200,7 +200,7 @@ def _check_keys(table: object, keys: Collection[str]) -> Table:
     return table
 
 
-def _get(table: Table, key: str, kind: type[T], default: T | None = None) -> T:
+def _get(table: TomlTable, key: str, kind: type[T], default: T | None = None) -> T:
     value = table.get(key, default)
     if value is None:
         raise GridlabError(f"{key} is missing. It is {_KIND_NAMES[kind]}.")
@@ -209,14 +209,14 @@ def _get(table: Table, key: str, kind: type[T], default: T | None = None) -> T:
     return value
 
 
-def _text(table: Table, key: str) -> str:
+def _text(table: TomlTable, key: str) -> str:
     text = " ".join(_get(table, key, str).split())
     if not 0 < len(text) <= MAX_TEXT:
         raise GridlabError(f"{key} must have from 1 to {MAX_TEXT} characters, not {len(text):,}.")
     return text
 
 
-def _given(table: Table, world: World) -> str:
+def _given(table: TomlTable, world: World) -> str:
     text = "\n".join(line.strip() for line in _get(table, "given", str, "").strip().splitlines())
     if text:
         with located("given"):
@@ -224,7 +224,7 @@ def _given(table: Table, world: World) -> str:
     return text
 
 
-def _cells(table: Table, key: str, world: World) -> tuple[XY, ...]:
+def _cells(table: TomlTable, key: str, world: World) -> tuple[XY, ...]:
     return tuple(
         dict.fromkeys(_cell(at, f"each of {key}", world) for at in _get(table, key, list, []))
     )

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from itertools import takewhile
 
 from gridlab.app.play.levels.level import STARS, Attempt, Level, Question, Star
-from gridlab.app.play.levels.trials import Check, Measured, run_trial
+from gridlab.app.play.levels.trials import Check, Trial, run_trial
 from gridlab.core.api import learn, solve
 from gridlab.core.mdp.results import Result
 from gridlab.core.support.errors import GridlabError
@@ -15,7 +15,7 @@ from gridlab.core.world.world import World
 @dataclass(frozen=True, eq=False)
 class LevelResult:
     world: World
-    trial: Measured
+    trial: Trial
     figures: tuple[float, ...]
     """What each star measured. Empty until the trial is over."""
     stars: int
@@ -48,8 +48,8 @@ def _score_answers(level: Level, attempt: Attempt) -> LevelResult:
         if not star.met_by(abs(typed[number] - right_answer(level, star.question, before, after))):
             # Without its visits, or the board would hide the first guesses that the sum needs.
             known = replace(before.snapshot(), visits=None)
-            return LevelResult(level.world, Measured({}, snapshots=(known,)), (), number)
-    return LevelResult(level.world, Measured({}, answer=after), (), STARS)
+            return LevelResult(level.world, Trial({}, snapshots=(known,)), (), number)
+    return LevelResult(level.world, Trial({}, answer=after), (), STARS)
 
 
 def estimates_around(level: Level, number: int) -> tuple[Result, Result]:

@@ -42,7 +42,7 @@ ENDLESS = 1e7
 
 
 @dataclass(frozen=True, eq=False)
-class Measured:
+class Trial:
     measures: Measures
     over: bool = True
     """False in the middle of a drive, which earns nothing yet."""
@@ -61,7 +61,7 @@ class Measured:
     """What the board may show once the level is mastered."""
 
 
-def run_trial(level: Level, attempt: Attempt, world: World, check: Check) -> Measured:
+def run_trial(level: Level, attempt: Attempt, world: World, check: Check) -> Trial:
     robot, actions = level.robot_of(attempt), attempt.actions[: level.moves]
     if level.steers == "plan":
         return _plan(world, actions)
@@ -71,14 +71,14 @@ def run_trial(level: Level, attempt: Attempt, world: World, check: Check) -> Mea
     if level.steers == "paint":
         painted = world.layout.spread(painted_arrows(world, attempt), world.mdp.n_states, "")
         policy = Policy(np.where(painted, painted, all_arrows(world.mdp)))
-        return Measured(_policy_measures(best, policy), policy=policy, answer=best)
+        return Trial(_policy_measures(best, policy), policy=policy, answer=best)
     if level.learns:
         return _learn(best, robot, check)
     exact = robot.method == "auto"
     result = best if exact else finish(PLANNERS[robot.method].start(world, robot.settings), check)
-    policy, believed = _with_ties(result), () if exact else (result.snapshot(),)
-    return Measured(
-        _policy_measures(best, policy), policy=policy, snapshots=believed, answer=result
+    policy, snapshot_changed = _with_ties(result), () if exact else (result.snapshot(),)
+    return Trial(
+        _policy_measures(best, policy), policy=policy, snapshots=snapshot_changed, answer=result
     )
 
 
@@ -127,16 +127,16 @@ def _policy_measures(best: Solution, policy: Policy) -> Measures:
     }
 
 
-def _plan(world: World, actions: tuple[int, ...]) -> Measured:
+def _plan(world: World, actions: tuple[int, ...]) -> Trial:
     spread = follow_actions(world, actions)[-1]
     measures: Measures = {
         "return": lambda _: spread.mean_return,
         "ends": lambda cells: sum(map(spread.chance, cells)) if cells else spread.ended,
     }
-    return Measured(measures, chances=spread.grid)
+    return Trial(measures, chances=spread.grid)
 
 
-def _drive(best: Solution, actions: tuple[int, ...], most: int) -> Measured:
+def _drive(best: Solution, actions: tuple[int, ...], most: int) -> Trial:
     """The drive so far, from its beginning, so that the same keys always meet the same slips."""
     world = best.world
     run = follow(world, "random", DRIVE_SEED)
@@ -159,10 +159,10 @@ def _drive(best: Solution, actions: tuple[int, ...], most: int) -> Measured:
         "ends": lambda cells: end in cells if cells else end is not None,
     }
     worst = moves[int(np.argmax(costs))] if any(costs) else None
-    return Measured(measures, over, start=start, moves=tuple(moves), worst=worst, answer=best)
+    return Trial(measures, over, start=start, moves=tuple(moves), worst=worst, answer=best)
 
 
-def _learn(best: Solution, robot: Robot, check: Check) -> Measured:
+def _learn(best: Solution, robot: Robot, check: Check) -> Trial:
     world, method = best.world, LEARNERS[robot.method]
     results: list[Learned] = []
     snapshots: list[Snapshot] = []
@@ -194,4 +194,4 @@ def _learn(best: Solution, robot: Robot, check: Check) -> Measured:
         return lambda cells: fmean(measures[name](cells) for measures in runs)
 
     means = {name: mean(name) for name in runs[0]}
-    return Measured(means, policy=policy, snapshots=tuple(snapshots), answer=results[0])
+    return Trial(means, policy=policy, snapshots=tuple(snapshots), answer=results[0])

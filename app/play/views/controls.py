@@ -50,14 +50,16 @@ class Control(QWidget):
 
 def controls_for(level: Level, board: Board) -> list[Control]:
     if level.kind == "answer":
-        return [Answer(level)]
+        return [AnswerControl(level)]
     if level.steers:
-        return [Arrows(level, board) if level.steers == "paint" else Moves(level, board)]
-    pieces: list[Control] = [Pieces(level, board)] if level.pieces else []
-    return [*pieces, Sliders(level)] if level.sliders else pieces
+        return [
+            ArrowControl(level, board) if level.steers == "paint" else MoveControl(level, board)
+        ]
+    pieces: list[Control] = [PieceControl(level, board)] if level.pieces else []
+    return [*pieces, SliderControl(level)] if level.sliders else pieces
 
 
-class Sliders(Control):
+class SliderControl(Control):
     def __init__(self, level: Level) -> None:
         super().__init__(level)
         self.form = SettingsForm(level.sliders)
@@ -72,7 +74,7 @@ class Sliders(Control):
         self.form.set_values(self._level.values(attempt))
 
 
-class Pieces(Control):
+class PieceControl(Control):
     def __init__(self, level: Level, board: Board) -> None:
         super().__init__(level)
         self.buttons = [button("", board.setFocus) for _ in level.pieces]
@@ -105,7 +107,7 @@ def _picture(cell: Cell, side: int) -> QPixmap:
     return thumbnail(Scene(alone, overlay="world"), QSize(side, side), 2)
 
 
-class Arrows(Control):
+class ArrowControl(Control):
     def __init__(self, level: Level, board: Board) -> None:
         super().__init__(level)
         how = (
@@ -123,7 +125,7 @@ class Arrows(Control):
         self.edited.emit(replace(self._attempt, arrows=arrows))
 
 
-class Moves(Control):
+class MoveControl(Control):
     """For a drive or a plan."""
 
     def __init__(self, level: Level, board: Board) -> None:
@@ -163,7 +165,7 @@ class Moves(Control):
             self._change(replace(self._attempt, actions=(*self._attempt.actions, action)))
 
 
-class Answer(Control):
+class AnswerControl(Control):
     """Asks the first question that is still open."""
 
     def __init__(self, level: Level) -> None:

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QWidget
 from gridlab.app.board.board import Board
 from gridlab.app.play.levels.level import STARS, Attempt, Level
 from gridlab.app.play.levels.scoring import LevelResult, score_attempt
-from gridlab.app.play.views.controls import Answer, controls_for
+from gridlab.app.play.views.controls import AnswerControl, controls_for
 from gridlab.app.play.views.panel import TaskPanel, WinCard, fixed_rules
 from gridlab.app.play.views.replay import (
     MOVE_SECONDS,
@@ -59,7 +59,7 @@ class LevelView(QWidget):
             control.refused.connect(self.say)
         self.panel.go_wanted.connect(self.go)
         self.panel.restart_wanted.connect(self.restart)
-        self.replay.believed.connect(self._show_belief)
+        self.replay.snapshot_changed.connect(self._show_snapshot)
         self.replay.finished.connect(self._show_result)
         queue.failed.connect(self._show_failure)
         keys = {"Space": self.go, "H": self.panel.toggle_hint}
@@ -106,7 +106,7 @@ class LevelView(QWidget):
         self.setFocus()  # a number that is still being typed is taken in first
         if self.replay.playing:
             self.replay.skip()
-        elif isinstance(answer := self.controls[0], Answer):
+        elif isinstance(answer := self.controls[0], AnswerControl):
             answer.submit()
         elif self.level.steers == "drive" and self.report and self.report.trial.over:
             self.restart()
@@ -171,7 +171,7 @@ class LevelView(QWidget):
         self.board.set_scene(scene_before(self.level, self.attempt, report.world))
         self.replay.play(report, episodes)
 
-    def _show_belief(self, snapshot: Snapshot) -> None:
+    def _show_snapshot(self, snapshot: Snapshot) -> None:
         self.board.set_scene(replace(self.board.scene, snapshot=snapshot, overlay="utilities"))
 
     def _show_result(self) -> None:
@@ -189,7 +189,7 @@ class LevelView(QWidget):
         self.revealed.emit()
         answer, moves = report.trial.answer, self._episodes.moves
         if report.stars == STARS and answer and moves and any(moves[-1].situations):
-            self._show_belief(answer.snapshot(moves[-1].situations[1]))
+            self._show_snapshot(answer.snapshot(moves[-1].situations[1]))
             self.replay.retrace(moves, answer)
         for control in self.controls:
             control.show_report(report)

@@ -58,7 +58,7 @@ def sample_episodes(report: LevelResult) -> Playback:
 
 
 class Replay(QObject):
-    believed = Signal(object)
+    snapshot_changed = Signal(object)
     """The `Snapshot` that the board is now to show."""
     finished = Signal()
 
@@ -98,7 +98,7 @@ class Replay(QObject):
         """Each item is how long to leave on the board what has just been put there."""
         snapshots = report.trial.snapshots
         for snapshot in snapshots:
-            self.believed.emit(snapshot)
+            self.snapshot_changed.emit(snapshot)
             yield min(LEARNING_SECONDS / len(snapshots), MOVE_SECONDS)
         seconds = min(MOVE_SECONDS, WALK_SECONDS / max(len(episodes.moves), len(episodes.crowd), 1))
         yield from self._walk(episodes.moves, seconds)
@@ -112,7 +112,7 @@ class Replay(QObject):
     ) -> Iterator[float]:
         for move in moves:
             if answer:
-                self.believed.emit(answer.snapshot(move.situations[1]))
+                self.snapshot_changed.emit(answer.snapshot(move.situations[1]))
             self._board.show_move(move, seconds)
             yield seconds
 

@@ -9,7 +9,7 @@ from sketch import four_by_three, sketch
 
 from gridlab import Cell, World
 from gridlab.app.board.pose import pose_in
-from gridlab.app.board.robot import story
+from gridlab.app.board.robot import describe_move
 from gridlab.app.board.style import INK
 from gridlab.app.board.surface import as_pixels
 from gridlab.core.world.cell import DOWN, LEFT, RIGHT, STAY, UP
@@ -63,7 +63,7 @@ def test_a_move_runs_from_its_origin_to_where_the_next_begins(name):
     move, told, mood = MOVES[name]
     first, last = (pose_in(WORLD, move, progress) for progress in (0, 1))
     assert (first[:2], last[:2]) == (move.origin, move.arrived)
-    assert (story(move), last.mood) == (told, mood)
+    assert (describe_move(move), last.mood) == (told, mood)
 
 
 @pytest.mark.parametrize("side", [4, 40, 400])
@@ -81,7 +81,7 @@ def test_a_move_repaints_everything_that_it_draws(easel, qapp, name, side):
     for box in repaints.regions[0]:
         repainted[box.top() : box.bottom() + 1, box.left() : box.right() + 1] = True
     for milliseconds in (20_000, 45_000, 70_000, 99_000):
-        board._walk.setCurrentTime(milliseconds)
+        board._robot_motion.setCurrentTime(milliseconds)
         drawn = as_pixels(board.grab().toImage()) != plain
         assert drawn.any()
         assert not (drawn & ~repainted).any()

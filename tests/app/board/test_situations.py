@@ -16,7 +16,7 @@ from strategies import rich_worlds
 from gridlab import Cell, World
 from gridlab.app.board import picture
 from gridlab.app.board.pose import pose_in
-from gridlab.app.board.robot import story
+from gridlab.app.board.robot import describe_move
 from gridlab.app.board.scene import Scene
 from gridlab.app.board.surface import as_pixels
 from gridlab.app.theme.art import clear_image
@@ -86,12 +86,12 @@ def test_a_key_is_taken_and_its_door_opens_when_the_robot_gets_there(easel):
     easel.open(WORLD)
     shut, move = easel.picture((4, 1)), step(2, START, START._replace(keys=("red",)))
     easel.board.show_move(move, 100)
-    easel.board._walk.setCurrentTime(10_000)
+    easel.board._robot_motion.setCurrentTime(10_000)
     assert easel.board.situation().keys == ()
-    easel.board._walk.setCurrentTime(90_000)
+    easel.board._robot_motion.setCurrentTime(90_000)
     assert easel.board.situation().keys == ("red",)
     assert easel.picture((4, 1)) != shut
-    assert story(move) == "took the red key"
+    assert describe_move(move) == "took the red key"
 
 
 def test_a_ghost_glides_after_the_robot_and_catches_it(easel):
@@ -99,11 +99,11 @@ def test_a_ghost_glides_after_the_robot_and_catches_it(easel):
     move, places = step(5, START, Situation(ghosts=((6, 1),))), []
     easel.board.show_move(move, 100)
     for milliseconds in (10_000, 40_000, 60_000):
-        easel.board._walk.setCurrentTime(milliseconds)
+        easel.board._robot_motion.setCurrentTime(milliseconds)
         places.append(ghost_x(easel))
     assert places[0] == pytest.approx(7, abs=0.1)
     assert places[0] > places[1] > places[2]
-    assert (story(move), pose_in(WORLD, move, 1).mood) == ("caught!", "pit")
+    assert (describe_move(move), pose_in(WORLD, move, 1).mood) == ("caught!", "pit")
     assert pose_in(WORLD.paint((7, 1), Cell(ghost=1)), move, 1).mood == "goal"
 
 

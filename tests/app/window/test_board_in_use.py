@@ -22,7 +22,7 @@ def test_a_click_on_a_key_shows_the_values_of_having_it(pilot):
     pilot.settle()
     assert (pilot.number((3, 1)), pilot.board.situation().keys) == ("0.750", ("red",))
     assert pilot.window.side.inspector.values.rows[-1] == ("utility", "0.500")
-    QTest.mouseClick(pilot.window.centre.back, LEFT)
+    QTest.mouseClick(pilot.window.board_panel.back, LEFT)
     pilot.settle()
     assert (pilot.number((3, 1)), pilot.board.situation().keys) == ("0.250", ())
     assert pilot.window.side.inspector.values.rows[-1] == ("utility", "0.500")
@@ -81,7 +81,7 @@ def test_painted_arrows_outlast_other_actions_and_another_world(pilot):
 
 
 def test_a_click_reveals_a_hidden_answer(pilot):
-    pilot.window.centre.hide_answers(True)
+    pilot.window.board_panel.hide_answers(True)
     assert pilot.board.cell_texts((2, 1)) == []
     pilot.click((2, 1))
     assert [pilot.board.cell_texts((x, 1)) for x in (2, 3)] == [["0.655"], []]

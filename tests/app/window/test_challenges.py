@@ -154,7 +154,7 @@ def test_the_manuals_level_opens_as_a_file_and_a_faulty_one_says_why(player, tmp
         player.pilot.click(player.page.open_button)
     assert "[[star]] number 3: Unknown key 'at_mots'" in player.page.problem.text()
     path.write_text(text, "utf-8")
-    player.pilot.window.filing.open(str(path))
+    player.pilot.window.files.open(str(path))
     until(lambda: not isinstance(player.view, LevelMap))
     player.set("discount", 0.3)
     assert player.go() == 3

@@ -37,7 +37,7 @@ def test_new_paint_undo_learn_save_reopen_and_export(pilot, tmp_path):
     pilot.keys("Ctrl+Shift+Z")
     pilot.drag((3, 3), button=RIGHT)
     pilot.keys("G")
-    pilot.type(pilot.window.centre.options.value, "2/3")
+    pilot.type(pilot.window.board_panel.options.value, "2/3")
     pilot.drag((5, 1))
     assert pilot.world[5, 1] == Cell(terminal=True, reward=2 / 3)
     assert not pilot.world[3, 3].wall
@@ -172,7 +172,7 @@ def test_closing_or_opening_over_unsaved_work_asks(pilot, tmp_path):
     with pilot.answering(Button.Cancel):
         assert not pilot.window.close()
     with pilot.answering(Button.Cancel):
-        pilot.window.filing.open("cliff")
+        pilot.window.files.open("cliff")
     with pilot.answering(Button.Save, lambda dialog: dialog.reject()):
         assert not pilot.window.close()
     assert pilot.world is painted
@@ -259,7 +259,7 @@ def test_a_world_past_the_state_limit_is_painted_and_saved_and_each_method_says_
     pilot, tmp_path
 ):
     coins = [(x, y) for x in range(2, 8) for y in range(2, 8)]
-    pilot.window.filing.show(gridlab.World.blank(8, 8).paint(coins, Cell(coin=1)))
+    pilot.window.files.show(gridlab.World.blank(8, 8).paint(coins, Cell(coin=1)))
     for name in ("auto", "value-iteration", "q-learning"):
         assert "cannot run" in pilot.method(name).failure
         assert "states" in pilot.notice
@@ -271,7 +271,7 @@ def test_a_world_past_the_state_limit_is_painted_and_saved_and_each_method_says_
 
 def test_a_table_is_answered_with_the_command_that_takes_it(pilot, tmp_path):
     (tmp_path / "coin.csv").write_text("s,a,s_next,p,r\nflip,go,done,1,1\n")
-    pilot.window.filing.open(str(tmp_path / "coin.csv"))
+    pilot.window.files.open(str(tmp_path / "coin.csv"))
     until(lambda: "gridlab solve" in pilot.notice)
     assert "coin.csv" in pilot.notice
 

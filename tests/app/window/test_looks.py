@@ -79,7 +79,10 @@ def test_the_board_has_most_of_the_window_and_more_as_panels_fold(pilot):
     pilot.keys("0", "F5")
     until(lambda: share() > 0.8 and pilot.window.side.isHidden())
     pilot.keys("F5")
-    assert (pilot.window.side.isVisible(), pilot.window.centre.tools.isVisible()) == (True, False)
+    assert (pilot.window.side.isVisible(), pilot.window.board_panel.tools.isVisible()) == (
+        True,
+        False,
+    )
 
 
 def test_inspecting_a_cell_unfolds_the_side_panel(pilot):

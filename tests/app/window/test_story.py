@@ -176,7 +176,7 @@ def test_at_full_speed_the_error_plot_has_no_gap(pilot):
 
 
 def test_a_tile_that_keeps_the_robot_becomes_a_coin_with_one_click(pilot):
-    pilot.window.filing.show(new_world(6, 4).paint((3, 2), Cell(reward=0.5)))
+    pilot.window.files.show(new_world(6, 4).paint((3, 2), Cell(reward=0.5)))
     until(lambda: "stays on the tile at (3,2) and never finishes" in pilot.notice)
     pilot.click(pilot.window.notice.remedy)
     until(lambda: pilot.notice.startswith("Solved."))
@@ -185,7 +185,7 @@ def test_a_tile_that_keeps_the_robot_becomes_a_coin_with_one_click(pilot):
 
 
 def test_a_goal_too_far_for_the_discount_is_mended_with_one_click(pilot):
-    pilot.window.filing.show(gridlab.generate("maze", 41, 29).replace(discount=0.9))
+    pilot.window.files.show(gridlab.generate("maze", 41, 29).replace(discount=0.9))
     until(lambda: "too far away to matter" in pilot.notice)
     pilot.click(pilot.window.notice.remedy)
     until(lambda: pilot.notice.startswith("Solved."))

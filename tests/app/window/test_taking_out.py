@@ -113,7 +113,7 @@ def test_an_agent_is_loaded_fails_with_its_traceback_and_is_reloaded(pilot, tmp_
 def test_an_agent_in_an_endless_loop_can_be_stopped(pilot, tmp_path):
     file = tmp_path / "stuck.py"
     file.write_text(EXAMPLE.read_text().replace("target = r if", "while True: pass\n#"))
-    pilot.window.importing.load_agent(file)
+    pilot.window.imports.load_agent(file)
     until(lambda: pilot.settle().setup.method.name == "MyAgent")
     pilot.keys("N")
     until(lambda: "endless loop" in pilot.notice)
@@ -125,10 +125,10 @@ def test_cancel_stops_an_agent_that_is_stuck_at_import(pilot, tmp_path, monkeypa
     monkeypatch.setattr(process, "ANSWER_SECONDS", 999)
     file = tmp_path / "stuck.py"
     file.write_text("import time; open(__file__ + '.ran', 'w').close(); time.sleep(999)")
-    pilot.window.importing.load_agent(file)
+    pilot.window.imports.load_agent(file)
     until(lambda: (tmp_path / "stuck.py.ran").exists() and pilot.notice == "Reading…")
     pilot.click(pilot.window.notice.remedy)
-    pilot.window.importing.load_agent(EXAMPLE)  # which waits for the thread of the first
+    pilot.window.imports.load_agent(EXAMPLE)  # which waits for the thread of the first
     until(lambda: pilot.settle().setup.method.name == "MyAgent")
 
 
@@ -137,7 +137,7 @@ def test_a_reloaded_agent_has_the_defaults_and_the_mending_of_its_file(pilot, tm
     file.write_text(
         source.replace("return self.q[s]", "return self.q[s] if not any(self.q[s]) else 1 / 0")
     )
-    pilot.window.importing.load_agent(file)
+    pilot.window.imports.load_agent(file)
     until(lambda: pilot.settle().setup.method.name == "MyAgent")
     pilot.set("epsilon", "0.5")
     pilot.keys("N")

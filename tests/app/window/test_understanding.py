@@ -42,7 +42,7 @@ def test_overlays_show_q_visits_and_error(pilot):
         [0.660, -0.687, 0.415, 0.641], abs=0.006
     )
     pilot.keys("4")
-    assert pilot.window.centre.options.hint.text() == "Only a learner counts visits."
+    assert pilot.window.board_panel.options.hint.text() == "Only a learner counts visits."
     pilot.method("q-learning")
     pilot.keys("N")
     pilot.settle()

@@ -53,9 +53,9 @@ def test_a_launch_restores_everything_and_the_run_goes_on_bit_for_bit(launch):
 
     second = relaunch(launch)
     until(lambda: second.settle().progress.shown_sweep == 2)
-    assert (second.world, second.window.centre.overlay) == (gridlab.load("cliff"), "q")
+    assert (second.world, second.window.board_panel.overlay) == (gridlab.load("cliff"), "q")
     assert second.window.plots.cards["error"].isVisible()
-    assert second.window.centre.tools.isHidden()
+    assert second.window.board_panel.tools.isHidden()
     painted = [pilot.app_state.arrows.painted.arrows for pilot in (first, second)]
     assert painted[0].any()
     np.testing.assert_array_equal(*painted)
@@ -197,9 +197,9 @@ def test_a_finished_comparison_is_there_at_the_next_launch(launch):
 def test_levels_and_figures_are_opened_where_they_belong(pilot):
     figures = []
     with pilot.answering(lambda dialog: (figures.append(dialog), dialog.reject())):
-        pilot.window.filing.open(str(min((ASSETS / "figures").glob("*.toml"))))
+        pilot.window.files.open(str(min((ASSETS / "figures").glob("*.toml"))))
     assert isinstance(figures[0], CompareDialog)
-    pilot.window.filing.open(str(ASSETS / "levels/first-steps.toml"))
+    pilot.window.files.open(str(ASSETS / "levels/first-steps.toml"))
     until(lambda: not pilot.window.workbench.isVisible())
     assert (pilot.window.challenges().view is not None, pilot.world) == (True, gridlab.load("4x3"))
 
@@ -209,7 +209,7 @@ def test_the_launchs_argument_opens_if_the_work_offered_turns_out_damaged(launch
     next(home.glob("workspaces/*.gridlab")).write_bytes(b"")
     pilot = launch()
     with pilot.answering(Button.Open):
-        pilot.window.autosave.pick_up(lambda: pilot.window.filing.open("cliff"))
+        pilot.window.autosave.pick_up(lambda: pilot.window.files.open("cliff"))
     until(lambda: pilot.world.name == "Cliff")
     assert "could not be restored" in pilot.window.workbench.toast.text()
 

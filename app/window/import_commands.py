@@ -23,7 +23,7 @@ from gridlab.core.mdp.policy import Policy
 POLICY_FILES = "Policies and values (*.csv *.json *.txt *.npz *.npy);;All files (*)"
 
 
-class Importing(QObject):
+class ImportCommands(QObject):
     def __init__(self, app_state: AppState, window: QWidget) -> None:
         super().__init__(window)
         self._app_state, self._window = app_state, window

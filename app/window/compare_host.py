@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 SavedComparison: TypeAlias = tuple[Mapping[str, Any], Arrays]
 
 
-class Comparing(QObject):
+class CompareHost(QObject):
     closed = Signal()
 
     def __init__(self, app_state: AppState, window: QWidget) -> None:

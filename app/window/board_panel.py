@@ -35,7 +35,7 @@ OVERLAYS = {
 NO_ROBOT = RobotPath(None)
 
 
-class Centre(QWidget):
+class BoardPanel(QWidget):
     aside_changed = Signal(str)
     """What the board shows in place of the run, if anything."""
 
@@ -82,7 +82,7 @@ class Centre(QWidget):
         board.editor.stroke_finished.connect(self._finish_stroke)
         board.cell_clicked.connect(self._click)
         board.ghost_dragged.connect(self._move_ghost)
-        self._player.situation_wanted.connect(self._pass_through)
+        self._player.situation_wanted.connect(self._request_situation)
         board.view_changed.connect(self._watch_view)
         app_state.simulation.changed.connect(self.refresh)
         app_state.picks.changed.connect(self.refresh)
@@ -151,7 +151,7 @@ class Centre(QWidget):
             show_numbers=frame.shows_numbers if frame else True,
             revealed=self.revealed,
         )
-        self.board.set_scene(self.lab.dress(scene) if self.lab else scene)
+        self.board.set_scene(self.lab.adapt_scene(scene) if self.lab else scene)
         if (hint := _hint(self.board.scene, self.options.tool)) != self._hint:
             self._hint = hint
             self.options.show_hint(hint)
@@ -170,15 +170,15 @@ class Centre(QWidget):
             self.refresh()
             return
         world, shown = self._document.world, self.board.situation()
-        self._suppose(toggled(world, shown, (x, y)))
+        self._show_situation(toggled(world, shown, (x, y)))
         self._app_state.picks.click(x, y)
 
     def _move_ghost(self, ghost: int, x: int, y: int) -> None:
         shown = self.board.situation()
         ghosts = (*shown.ghosts[:ghost], (x, y), *shown.ghosts[ghost + 1 :])
-        self._suppose(shown._replace(ghosts=ghosts))
+        self._show_situation(shown._replace(ghosts=ghosts))
 
-    def _suppose(self, situation: Situation) -> None:
+    def _show_situation(self, situation: Situation) -> None:
         """Stop, and show the values of `situation`, if it is another and can come about."""
         layout, simulation = self._document.world.layout, self._simulation
         if situation == self.board.situation() or layout.refusal:
@@ -201,9 +201,9 @@ class Centre(QWidget):
         if number != self._chosen:
             self._chosen = number
             self.back.setVisible(number is not None)
-            self._pass_through(None)
+            self._request_situation(None)
 
-    def _pass_through(self, number: int | None) -> None:
+    def _request_situation(self, number: int | None) -> None:
         self._simulation.look(situation=number if self._chosen is None else self._chosen)
 
     def _paint(self, world: World) -> None:

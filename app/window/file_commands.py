@@ -67,7 +67,7 @@ def _picture_in(data: QMimeData) -> bytes | str:
     return bytes(buffer.data().data())
 
 
-class Filing(QObject):
+class FileCommands(QObject):
     opened = Signal()
     level_opened = Signal(Path)
     figure_opened = Signal(Path)

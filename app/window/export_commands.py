@@ -10,8 +10,8 @@ from PySide6.QtWidgets import QWidget
 
 from gridlab.app.state.app_state import AppState
 from gridlab.app.widgets.dialogs import ask_to_save
-from gridlab.app.window.centre import Centre
-from gridlab.app.window.importing import Importing
+from gridlab.app.window.board_panel import BoardPanel
+from gridlab.app.window.import_commands import ImportCommands
 from gridlab.app.worker.activity import Exportable
 from gridlab.app.worker.messages import RunFrame
 from gridlab.app.worker.session import Session
@@ -31,13 +31,13 @@ class _Gathered(NamedTuple):
     frame: RunFrame
 
 
-class Exporting(QObject):
+class ExportCommands(QObject):
     def __init__(
-        self, app_state: AppState, centre: Centre, importing: Importing, window: QWidget
+        self, app_state: AppState, board_panel: BoardPanel, imports: ImportCommands, window: QWidget
     ) -> None:
         super().__init__(window)
-        self._app_state, self._centre = app_state, centre
-        self._importing, self._window = importing, window
+        self._app_state, self._board_panel = app_state, board_panel
+        self._imports, self._window = imports, window
         self._gathering = app_state.queue("Gathering the result")
         self._writing = app_state.queue("Exporting")
 
@@ -65,7 +65,7 @@ class Exporting(QObject):
     def plot(self, name: str) -> None:
         from gridlab.app.figures.figure import chart_figure
 
-        lab = self._centre.lab
+        lab = self._board_panel.lab
         own = lab.chart if lab and name == "episodes" else None
 
         def show(gathered: _Gathered) -> None:
@@ -80,7 +80,7 @@ class Exporting(QObject):
     def board(self) -> None:
         from gridlab.app.figures.board_dialog import export_board
 
-        scene = replace(self._centre.board.scene, picks=(), selected=None, flagged=None)
+        scene = replace(self._board_panel.board.scene, picks=(), selected=None, flagged=None)
 
         def show(gathered: _Gathered) -> None:
             situation = scene.snapshot.view.situation if scene.snapshot else 0
@@ -133,9 +133,9 @@ class Exporting(QObject):
 
     def _gather(self, then: Callable[[_Gathered], object], of_lab: bool = True) -> None:
         """Fetch the run as it stands from the worker, and go on with it."""
-        source, lab = self._app_state.document.source, self._centre.lab
+        source, lab = self._app_state.document.source, self._board_panel.lab
         own = lab.result if lab and of_lab else None
-        agents = dict(self._importing.agent_files)
+        agents = dict(self._imports.agent_files)
         answer = self._app_state.simulation.worker.ask(Session.exportable_and_frame)
 
         def gather(_: object) -> _Gathered:
