@@ -1,7 +1,6 @@
 """After a first launch, compiles the methods in another process, before they are wanted."""
 
 import hashlib
-import subprocess
 import sys
 from pathlib import Path
 
@@ -14,29 +13,20 @@ from gridlab.core.learners.machinery.follow import follow
 from gridlab.core.planners.auto import start_exact
 from gridlab.core.registry import LEARNERS, PLANNERS
 from gridlab.core.support.kernel_cache import cache_folder, cache_lasts
-from gridlab.core.support.kernels import always_compile, compiled_elsewhere
+from gridlab.core.support.kernel_process import start_module, stop_compilers
+from gridlab.core.support.kernels import always_compile
 from gridlab.core.world.cell import Cell
 from gridlab.core.world.generators import generate
 
 
 class Precompiler:
-    def __init__(self) -> None:
-        self._process: subprocess.Popen[bytes] | None = None
-
     def start(self) -> None:
         if cache_lasts() and not _done().exists():
-            # With -P, no file in the user's folder can pass for a module.
-            command, quiet = [sys.executable, "-P", "-m", __name__], subprocess.DEVNULL
-            child = self._process = subprocess.Popen(
-                command, stdin=quiet, stdout=quiet, stderr=quiet
-            )
-            compiled_elsewhere(lambda: child.poll() is None)
+            start_module(__name__)
 
     def stop(self) -> None:
         """What has been compiled so far is kept."""
-        if self._process:
-            self._process.kill()
-            self._process.wait()
+        stop_compilers()
 
 
 def _done() -> Path:

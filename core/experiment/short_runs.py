@@ -5,8 +5,7 @@ GIL. Here a kernel winds the learner back, runs its loop and takes its readings,
 """
 
 import math
-from functools import cache
-from types import FunctionType
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -18,15 +17,12 @@ from gridlab.core.learners.machinery.learner import Learner
 from gridlab.core.learners.machinery.readings import read_tables
 from gridlab.core.learners.machinery.run import LearnerRun
 from gridlab.core.support.arrays import Bytes, Floats, Ints
-from gridlab.core.support.kernels import brief_kernel, kernel
+from gridlab.core.support.kernels import Kernel, always_compile, brief_kernel, kernel_factory
 
 FEWEST_SEEDS = 500
 """With fewer, it would never make up for the seconds that it takes to compile."""
 MOST_STEPS = 1 << 16
 """Of a short run. A batch of such runs can be waited for."""
-
-loop: Any = None
-"""In `_run_each`, the kernel of the method that it has been made for."""
 
 
 class ShortRuns(NamedTuple):
@@ -64,44 +60,47 @@ def run_short(
     memory = run.state_bytes()
     parts = run.rollout.environment, run.learner, run.memory, run.memory[0].reshape(states + 1, -1)
     blank, scratch = tuple(map(np.copy, memory)), np.empty((len(checkpoints), states))
+    always_compile()  # one call would take minutes as Python
     return _kernel_for(run.loop)(*parts, memory, blank, checkpoints, truth, scratch, runs), runs
 
 
-@cache
-def _kernel_for(method_loop: Any) -> Any:
-    """Numba cannot cache a kernel that is passed a function, but can one that names it."""
-    return kernel(FunctionType(_run_each.__code__, globals() | {"loop": method_loop}))
+@kernel_factory
+def _kernel_for(loop: Kernel) -> Callable[..., int]:
+    def run_each(
+        environment: Environment,
+        learner: Learner,
+        memory: Any,
+        table: Floats,
+        state: tuple[Bytes, ...],
+        blank: tuple[Bytes, ...],
+        checkpoints: Ints,
+        truth: Truth,
+        utilities: Floats,
+        runs: ShortRuns,
+    ) -> int:
+        now, episodes = environment.state[0], checkpoints[-1]
+        for n in range(len(runs.rng)):
+            for part in range(len(state)):
+                array, at_first = state[part], blank[part]
+                for i in range(len(array)):
+                    array[i] = at_first[i]
+            learner.rng[0], now["s"] = runs.rng[n], runs.start[n]
+            loop(environment, learner, memory, (MOST_STEPS, episodes))
+            if (
+                now["episodes"] < episodes
+                or now["cuts"]
+                or not math.isfinite(environment.terms.sum())
+            ):
+                return n
+            add_up(environment.log[:, :episodes], 0, checkpoints, runs.sums[n])
+            read_tables(environment.checkpoints.copies, table, utilities, runs.actions[n])
+            find_errors(truth, utilities, runs.errors[n])
+            runs.steps[n] = now["steps"]
+            for s, utility in enumerate(utilities[-1]):
+                runs.last_utilities[n, s] = utility
+        return len(runs.rng)
 
-
-def _run_each(
-    environment: Environment,
-    learner: Learner,
-    memory: Any,
-    table: Floats,
-    state: tuple[Bytes, ...],
-    blank: tuple[Bytes, ...],
-    checkpoints: Ints,
-    truth: Truth,
-    utilities: Floats,
-    runs: ShortRuns,
-) -> int:
-    now, episodes = environment.state[0], checkpoints[-1]
-    for n in range(len(runs.rng)):
-        for part in range(len(state)):
-            array, at_first = state[part], blank[part]
-            for i in range(len(array)):
-                array[i] = at_first[i]
-        learner.rng[0], now["s"] = runs.rng[n], runs.start[n]
-        loop(environment, learner, memory, (MOST_STEPS, episodes))
-        if now["episodes"] < episodes or now["cuts"] or not math.isfinite(environment.terms.sum()):
-            return n
-        add_up(environment.log[:, :episodes], 0, checkpoints, runs.sums[n])
-        read_tables(environment.checkpoints.copies, table, utilities, runs.actions[n])
-        find_errors(truth, utilities, runs.errors[n])
-        runs.steps[n] = now["steps"]
-        for s, utility in enumerate(utilities[-1]):
-            runs.last_utilities[n, s] = utility
-    return len(runs.rng)
+    return run_each
 
 
 @brief_kernel

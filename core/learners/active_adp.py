@@ -3,36 +3,15 @@
 from dataclasses import replace
 
 from gridlab.core.learners.machinery.active import ActiveRun
-from gridlab.core.learners.machinery.episodes.loop import Budget, Environment, episode_loop
-from gridlab.core.learners.machinery.experience import (
-    Experience,
-    Terms,
-)
+from gridlab.core.learners.machinery.experience import Experience, Terms
 from gridlab.core.learners.machinery.exploration.choice import max_value
-from gridlab.core.learners.machinery.exploration.strategies import (
-    by_q,
-    optimistic_values,
-)
-from gridlab.core.learners.machinery.learner import (
-    OPTIMISTIC,
-    Hyperparameters,
-    Learner,
-)
+from gridlab.core.learners.machinery.exploration.strategies import optimistic_values
+from gridlab.core.learners.machinery.learner import OPTIMISTIC, Hyperparameters, Learner
 from gridlab.core.learners.machinery.models.adp_run import AdpRun
-from gridlab.core.learners.machinery.models.sweeping import (
-    WORTH_SPREADING,
-    AdpMemory,
-    spread,
-    sweep,
-)
-from gridlab.core.learners.machinery.options import (
-    ACTIVE,
-    BACKUPS,
-    EXPLORATION,
-    EXPLORING,
-)
+from gridlab.core.learners.machinery.models.sweeping import WORTH_SPREADING, AdpMemory, sweep
+from gridlab.core.learners.machinery.options import ACTIVE, BACKUPS, EXPLORATION, EXPLORING
 from gridlab.core.mdp.method import Method
-from gridlab.core.support.kernels import helper, kernel
+from gridlab.core.support.kernels import helper
 
 NEARLY_ONE = 1 - 3 * WORTH_SPREADING
 """Undiscounted, a loop that pays nothing keeps up any utility that it once had, and ties with the
@@ -53,19 +32,9 @@ def active_adp(learner: Learner, memory: AdpMemory, step: Experience) -> Terms:
     return sweep(utility_of_best, learner, memory, step)
 
 
-@kernel
-def _loop(environment: Environment, learner: Learner, memory: AdpMemory, budget: Budget) -> None:
-    episode_loop(by_q, active_adp, environment, learner, memory, budget)
-
-
-@kernel
-def _settle(learner: Learner, memory: AdpMemory, allowance: int, threshold: float) -> int:
-    return spread(utility_of_best, learner, memory, allowance, threshold)
-
-
 class ActiveAdp(AdpRun, ActiveRun):
-    loop = _loop
-    settle = _settle
+    update = staticmethod(active_adp)
+    utility = staticmethod(utility_of_best)
     has_checkpoints = True
 
     def _new_memory(self) -> AdpMemory:

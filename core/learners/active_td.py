@@ -4,8 +4,7 @@ from typing import NamedTuple
 
 from gridlab.core.learners.machinery.active import ActiveRun
 from gridlab.core.learners.machinery.credit.traces import Traces, new_traces
-from gridlab.core.learners.machinery.episodes.loop import Budget, Environment, episode_loop
-from gridlab.core.learners.machinery.experience import Experience, Terms, no_update
+from gridlab.core.learners.machinery.experience import Experience, Terms, no_update, with_others
 from gridlab.core.learners.machinery.exploration.choice import max_value
 from gridlab.core.learners.machinery.exploration.strategies import explore
 from gridlab.core.learners.machinery.learner import Learner
@@ -13,10 +12,10 @@ from gridlab.core.learners.machinery.models.model import EstimatedModel, observe
 from gridlab.core.learners.machinery.models.modelling import ModellingRun
 from gridlab.core.learners.machinery.options import ACTIVE, ALPHA, EXPLORING, LAMBDA, TRACES
 from gridlab.core.learners.machinery.update import Arithmetic
-from gridlab.core.learners.passive_td import td_arithmetic, td_update
+from gridlab.core.learners.passive_td import td_arithmetic, td_lambda, td_zero
 from gridlab.core.mdp.method import Method
 from gridlab.core.support.arrays import Floats, Ints
-from gridlab.core.support.kernels import helper, kernel
+from gridlab.core.support.kernels import helper
 
 
 class Memory(NamedTuple):
@@ -44,19 +43,17 @@ def active_td(learner: Learner, memory: Memory, step: Experience) -> Terms:
         weigh_actions(learner, memory.model, q, memory.u, step.s)
         is_own = q[step.s, step.a] == max_value(q[step.s])
     observe(memory.model, step)
-    if is_own:
-        return td_update(learner, memory, step)
-    memory.traces.size[0] = 0
-    return no_update()
-
-
-@kernel
-def _loop(environment: Environment, learner: Learner, memory: Memory, budget: Budget) -> None:
-    episode_loop(by_looking_ahead, active_td, environment, learner, memory, budget)
+    if not is_own:
+        memory.traces.size[0] = 0
+        return with_others(no_update(), -1)
+    if memory.traces.lam:
+        return td_lambda(learner, memory, step)
+    return td_zero(learner, memory, step)
 
 
 class ActiveTd(ModellingRun, ActiveRun):
-    loop = _loop
+    choose = staticmethod(by_looking_ahead)
+    update = staticmethod(active_td)
     has_checkpoints = False
 
     def _new_memory(self) -> Memory:
@@ -64,7 +61,7 @@ class ActiveTd(ModellingRun, ActiveRun):
         return Memory(self._initial_u(), traces, self._new_model(), self._initial_q())
 
     def _arithmetic(self, told: Arithmetic) -> tuple[str, ...]:
-        if not self.memory.traces.size[0]:
+        if told.terms.others < 0:
             return ("Counted into the model. U stays, since the robot would have done otherwise.",)
         return td_arithmetic(told)
 

@@ -5,7 +5,6 @@ The book weighs the actor's step by γᵗ. That is left out, or far cells would 
 
 from typing import NamedTuple
 
-from gridlab.core.learners.machinery.episodes.loop import Budget, Environment, episode_loop
 from gridlab.core.learners.machinery.experience import UNDECIDED, Experience, Terms
 from gridlab.core.learners.machinery.learner import Learner, discount, step_size, visits
 from gridlab.core.learners.machinery.options import EPISODES, INITIAL
@@ -15,12 +14,11 @@ from gridlab.core.learners.machinery.policy_gradient import (
     Actor,
     PolicyGradientRun,
     ascend,
-    by_preference,
 )
 from gridlab.core.learners.machinery.update import Arithmetic
 from gridlab.core.mdp.method import POLICY_SEARCH, Method
 from gridlab.core.support.arrays import Floats
-from gridlab.core.support.kernels import helper, kernel
+from gridlab.core.support.kernels import helper
 
 
 class Memory(NamedTuple):
@@ -40,13 +38,8 @@ def actor_critic(learner: Learner, memory: Memory, step: Experience) -> Terms:
     return Terms(before, onward, target, alpha, u[s], 0, UNDECIDED)
 
 
-@kernel
-def _loop(environment: Environment, learner: Learner, memory: Memory, budget: Budget) -> None:
-    episode_loop(by_preference, actor_critic, environment, learner, memory, budget)
-
-
 class ActorCritic(PolicyGradientRun):
-    loop = _loop
+    update = staticmethod(actor_critic)
     usual_step = 0.05
 
     def _new_memory(self) -> Memory:

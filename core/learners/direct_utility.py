@@ -11,23 +11,19 @@ from gridlab.core.learners.machinery.credit.trajectory import (
     record,
     summary,
 )
-from gridlab.core.learners.machinery.episodes.loop import Budget, Environment, episode_loop
 from gridlab.core.learners.machinery.experience import Experience, Terms, no_update
-from gridlab.core.learners.machinery.exploration.strategies import by_policy
 from gridlab.core.learners.machinery.learner import Learner, step_size
 from gridlab.core.learners.machinery.options import INITIAL, MEAN_ALPHA, POLICY, VISITS
 from gridlab.core.learners.machinery.passive import PassiveRun
 from gridlab.core.learners.machinery.update import Arithmetic
 from gridlab.core.mdp.method import Method
-from gridlab.core.mdp.policy import PolicyTable
 from gridlab.core.support.arrays import Floats
-from gridlab.core.support.kernels import helper, kernel
+from gridlab.core.support.kernels import helper
 
 
 class Memory(NamedTuple):
     u: Floats
     episode: Trajectory
-    policy: PolicyTable
 
 
 @helper
@@ -50,16 +46,11 @@ def direct_utility(learner: Learner, memory: Memory, step: Experience) -> Terms:
     return summary(episode, onward, updates)
 
 
-@kernel
-def _loop(environment: Environment, learner: Learner, memory: Memory, budget: Budget) -> None:
-    episode_loop(by_policy, direct_utility, environment, learner, memory, budget)
-
-
 class DirectUtility(ReturnsRun, PassiveRun):
-    loop = _loop
+    update = staticmethod(direct_utility)
 
     def _new_memory(self) -> Memory:
-        return Memory(self._initial_u(), self._new_trajectory(1), self._policy_table())
+        return Memory(self._initial_u(), self._new_trajectory(1))
 
     def _estimate_name(self, told: Arithmetic) -> str:
         return told.u_name

@@ -5,17 +5,15 @@ from typing import NamedTuple
 import numpy as np
 
 from gridlab.core.learners.machinery.active import ActiveRun
-from gridlab.core.learners.machinery.episodes.loop import Budget, Environment, episode_loop
 from gridlab.core.learners.machinery.experience import UNDECIDED, Experience, Terms
 from gridlab.core.learners.machinery.exploration.choice import greedy
-from gridlab.core.learners.machinery.exploration.strategies import by_q
 from gridlab.core.learners.machinery.learner import Learner, discount, step_size
 from gridlab.core.learners.machinery.options import ACTIVE, ALPHA, EXPLORING
 from gridlab.core.learners.machinery.state_remapping import StateRemapping
 from gridlab.core.learners.machinery.update import Arithmetic
 from gridlab.core.mdp.method import MORE_TABULAR, Method
 from gridlab.core.support.arrays import Floats, Ints
-from gridlab.core.support.kernels import helper, kernel
+from gridlab.core.support.kernels import helper
 from gridlab.core.support.rng import below
 
 
@@ -45,13 +43,8 @@ def double_q(learner: Learner, memory: Memory, step: Experience) -> Terms:
     return Terms(before, onward, target, alpha, tables[s, one, a], 0, UNDECIDED)
 
 
-@kernel
-def _loop(environment: Environment, learner: Learner, memory: Memory, budget: Budget) -> None:
-    episode_loop(by_q, double_q, environment, learner, memory, budget)
-
-
 class DoubleQ(ActiveRun):
-    loop = _loop
+    update = staticmethod(double_q)
 
     def _new_memory(self) -> Memory:
         q = self._initial_q()

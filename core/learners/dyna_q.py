@@ -13,32 +13,17 @@ from numpy.typing import NDArray
 
 from gridlab.core.learners.machinery.active import ActiveRun
 from gridlab.core.learners.machinery.arrays import are_actions, within
-from gridlab.core.learners.machinery.episodes.loop import Budget, Environment, episode_loop
-from gridlab.core.learners.machinery.experience import (
-    Experience,
-    Terms,
-    with_others,
-)
-from gridlab.core.learners.machinery.exploration.strategies import (
-    by_q,
-)
-from gridlab.core.learners.machinery.learner import (
-    Learner,
-    step_size,
-)
+from gridlab.core.learners.machinery.experience import Experience, Terms, with_others
+from gridlab.core.learners.machinery.learner import Learner, step_size
 from gridlab.core.learners.machinery.models.model import EstimatedModel, imagine, observe
 from gridlab.core.learners.machinery.models.modelling import ModellingRun
-from gridlab.core.learners.machinery.options import (
-    ACTIVE,
-    ALPHA,
-    EXPLORING,
-)
+from gridlab.core.learners.machinery.options import ACTIVE, ALPHA, EXPLORING
 from gridlab.core.learners.machinery.state_remapping import StateRemapping
 from gridlab.core.learners.machinery.update import Arithmetic
 from gridlab.core.learners.q_learning import q_arithmetic, q_update
 from gridlab.core.mdp.method import Method
 from gridlab.core.support.arrays import Floats, Ints
-from gridlab.core.support.kernels import helper, kernel
+from gridlab.core.support.kernels import helper, unsigned
 from gridlab.core.support.rng import below
 from gridlab.core.support.settings import Choice, Number
 
@@ -70,7 +55,7 @@ MODEL = Choice(
     advanced=True,
     options={"counts": "Every outcome", "last": "The last outcome"},
 )
-LAST = np.dtype([("s_next", "i8"), ("r", "f8"), ("time", "i8")])
+LAST = np.dtype([("s_next", "u4"), ("r", "f8"), ("time", "i8")], align=True)
 
 
 class Memory(NamedTuple):
@@ -129,7 +114,7 @@ def dyna_q(learner: Learner, memory: Memory, step: Experience) -> Terms:
     last = memory.last[step.s, step.a]
     last["s_next"], last["r"], last["time"] = step.s_next, step.r, memory.clock[0]
     for _ in range(memory.planning_steps):
-        i = below(learner.rng, size[0])
+        i = unsigned(below(learner.rng, size[0]))
         s, a = tried[i, 0], tried[i, 1]
         if memory.kappa:
             a = below(learner.rng, learner.action_counts[s])
@@ -138,13 +123,8 @@ def dyna_q(learner: Learner, memory: Memory, step: Experience) -> Terms:
     return with_others(terms, memory.planning_steps)
 
 
-@kernel
-def _loop(environment: Environment, learner: Learner, memory: Memory, budget: Budget) -> None:
-    episode_loop(by_q, dyna_q, environment, learner, memory, budget)
-
-
 class DynaQ(ModellingRun, ActiveRun):
-    loop = _loop
+    update = staticmethod(dyna_q)
 
     @property
     def step_cost(self) -> int:
@@ -160,7 +140,7 @@ class DynaQ(ModellingRun, ActiveRun):
             last=np.zeros(q.shape, LAST),
             clock=np.zeros(1, np.int64),
             model=self._new_model(),
-            tried=np.zeros((q.size, 2), np.int32),
+            tried=np.zeros((q.size, 2), np.uint32),
             size=np.zeros(1, np.int64),
             updates=np.zeros(q.shape, np.int64),
         )

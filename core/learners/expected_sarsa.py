@@ -1,18 +1,13 @@
 """Expected SARSA (van Seijen and others 2009; Sutton and Barto, section 6.6)."""
 
 from gridlab.core.learners.machinery.active import ActiveRun, QTable
-from gridlab.core.learners.machinery.episodes.loop import Budget, Environment, episode_loop
-from gridlab.core.learners.machinery.experience import (
-    UNDECIDED,
-    Experience,
-    Terms,
-)
-from gridlab.core.learners.machinery.exploration.strategies import by_q, expected_value
+from gridlab.core.learners.machinery.experience import UNDECIDED, Experience, Terms
+from gridlab.core.learners.machinery.exploration.strategies import expected_value
 from gridlab.core.learners.machinery.learner import Learner, discount, step_size
 from gridlab.core.learners.machinery.options import ACTIVE, ALPHA, EXPLORING
 from gridlab.core.learners.machinery.update import Arithmetic
 from gridlab.core.mdp.method import Method
-from gridlab.core.support.kernels import helper, kernel
+from gridlab.core.support.kernels import helper
 
 
 @helper
@@ -26,13 +21,8 @@ def expected_sarsa(learner: Learner, memory: QTable, step: Experience) -> Terms:
     return Terms(before, onward, target, alpha, q[s, a], 0, UNDECIDED)
 
 
-@kernel
-def _loop(environment: Environment, learner: Learner, memory: QTable, budget: Budget) -> None:
-    episode_loop(by_q, expected_sarsa, environment, learner, memory, budget)
-
-
 class ExpectedSarsa(ActiveRun):
-    loop = _loop
+    update = staticmethod(expected_sarsa)
 
     def _arithmetic(self, told: Arithmetic) -> tuple[str, ...]:
         return told.target("Σ π(a′|s′) Q(s′,a′)"), told.move_toward_target(told.q_name)

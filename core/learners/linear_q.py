@@ -4,14 +4,12 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from gridlab.core.learners.machinery.active import ActiveRun
-from gridlab.core.learners.machinery.episodes.loop import Budget, Environment, episode_loop
 from gridlab.core.learners.machinery.experience import UNDECIDED, Experience, Terms
 from gridlab.core.learners.machinery.exploration.choice import max_value
 from gridlab.core.learners.machinery.exploration.strategies import epsilon_greedy
 from gridlab.core.learners.machinery.learner import Exploration, Hyperparameters, Learner, discount
 from gridlab.core.learners.machinery.linear import (
     FEATURES,
-    FROM_THE_WORLD,
     LINEAR_ALPHA,
     Approximator,
     LinearRun,
@@ -23,7 +21,7 @@ from gridlab.core.learners.machinery.run import LearnerRun
 from gridlab.core.learners.machinery.update import Arithmetic
 from gridlab.core.mdp.method import GENERALISING, Method
 from gridlab.core.support.arrays import Floats, Ints
-from gridlab.core.support.kernels import helper, kernel
+from gridlab.core.support.kernels import helper
 from gridlab.core.support.settings import Number
 
 EPSILON = Number("epsilon", "Exploration ε", "The chance of a random action.", 0.1, low=0, high=1)
@@ -58,15 +56,9 @@ def linear_q(learner: Learner, memory: Memory, step: Experience) -> Terms:
     return Terms(before, onward, target, alpha, after, 0, UNDECIDED)
 
 
-@kernel
-def _loop(environment: Environment, learner: Learner, memory: Memory, budget: Budget) -> None:
-    episode_loop(_choose, linear_q, environment, learner, memory, budget)
-
-
 class LinearQ(LinearRun, ActiveRun):
-    loop = _loop
-    has_checkpoints = False
-    unsaved = (*ActiveRun.unsaved, *FROM_THE_WORLD)
+    choose = staticmethod(_choose)
+    update = staticmethod(linear_q)
 
     def _new_memory(self) -> Memory:
         return Memory(*self._new_approximator(self._initial_q(), by_action=True))

@@ -2,13 +2,10 @@
 
 from typing import NamedTuple
 
-from gridlab.core.learners.machinery.episodes.loop import Budget, Environment, episode_loop
 from gridlab.core.learners.machinery.experience import UNDECIDED, Experience, Terms
-from gridlab.core.learners.machinery.exploration.strategies import by_policy
 from gridlab.core.learners.machinery.learner import Learner, discount
 from gridlab.core.learners.machinery.linear import (
     FEATURES,
-    FROM_THE_WORLD,
     LINEAR_ALPHA,
     Approximator,
     LinearRun,
@@ -19,15 +16,13 @@ from gridlab.core.learners.machinery.options import PASSIVE, POLICY
 from gridlab.core.learners.machinery.passive import PassiveRun
 from gridlab.core.learners.machinery.update import Arithmetic
 from gridlab.core.mdp.method import GENERALISING, Method
-from gridlab.core.mdp.policy import PolicyTable
 from gridlab.core.support.arrays import Floats, Ints
-from gridlab.core.support.kernels import helper, kernel
+from gridlab.core.support.kernels import helper
 
 
 class Memory(NamedTuple):
     theta: Floats
     f: Approximator
-    policy: PolicyTable
 
 
 @helper
@@ -41,19 +36,12 @@ def linear_td(learner: Learner, memory: Memory, step: Experience) -> Terms:
     return Terms(before, onward, target, alpha, after, 0, UNDECIDED)
 
 
-@kernel
-def _loop(environment: Environment, learner: Learner, memory: Memory, budget: Budget) -> None:
-    episode_loop(by_policy, linear_td, environment, learner, memory, budget)
-
-
 class LinearTd(LinearRun, PassiveRun):
-    loop = _loop
-    has_checkpoints = False
-    unsaved = (*PassiveRun.unsaved, *FROM_THE_WORLD)
+    update = staticmethod(linear_td)
 
     def _new_memory(self) -> Memory:
         theta, f = self._new_approximator(self._initial_u()[:, None].copy(), by_action=False)
-        return Memory(theta, f, self._policy_table())
+        return Memory(theta, f)
 
     def _utilities(self, states: Ints) -> Floats:
         return self._estimates(states)[..., 0]

@@ -13,30 +13,14 @@ from gridlab.core.learners.machinery.credit.trajectory import (
     record,
     summary,
 )
-from gridlab.core.learners.machinery.episodes.loop import Budget, Environment, episode_loop
-from gridlab.core.learners.machinery.experience import (
-    Experience,
-    Terms,
-    no_update,
-)
+from gridlab.core.learners.machinery.experience import Experience, Terms, no_update
 from gridlab.core.learners.machinery.exploration.choice import max_value
-from gridlab.core.learners.machinery.exploration.strategies import (
-    by_q,
-)
-from gridlab.core.learners.machinery.learner import (
-    Learner,
-    step_size,
-)
-from gridlab.core.learners.machinery.options import (
-    ACTIVE_INITIAL,
-    EXPLORING,
-    MEAN_ALPHA,
-    VISITS,
-)
+from gridlab.core.learners.machinery.learner import Learner, step_size
+from gridlab.core.learners.machinery.options import ACTIVE_INITIAL, EXPLORING, MEAN_ALPHA, VISITS
 from gridlab.core.learners.machinery.update import Arithmetic
 from gridlab.core.mdp.method import Method
 from gridlab.core.support.arrays import Floats
-from gridlab.core.support.kernels import helper, kernel
+from gridlab.core.support.kernels import helper
 
 
 class Memory(NamedTuple):
@@ -64,13 +48,8 @@ def monte_carlo(learner: Learner, memory: Memory, step: Experience) -> Terms:
     return summary(episode, onward, updates)
 
 
-@kernel
-def _loop(environment: Environment, learner: Learner, memory: Memory, budget: Budget) -> None:
-    episode_loop(by_q, monte_carlo, environment, learner, memory, budget)
-
-
 class MonteCarlo(ReturnsRun, ActiveRun):
-    loop = _loop
+    update = staticmethod(monte_carlo)
     # The plain mean never forgets the returns of early, poor policies, and 60 keeps too much noise.
     touring_alpha_halved = 10.0
 

@@ -2,27 +2,14 @@
 
 import numpy as np
 
-from gridlab.core.learners.machinery.episodes.loop import Budget, Environment, episode_loop
-from gridlab.core.learners.machinery.experience import (
-    Experience,
-    Terms,
-)
-from gridlab.core.learners.machinery.exploration.strategies import (
-    by_policy,
-)
-from gridlab.core.learners.machinery.learner import (
-    Learner,
-)
+from gridlab.core.learners.machinery.experience import Experience, Terms
+from gridlab.core.learners.machinery.learner import Learner
 from gridlab.core.learners.machinery.models.adp_run import AdpRun
-from gridlab.core.learners.machinery.models.sweeping import AdpMemory, spread, sweep
-from gridlab.core.learners.machinery.options import (
-    BACKUPS,
-    PASSIVE,
-    POLICY,
-)
+from gridlab.core.learners.machinery.models.sweeping import AdpMemory, sweep
+from gridlab.core.learners.machinery.options import BACKUPS, PASSIVE, POLICY
 from gridlab.core.learners.machinery.passive import PassiveRun
 from gridlab.core.mdp.method import Method
-from gridlab.core.support.kernels import helper, kernel
+from gridlab.core.support.kernels import helper
 
 
 @helper
@@ -41,22 +28,12 @@ def passive_adp(learner: Learner, memory: AdpMemory, step: Experience) -> Terms:
     return sweep(utility_of_policy, learner, memory, step)
 
 
-@kernel
-def _loop(environment: Environment, learner: Learner, memory: AdpMemory, budget: Budget) -> None:
-    episode_loop(by_policy, passive_adp, environment, learner, memory, budget)
-
-
-@kernel
-def _settle(learner: Learner, memory: AdpMemory, allowance: int, threshold: float) -> int:
-    return spread(utility_of_policy, learner, memory, allowance, threshold)
-
-
 class PassiveAdp(AdpRun, PassiveRun):
-    loop = _loop
-    settle = _settle
+    update = staticmethod(passive_adp)
+    utility = staticmethod(utility_of_policy)
 
     def _new_memory(self) -> AdpMemory:
-        return self._adp_memory(np.zeros(self.learner.tries.shape), self._policy_table())
+        return self._adp_memory(np.zeros(self.learner.tries.shape))
 
 
 PASSIVE_ADP = Method(

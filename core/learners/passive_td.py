@@ -12,29 +12,35 @@ from gridlab.core.learners.machinery.credit.n_step import (
     take_oldest,
 )
 from gridlab.core.learners.machinery.credit.traces import Traces, mark, new_traces, traced_step_size
-from gridlab.core.learners.machinery.episodes.loop import Budget, Environment, episode_loop
 from gridlab.core.learners.machinery.experience import UNDECIDED, Experience, Terms
-from gridlab.core.learners.machinery.exploration.strategies import by_policy
 from gridlab.core.learners.machinery.learner import Learner, discount, step_size, visits
 from gridlab.core.learners.machinery.options import ALPHA, LAMBDA, PASSIVE, POLICY, TRACES
 from gridlab.core.learners.machinery.passive import PassiveRun
 from gridlab.core.learners.machinery.update import Arithmetic
 from gridlab.core.mdp.method import Method
-from gridlab.core.mdp.policy import PolicyTable
 from gridlab.core.support.arrays import Floats
-from gridlab.core.support.kernels import helper, kernel
+from gridlab.core.support.kernels import helper
 
 
 class Memory(NamedTuple):
     u: Floats
     traces: Traces
     recent: RecentSteps
-    policy: PolicyTable
 
 
 @helper
-def td_update(learner: Learner, memory: Any, step: Experience) -> Terms:
-    """Move U(s) toward the reward plus the utility of the next state, and earlier ones with it."""
+def td_zero(learner: Learner, memory: Any, step: Experience) -> Terms:
+    """Move U(s) toward the reward plus the utility of the next state."""
+    u, s, r, s_next = memory.u, step.s, step.r, step.s_next
+    before, onward, alpha = u[s], u[s_next], step_size(learner, visits(learner, s))
+    target = r + discount(learner, r) * onward
+    u[s] += alpha * (target - u[s])
+    return Terms(before, onward, target, alpha, u[s], 0, UNDECIDED)
+
+
+@helper
+def td_lambda(learner: Learner, memory: Any, step: Experience) -> Terms:
+    """The same error also moves the utilities of earlier states, each by its trace."""
     u, traces, s, r, s_next = memory.u, memory.traces, step.s, step.r, step.s_next
     before, onward = u[s], u[s_next]
     target = r + discount(learner, r) * onward
@@ -62,30 +68,21 @@ def n_step_td(learner: Learner, memory: Memory, step: Experience) -> Terms:
     return terms
 
 
-@helper
-def _update(learner: Learner, memory: Memory, step: Experience) -> Terms:
-    if memory.recent.n > 1:
-        return n_step_td(learner, memory, step)
-    memory.recent.size[0] = 0
-    return td_update(learner, memory, step)
-
-
 def td_arithmetic(told: Arithmetic) -> tuple[str, ...]:
     moved = told.move_toward_target(told.u_name)
     return told.target("U(s′)"), moved, *told.others("along the traces")
 
 
-@kernel
-def _loop(environment: Environment, learner: Learner, memory: Memory, budget: Budget) -> None:
-    episode_loop(by_policy, _update, environment, learner, memory, budget)
-
-
 class PassiveTd(PassiveRun):
-    loop = _loop
+    @property
+    def update(self) -> Any:
+        if self.settings["n"] > 1:
+            return n_step_td
+        return td_lambda if self.settings["lam"] else td_zero
 
     def _new_memory(self) -> Memory:
         traces, recent = new_traces(self.settings), new_recent_steps(self.settings)
-        return Memory(self._initial_u(), traces, recent, self._policy_table())
+        return Memory(self._initial_u(), traces, recent)
 
     def _arithmetic(self, told: Arithmetic) -> tuple[str, ...]:
         if self.memory.recent.n > 1:

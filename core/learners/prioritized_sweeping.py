@@ -10,10 +10,8 @@ import numpy as np
 
 from gridlab.core.learners.dyna_q import PLANNING_STEPS
 from gridlab.core.learners.machinery.active import ActiveRun
-from gridlab.core.learners.machinery.episodes.loop import Budget, Environment, episode_loop
 from gridlab.core.learners.machinery.experience import UNDECIDED, Experience, Terms
 from gridlab.core.learners.machinery.exploration.choice import max_value
-from gridlab.core.learners.machinery.exploration.strategies import by_q
 from gridlab.core.learners.machinery.learner import Learner
 from gridlab.core.learners.machinery.models.model import NONE, EstimatedModel, look_ahead, observe
 from gridlab.core.learners.machinery.models.modelling import ModellingRun
@@ -29,7 +27,7 @@ from gridlab.core.learners.machinery.update import Arithmetic, figure, term
 from gridlab.core.mdp.backup import highest
 from gridlab.core.mdp.method import MORE_TABULAR, Method
 from gridlab.core.support.arrays import Floats, Ints
-from gridlab.core.support.kernels import helper, kernel
+from gridlab.core.support.kernels import helper
 from gridlab.core.support.numbers import counted
 
 _THRESHOLD = 1e-5
@@ -79,13 +77,8 @@ def prioritized_sweeping(learner: Learner, memory: Memory, step: Experience) -> 
     return Terms(before, onward, target, 1.0, q[step.s, step.a], updates, UNDECIDED)
 
 
-@kernel
-def _loop(environment: Environment, learner: Learner, memory: Memory, budget: Budget) -> None:
-    episode_loop(by_q, prioritized_sweeping, environment, learner, memory, budget)
-
-
 class PrioritizedSweeping(ModellingRun, ActiveRun):
-    loop = _loop
+    update = staticmethod(prioritized_sweeping)
 
     @property
     def step_cost(self) -> int:

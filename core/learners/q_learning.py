@@ -3,17 +3,15 @@
 from typing import Any, NamedTuple
 
 from gridlab.core.learners.machinery.active import ActiveRun
-from gridlab.core.learners.machinery.credit.traces import Traces, mark, new_traces, traced_step_size
-from gridlab.core.learners.machinery.episodes.loop import Budget, Environment, episode_loop
+from gridlab.core.learners.machinery.credit.traces import Traces, follow_traces, new_traces
 from gridlab.core.learners.machinery.experience import UNDECIDED, Experience, Terms
 from gridlab.core.learners.machinery.exploration.choice import max_value
-from gridlab.core.learners.machinery.exploration.strategies import by_q
 from gridlab.core.learners.machinery.learner import Learner, discount, step_size
 from gridlab.core.learners.machinery.options import ACTIVE, ALPHA, EXPLORING, LAMBDA, TRACES
 from gridlab.core.learners.machinery.update import Arithmetic
 from gridlab.core.mdp.method import Method
 from gridlab.core.support.arrays import Floats
-from gridlab.core.support.kernels import helper, kernel
+from gridlab.core.support.kernels import helper
 
 
 class Memory(NamedTuple):
@@ -44,12 +42,8 @@ def watkins(learner: Learner, memory: Memory, step: Experience) -> Terms:
     (q, traces), s, a, r = memory, step.s, step.a, step.r
     before, onward = q[s, a], max_value(q[step.s_next])
     target = r + discount(learner, r) * onward
-    explored = q[s, a] < max_value(q[s])
-    alpha, traced = 0.0, mark(learner, traces, s, a, step.first or explored)
-    for i in range(traced):
-        earlier = traces.s[i], traces.a[i]
-        alpha = traced_step_size(learner, learner.tries[earlier], traces.e[i])
-        q[earlier] += alpha * (target - before)
+    afresh = step.first or q[s, a] < max_value(q[s])
+    alpha, traced = follow_traces(learner, traces, q, step, target - before, afresh)
     return Terms(before, onward, target, alpha, q[s, a], traced - 1, UNDECIDED)
 
 
@@ -57,22 +51,10 @@ def q_arithmetic(told: Arithmetic) -> tuple[str, ...]:
     return told.target("max Q(s′,·)"), told.move_toward_target(told.q_name)
 
 
-@kernel
-def _loop(environment: Environment, learner: Learner, memory: Memory, budget: Budget) -> None:
-    episode_loop(by_q, q_learning, environment, learner, memory, budget)
-
-
-@kernel
-def _traced_loop(
-    environment: Environment, learner: Learner, memory: Memory, budget: Budget
-) -> None:
-    episode_loop(by_q, watkins, environment, learner, memory, budget)
-
-
 class QLearning(ActiveRun):
     @property
-    def loop(self) -> Any:
-        return _traced_loop if self.settings["lam"] else _loop
+    def update(self) -> Any:
+        return watkins if self.settings["lam"] else q_learning
 
     def _new_memory(self) -> Memory:
         return Memory(self._initial_q(), new_traces(self.settings))

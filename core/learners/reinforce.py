@@ -16,7 +16,6 @@ from gridlab.core.learners.machinery.credit.trajectory import (
     record,
     summary,
 )
-from gridlab.core.learners.machinery.episodes.loop import Budget, Environment, episode_loop
 from gridlab.core.learners.machinery.experience import Experience, Terms, no_update
 from gridlab.core.learners.machinery.learner import Learner, step_size
 from gridlab.core.learners.machinery.options import INITIAL
@@ -26,12 +25,11 @@ from gridlab.core.learners.machinery.policy_gradient import (
     Actor,
     PolicyGradientRun,
     ascend,
-    by_preference,
 )
 from gridlab.core.learners.machinery.update import Arithmetic
 from gridlab.core.mdp.method import POLICY_SEARCH, Method
 from gridlab.core.support.arrays import Floats, Ints
-from gridlab.core.support.kernels import helper, kernel
+from gridlab.core.support.kernels import helper
 
 
 class Memory(NamedTuple):
@@ -52,10 +50,11 @@ def reinforce(learner: Learner, memory: Memory, step: Experience) -> Terms:
     if not step.last:
         return no_update()
     onward = u[step.s_next]
-    visits = episode.visits[: add_up_returns(learner, episode, onward)]
-    for visit in visits:
-        repeats[visit["s"]] += 1
-    for t, visit in enumerate(visits):
+    length = add_up_returns(learner, episode, onward)
+    for t in range(length):
+        repeats[episode.visits[t]["s"]] += 1
+    for t in range(length):
+        visit = episode.visits[t]
         s, share = visit["s"], 1.0 / repeats[visit["s"]]
         before, delta = u[s], visit["g"] - u[s]
         episode.samples[s, 0] += 1
@@ -63,18 +62,13 @@ def reinforce(learner: Learner, memory: Memory, step: Experience) -> Terms:
         u[s] += alpha * delta
         ascend(learner, actor, s, visit["a"], delta, share)
         note(episode, t, before, alpha, u[s])
-    for visit in visits:
-        repeats[visit["s"]] = 0
-    return summary(episode, onward, len(visits))
-
-
-@kernel
-def _loop(environment: Environment, learner: Learner, memory: Memory, budget: Budget) -> None:
-    episode_loop(by_preference, reinforce, environment, learner, memory, budget)
+    for t in range(length):
+        repeats[episode.visits[t]["s"]] = 0
+    return summary(episode, onward, length)
 
 
 class Reinforce(PolicyGradientRun, ReturnsRun):
-    loop = _loop
+    update = staticmethod(reinforce)
     usual_step = 0.05
     alpha_halved = 10.0  # a plain mean would never forget the returns of early, poor policies
 

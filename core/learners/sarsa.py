@@ -12,17 +12,16 @@ from gridlab.core.learners.machinery.credit.n_step import (
     remember,
     take_oldest,
 )
-from gridlab.core.learners.machinery.credit.traces import Traces, mark, new_traces, traced_step_size
-from gridlab.core.learners.machinery.episodes.loop import Budget, Environment, episode_loop
+from gridlab.core.learners.machinery.credit.traces import Traces, follow_traces, new_traces
 from gridlab.core.learners.machinery.experience import EXIT, UNDECIDED, Experience, Terms
 from gridlab.core.learners.machinery.exploration.choice import greedy
-from gridlab.core.learners.machinery.exploration.strategies import by_q, explore
+from gridlab.core.learners.machinery.exploration.strategies import explore
 from gridlab.core.learners.machinery.learner import Learner, discount, step_size
 from gridlab.core.learners.machinery.options import ACTIVE, ALPHA, EXPLORING, LAMBDA, TRACES
 from gridlab.core.learners.machinery.update import Arithmetic
 from gridlab.core.mdp.method import Method
 from gridlab.core.support.arrays import Floats
-from gridlab.core.support.kernels import helper, kernel
+from gridlab.core.support.kernels import helper, unsigned
 
 
 class Memory(NamedTuple):
@@ -47,21 +46,21 @@ def next_action(learner: Learner, q: Floats, step: Experience) -> int:
 @helper
 def sarsa(learner: Learner, memory: Memory, step: Experience) -> Terms:
     """Move Q(s, a) toward the reward plus the value of the action that is really taken next."""
-    q, traces, tries = memory.q, memory.traces, learner.tries
-    s, a, r, s_next, a_next = step.s, step.a, step.r, step.s_next, next_action(learner, q, step)
-    before, onward = q[s, a], q[s_next, a_next]
+    q, s, a, r, s_next = memory.q, step.s, step.a, step.r, step.s_next
+    a_next, alpha = next_action(learner, q, step), step_size(learner, learner.tries[s, a])
+    before, onward = q[s, a], q[s_next, unsigned(a_next)]
     target = r + discount(learner, r) * onward
-    delta = target - q[s, a]
-    alpha, traced = step_size(learner, tries[s, a]), 1
-    memory.recent.size[0] = 0
-    if traces.lam == 0:
-        q[s, a] += alpha * delta
-    else:
-        traced = mark(learner, traces, s, a, step.first)
-        for i in range(traced):
-            earlier = traces.s[i], traces.a[i]
-            alpha = traced_step_size(learner, tries[earlier], traces.e[i])
-            q[earlier] += alpha * delta
+    q[s, a] += alpha * (target - q[s, a])
+    return Terms(before, onward, target, alpha, q[s, a], 0, a_next)
+
+
+@helper
+def sarsa_lambda(learner: Learner, memory: Memory, step: Experience) -> Terms:
+    """The same error also moves the values of earlier actions, each by its trace."""
+    q, s, a, r, a_next = memory.q, step.s, step.a, step.r, next_action(learner, memory.q, step)
+    before, onward = q[s, a], q[step.s_next, a_next]
+    target = r + discount(learner, r) * onward
+    alpha, traced = follow_traces(learner, memory.traces, q, step, target - before, step.first)
     return Terms(before, onward, target, alpha, q[s, a], traced - 1, a_next)
 
 
@@ -80,22 +79,12 @@ def n_step_sarsa(learner: Learner, memory: Memory, step: Experience) -> Terms:
     return terms
 
 
-@kernel
-def _loop(environment: Environment, learner: Learner, memory: Memory, budget: Budget) -> None:
-    episode_loop(by_q, sarsa, environment, learner, memory, budget)
-
-
-@kernel
-def _n_step_loop(
-    environment: Environment, learner: Learner, memory: Memory, budget: Budget
-) -> None:
-    episode_loop(by_q, n_step_sarsa, environment, learner, memory, budget)
-
-
 class Sarsa(ActiveRun):
     @property
-    def loop(self) -> Any:
-        return _n_step_loop if self.settings["n"] > 1 else _loop
+    def update(self) -> Any:
+        if self.settings["n"] > 1:
+            return n_step_sarsa
+        return sarsa_lambda if self.settings["lam"] else sarsa
 
     def _new_memory(self) -> Memory:
         return Memory(self._initial_q(), new_traces(self.settings), new_recent_steps(self.settings))

@@ -14,8 +14,8 @@ from numpy.typing import NDArray
 from gridlab.core.mdp.problem import Layout, Problem
 from gridlab.core.mdp.tables import ENDED, Mdp
 from gridlab.core.support.arrays import Ints
-from gridlab.core.support.kernels import helper
-from gridlab.core.support.rng import Rng, uniform_and_below
+from gridlab.core.support.kernels import helper, unsigned
+from gridlab.core.support.rng import Rng, random_bits
 
 _BITS = 31
 _TICKETS = 1 << _BITS
@@ -32,7 +32,7 @@ class Sampler(NamedTuple):
     """All that drawing needs of an `Mdp`."""
 
     n_states: int
-    pattern: NDArray[np.int32]
+    pattern: NDArray[np.uint32]
     """By node."""
     patterns: NDArray[Any]
     """Those of the `Mdp`, and a last whose one action leads to the starts."""
@@ -87,7 +87,8 @@ def new_sampler(mdp: Mdp) -> Sampler:
     sides["k"], sides["offset"] = k, np.append(mdp.offset, mdp.starts)[k]
     sides["mask"] = -np.append(mdp.relative, np.zeros(len(mdp.starts), np.int32))[k]
     sides["tickets"][::2] = kept[order]
-    return Sampler(mdp.n_states, mdp.pattern, patterns, sides, mdp.reward)
+    patterns.flags.writeable = sides.flags.writeable = False
+    return Sampler(mdp.n_states, mdp.pattern.view(np.uint32), patterns, sides, mdp.reward)
 
 
 def _beginnings(sizes: Ints) -> Ints:
@@ -111,28 +112,25 @@ def _deal(tickets: Ints) -> tuple[Ints, Ints]:
 
 
 @helper
-def _successor(side: Any, s: int) -> int:
-    return int(side["offset"]) + (s & int(side["mask"]))
-
-
-@helper
 def _draw(sampler: Sampler, rng: Rng, pattern: Any, s: int, a: int) -> tuple[int, int]:
-    """An outcome, and the node that it leads to. Unsigned indices spare a test for negatives."""
-    if pattern["slots"] == 1:
-        drawn = sampler.sides[np.uint64(2 * (int(pattern["first"]) + a))]
-        return drawn["k"], _successor(drawn, s)
-    luck = uniform_and_below(rng, _TICKETS)[1] * int(pattern["slots"])
-    side = np.uint64(2 * (int(pattern["first"]) + (luck >> _BITS) * int(pattern["actions"]) + a))
-    own, alias = sampler.sides[side], sampler.sides[side + np.uint64(1)]
-    # Both ways are worked out before the choice, which is then between two registers.
-    ways = (own["k"], _successor(own, s)), (alias["k"], _successor(alias, s))
-    return ways[0] if luck & (_TICKETS - 1) < own["tickets"] else ways[1]
+    """An outcome, and the node that it leads to."""
+    slot, slots = pattern["first"] + a, pattern["slots"]
+    if slots == 1:
+        side = sampler.sides[unsigned(2 * slot)]
+        return side["k"], side["offset"] + (s & side["mask"])
+    luck = (random_bits(rng) >> 1 & _TICKETS - 1) * slots
+    slot += (luck >> _BITS) * pattern["actions"]
+    own, alias = sampler.sides[unsigned(2 * slot)], sampler.sides[unsigned(2 * slot + 1)]
+    # Arithmetic in place of a branch: `kept` is all ones if the ticket is the slot's own, else 0.
+    kept = (luck & _TICKETS - 1) - own["tickets"] >> 63
+    one, other = own["offset"] + (s & own["mask"]), alias["offset"] + (s & alias["mask"])
+    return alias["k"] ^ (alias["k"] ^ own["k"]) & kept, other ^ (other ^ one) & kept
 
 
 @helper
 def pattern_at(sampler: Sampler, s: int) -> Any:
     """A record that tells how many `actions` the node has, and whether reaching it `ends`."""
-    return sampler.patterns[np.uint32(sampler.pattern[np.uint64(s)])]
+    return sampler.patterns[sampler.pattern[unsigned(s)]]
 
 
 @helper

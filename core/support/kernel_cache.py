@@ -81,11 +81,11 @@ def _prune() -> None:
 def _ingredients(function: Callable[..., Any], seen: set[object]) -> Iterator[bytes]:
     """The source of `function`, and of the helpers, records and constants that it names."""
     seen.add(function)
-    yield _source(function.__code__.co_filename)
     code = function.__code__
+    yield _source(code.co_filename) + function.__qualname__.encode()
     inner = (name for c in code.co_consts if inspect.iscode(c) for name in c.co_names)
-    for name in (*code.co_names, *inner):
-        value = function.__globals__.get(name)
+    named = map(function.__globals__.get, (*code.co_names, *inner))
+    for value in (*named, *(cell.cell_contents for cell in function.__closure__ or ())):
         value = getattr(value, "__wrapped__", value)
         if inspect.isfunction(value):
             if value not in seen and value.__module__.startswith("gridlab."):

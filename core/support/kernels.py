@@ -2,45 +2,47 @@
 
 Importing Numba takes longer than solving a small world in plain Python, and compiling takes
 seconds. So a kernel first runs as the Python that it is, where a debugger can step through it too.
-Once that has taken too long, it is compiled. Both ways give the same bits.
+If it proves to have real work, it goes on so while another process compiles it. Both ways give the
+same bits. A call cannot be interrupted, so callers slice their work.
 """
 
 import math
 import os
 import threading
 import time
-from collections.abc import Callable, Iterator
-from functools import cache, cached_property
+from collections.abc import Callable
+from contextlib import suppress
+from functools import cache, cached_property, wraps
 from pathlib import Path
+from subprocess import Popen
 from typing import Any, TypeVar, cast
 
 import numpy as np
-from numpy.typing import NDArray
 
-from gridlab.core.support.kernel_cache import discard, folder_of, holds_code
+from gridlab.core.support.kernel_cache import cache_lasts, discard, folder_of, holds_code
+from gridlab.core.support.kernel_interpreter import arrays_in, interpret
+from gridlab.core.support.kernel_process import compile_elsewhere
 
 F = TypeVar("F", bound=Callable[..., Any])
 
-_SECONDS_TO_LOAD, _SECONDS_TO_COMPILE = 0.15, 1.5
-"""Python gets about a third of the time that it saves: that of loading, or else of compiling."""
-_SECONDS_EACH = 0.1
-"""After that, a kernel that only helps out briefly is still not worth compiling."""
+_SECONDS_TO_LOAD = 0.15
+"""Where the cache has the code, Python gets about half the time that Numba needs to start."""
+_SECONDS_EACH = 0.15
+"""A kernel that has run no longer than this as Python is not worth compiling."""
+_SECONDS_TO_GET_READY = 1.5
+"""By then its code will soon be there, so Numba had better be ready to load it."""
 _MOST_BYTES = 1 << 19
-"""With larger arrays than this, a call is real work."""
+"""With larger arrays than this, a single call may be real work."""
 
-
-class _Interpreter(threading.local):
-    deadline: float | None = None
-    """Set while this thread runs a kernel as Python."""
-
-
-_interpreter = _Interpreter()
+_mode = os.environ.get("GRIDLAB_KERNELS")
+_spent = 0.0
+"""Seconds that kernels have run as Python; ∞ once Numba has started."""
+_new_helpers: list[tuple[Callable[..., Any], Callable[..., Any]]] = []
+"""Those that Numba has yet to be told of, each with the code that it is to compile."""
 _decorating = threading.Lock()
-_compiling = 0
-_is_always_compiled = os.environ.get("GRIDLAB_KERNELS") == "compiled"
-_spent = -math.inf if os.environ.get("GRIDLAB_KERNELS") == "python" else 0.0
-"""Seconds that kernels have run as Python."""
-_is_on_its_way: Callable[[], bool] = bool
+_from_factories: set[object] = set()
+_under_way: list[tuple[object, int]] = []
+"""The functions being compiled, outermost first, and Numba's level of optimisation before each."""
 
 
 def kernel(function: F) -> F:
@@ -50,149 +52,125 @@ def kernel(function: F) -> F:
     otherwise cost more than the arithmetic whenever a tuple of arrays is handed to a helper.
     It must not return a named tuple: Numba crashes if Ctrl-C is pending while it builds one.
     """
-    return cast(F, _Kernel(function, cache=True, nogil=True))
+    return cast(F, Kernel(function))
 
 
 def brief_kernel(function: F) -> F:
     """A kernel of a few microseconds, which keeps the GIL: getting it back would take longer."""
-    return cast(F, _Kernel(function, cache=True))
+    return cast(F, Kernel(function, nogil=False))
+
+
+def compiled_kernel(function: F) -> F:
+    """A kernel that never runs as Python, where its last bits would differ."""
+    return cast(F, Kernel(function, interprets=False))
+
+
+def kernel_factory(make: Callable[..., Callable[..., Any]]) -> Callable[..., "Kernel"]:
+    """`make` returns a kernel's function, in which its own arguments are constants."""
+
+    @cache
+    @wraps(make)
+    def made_for(*constants: object) -> Kernel:
+        function = make(*constants)
+        # The linker would take two that were compiled apart, under one name, for the same.
+        function.__qualname__ += folder_of(function).name
+        _from_factories.add(function)
+        return Kernel(function, recipe=(made_for, constants))
+
+    return made_for
 
 
 def helper(function: F) -> F:
-    """A small function that kernels call, and that is merged into them."""
-    return cast(F, _Helper(function, forceinline=True, no_cpython_wrapper=True))
+    """A function that kernels call, and that is merged into them. It may be passed others."""
+    _new_helpers.append((function, function))
+    return function
 
 
-def template(function: F) -> F:
-    """A shared loop that takes helpers as arguments.
+template = helper
 
-    Numba cannot cache a call that passes a function, so the loop is pasted into each kernel that
-    uses it. That is slow to compile: prefer `helper` wherever no function is passed.
-    """
-    return cast(F, _Helper(function, inline="always"))
+
+def unsigned(number: Any) -> int:
+    """Modulo 2⁶⁴. As an index, it spares compiled code a test for negatives."""
+    return int(number) & 0xFFFF_FFFF_FFFF_FFFF
+
+
+_new_helpers.append((unsigned, lambda number: np.uint64(number)))
 
 
 def always_compile() -> None:
-    """For work that is known to be long, or whose last bits would differ in Python."""
-    global _is_always_compiled
-    _is_always_compiled = True
-
-
-def compiled_elsewhere(is_at_work: Callable[[], bool]) -> None:
-    """While another process fills the cache, short calls run as Python rather than wait."""
-    global _is_on_its_way
-    _is_on_its_way = is_at_work
+    """For work that is known to be long."""
+    global _mode
+    _mode = "compiled"
 
 
 def compiling() -> bool:
     """Whether any thread is compiling, which cannot be interrupted and takes seconds."""
-    return _compiling > 0
+    return bool(_under_way)
 
 
-@cache
-def _watch_compiler() -> None:
-    from numba.core import event
-
-    class Watcher(event.Listener):  # type: ignore[misc]
-        # Numba holds its compiler lock around both.
-        def on_start(self, _: object) -> None:
-            global _compiling
-            _compiling += 1
-
-        def on_end(self, _: object) -> None:
-            global _compiling
-            _compiling -= 1
-
-    event.register("numba:compile", Watcher())
-
-
-class _Helper:
-    """Runs as Python when it is called, and stands in for a dispatcher when Numba inspects it."""
-
+class Kernel:
     __isabstractmethod__ = False  # asked of class attributes, which must not import Numba
 
-    def __init__(self, function: Callable[..., Any], **options: object) -> None:
-        self.__wrapped__ = function
-        self.__doc__ = function.__doc__
-        self._options = options
+    def __init__(
+        self,
+        function: Callable[..., Any],
+        nogil: bool = True,
+        interprets: bool = True,
+        recipe: object = None,
+    ) -> None:
+        """`recipe` is how to pickle one that has no name in its module."""
+        self.__wrapped__, self.__doc__ = function, function.__doc__
+        self.__module__ = function.__module__
+        self._nogil, self._recipe = nogil, recipe or function.__qualname__
+        self._interprets = interprets
         self._dispatcher: Any = None
+        self._seconds = 0.0
+        self._compiler: Popen[bytes] | None = None
 
-    def __call__(self, *args: object) -> object:
-        deadline = _interpreter.deadline
-        if deadline and time.perf_counter() > deadline:
-            raise TimeoutError
-        return self.__wrapped__(*args)
+    def __reduce__(self) -> Any:
+        return self._recipe
 
-    def __getattr__(self, name: str) -> object:
+    def __getattr__(self, name: str) -> Any:
+        """It stands in for its dispatcher when Numba inspects it."""
         return getattr(self._dispatcher or self._decorate(), name)
 
-    def _decorate(self) -> Any:
-        import numba
-
-        with _decorating:
-            _watch_compiler()
-            if self._dispatcher is None:
-                # Numba reads this while decorating; other libraries keep their own.
-                theirs = numba.config.CACHE_LOCATOR_CLASSES
-                numba.config.CACHE_LOCATOR_CLASSES = f"{__package__}.kernel_locator.Locator"
-                try:
-                    self._dispatcher = numba.njit(
-                        _nrt=False, no_cfunc_wrapper=True, error_model="numpy", **self._options
-                    )(self.__wrapped__)
-                finally:
-                    numba.config.CACHE_LOCATOR_CLASSES = theirs
-        return self._dispatcher
-
-
-class _Kernel(_Helper):
-    _own_seconds = 0.0
-
-    def __call__(self, *args: object) -> object:
-        if _interpreter.deadline:
-            return super().__call__(*args)
-        if self._dispatcher is None and (seconds := self._seconds_in_python()) > 0:
-            arrays = list(_arrays_in(args))
-            if seconds == math.inf or sum(array.nbytes for array in arrays) <= _MOST_BYTES:
-                return self._interpret(args, arrays, seconds)
+    def __call__(self, *args: object) -> Any:
+        if self.is_interpreted():
+            if _mode == "python":
+                return interpret(self.__wrapped__, args)
+            if sum(array.nbytes for array in arrays_in(args)) <= _MOST_BYTES:
+                # Python raises where a machine would give ∞, and another process may not start.
+                with suppress(ArithmeticError, ValueError, OSError):
+                    return self._interpret(args)
         return self._run_compiled(args)
+
+    def is_interpreted(self) -> bool:
+        """Whether a small call would now run as Python, some hundreds of times more slowly."""
+        if self._dispatcher or _mode == "compiled" or not self._interprets:
+            return False
+        if self._compiler:
+            return self._compiler.poll() is None
+        return _mode == "python" or _spent < _SECONDS_TO_LOAD or not holds_code(self._folder)
 
     @cached_property
     def _folder(self) -> Path:
         return folder_of(self.__wrapped__)
 
-    def _seconds_in_python(self) -> float:
-        if _is_always_compiled:
-            return 0.0
-        if holds_code(self._folder):
-            return _SECONDS_TO_LOAD - _spent
-        if _is_on_its_way():
-            return _SECONDS_TO_COMPILE
-        return max(_SECONDS_TO_COMPILE - _spent, _SECONDS_EACH - self._own_seconds)
-
-    def _interpret(
-        self, args: tuple[object, ...], arrays: list[NDArray[Any]], seconds: float
-    ) -> object:
-        """If time runs out, or Python raises where a machine would give ∞, begin again compiled."""
+    def _interpret(self, args: tuple[object, ...]) -> object:
         global _spent
-        before = [(array, array.copy()) for array in arrays if array.flags.writeable]
+        if self._seconds > _SECONDS_EACH and not self._compiler:
+            if not cache_lasts():
+                return self._run_compiled(args)
+            self._compiler = compile_elsewhere(self, args)
+        if self._compiler and self._seconds > _SECONDS_TO_GET_READY:
+            _start_numba()
         began = time.perf_counter()
-        _interpreter.deadline = began + seconds
-        try:
-            with np.errstate(all="ignore"):
-                return self.__wrapped__(*args)
-        except (TimeoutError, ArithmeticError, ValueError):
-            if seconds == math.inf:
-                raise
-            for array, copy in before:
-                array[...] = copy
-        finally:
-            _interpreter.deadline, took = None, time.perf_counter() - began
-            _spent, self._own_seconds = _spent + took, self._own_seconds + took
-        return self._run_compiled(args)
+        result = interpret(self.__wrapped__, args)
+        took = time.perf_counter() - began
+        _spent, self._seconds = _spent + took, self._seconds + took
+        return result
 
     def _run_compiled(self, args: tuple[object, ...], retries: int = 2) -> object:
-        global _spent
-        _spent = math.inf
         try:
             return (self._dispatcher or self._decorate())(*args)
         except Exception as error:
@@ -203,10 +181,59 @@ class _Kernel(_Helper):
         discard(self._folder)
         return self._run_compiled(args, retries - 1)
 
+    def _decorate(self) -> Any:
+        import numba.extending
 
-def _arrays_in(values: tuple[object, ...]) -> Iterator[NDArray[Any]]:
-    for value in values:
-        if isinstance(value, np.ndarray):
-            yield value
-        elif isinstance(value, tuple):
-            yield from _arrays_in(value)
+        global _spent
+        _spent = math.inf
+        options = {"_nrt": False, "no_cfunc_wrapper": True, "error_model": "numpy"}
+        merged = {**options, "forceinline": True}
+        with _decorating:
+            _watch_compiler()
+            while _new_helpers:
+                function, code = _new_helpers.pop()
+                numba.extending.overload(function, merged, strict=False)(_returning(code))
+            if self._dispatcher is None:
+                # Numba reads this while decorating; other libraries keep their own.
+                theirs = numba.config.CACHE_LOCATOR_CLASSES
+                numba.config.CACHE_LOCATOR_CLASSES = f"{__package__}.kernel_locator.Locator"
+                try:
+                    compiler = numba.njit(cache=True, nogil=self._nogil, **options)
+                    self._dispatcher = compiler(self.__wrapped__)
+                finally:
+                    numba.config.CACHE_LOCATOR_CLASSES = theirs
+        return self._dispatcher
+
+
+@cache
+def _start_numba() -> None:
+    import numba
+
+    numba.njit(lambda: None)()
+
+
+@cache
+def _watch_compiler() -> None:
+    from numba import config
+    from numba.core import event
+
+    class Watcher(event.Listener):  # type: ignore[misc]
+        """The helpers of a factory's kernel are optimised only as part of it. Alone, their loops
+        would be unrolled for any length, and not for the one that its constants give them.
+        """
+
+        # Numba holds its compiler lock around both.
+        def on_start(self, compilation: Any) -> None:
+            _under_way.append((compilation.data["dispatcher"].py_func, config.OPT))
+            if len(_under_way) > 1 and _under_way[0][0] in _from_factories:
+                is_helper = compilation.data["dispatcher"].targetoptions.get("forceinline")
+                config.OPT = type(config.OPT)(0) if is_helper else _under_way[0][1]
+
+        def on_end(self, _: object) -> None:
+            config.OPT = _under_way.pop()[1]
+
+    event.register("numba:compile", Watcher())
+
+
+def _returning(code: Callable[..., Any]) -> Callable[..., Any]:
+    return lambda *args, **keywords: code

@@ -5,7 +5,7 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from gridlab.core.support.kernels import helper
+from gridlab.core.support.kernels import helper, unsigned
 
 Rng: TypeAlias = NDArray[np.uint64]
 
@@ -15,30 +15,21 @@ def new_rng(seed: int) -> Rng:
 
 
 @helper
-def _bits(rng: Rng) -> np.uint64:
-    """SplitMix64 (Steele, Lea and Flood 2014)."""
-    z: np.uint64 = rng[0] + np.uint64(0x9E3779B97F4A7C15)
-    rng[0] = z
-    z = (z ^ (z >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
-    z = (z ^ (z >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
-    return z ^ (z >> np.uint64(31))
+def random_bits(rng: Rng) -> int:
+    """64 of them, by SplitMix64 (Steele, Lea and Flood 2014)."""
+    z = rng[0] = unsigned(unsigned(rng[0]) + 0x9E3779B97F4A7C15)
+    z = unsigned((z ^ z >> 30) * 0xBF58476D1CE4E5B9)
+    z = unsigned((z ^ z >> 27) * 0x94D049BB133111EB)
+    return z ^ z >> 31
 
 
 @helper
 def uniform(rng: Rng) -> float:
     """A float in [0, 1)."""
-    return float(np.int64(_bits(rng) >> np.uint64(11))) * 2.0**-53
+    return (random_bits(rng) >> 11 & (1 << 53) - 1) * 2.0**-53
 
 
 @helper
 def below(rng: Rng, n: int) -> int:
     """An int in [0, n)."""
     return int(uniform(rng) * n)
-
-
-@helper
-def uniform_and_below(rng: Rng, n: int) -> tuple[float, int]:
-    """Both for the price of one, to 32 bits each. For a small `n`."""
-    bits = _bits(rng)
-    high, low = np.int64(bits >> np.uint64(32)), np.int64(bits & np.uint64(0xFFFFFFFF))
-    return float(high) * 2.0**-32, int(low * n >> 32)

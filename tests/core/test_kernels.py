@@ -6,9 +6,11 @@ import subprocess
 import sys
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 from gridlab.core.support import kernels
+from gridlab.core.support.kernel_interpreter import interpret
 
 HELPER = "from gridlab.core.support.kernels import helper\n@helper\ndef amount():\n    return {}\n"
 KERNEL = """
@@ -85,19 +87,53 @@ from gridlab.core.part import amount
 def count(total, times):
     for _ in range(times):
         total[0] += amount()
-def counted(times):
+def counted(calls):
     total = np.zeros(1, np.int64)
-    count(total, times)
+    while calls and count.is_interpreted():
+        count(total, 1000)
+        calls -= 1
+    if calls:
+        total[0] = 0
+        count(total, 10**9)
     return total[0]
 """
 
 
-@pytest.mark.parametrize(("times", "compiles"), [(10, "False"), (10**9, "True")])
-def test_short_work_runs_as_python_and_long_work_begins_again_compiled(
-    core, tmp_path, times, compiles
-):
+def test_short_work_runs_as_python(core, tmp_path):
     (core / "whole.py").write_text(COUNTING)
-    program = (
-        f"import sys, gridlab.core.whole as w; print(w.counted({times}), 'numba' in sys.modules)"
-    )
-    assert total_and_hits(core, tmp_path / "cache", program, mode="") == [str(times), compiles]
+    program = "import sys, gridlab.core.whole as w; print(w.counted(3), 'numba' in sys.modules)"
+    assert total_and_hits(core, tmp_path / "cache", program, mode="") == ["3000", "False"]
+
+
+def test_long_work_is_compiled_by_another_process(core, tmp_path):
+    (core / "whole.py").write_text(COUNTING)
+    program = "from gridlab.core.whole import *; print(counted(-1), len(count.stats.cache_hits))"
+    assert total_and_hits(core, tmp_path / "cache", program, mode="") == [str(10**9), "1"]
+
+
+FACTORY = """
+import sys
+from gridlab.core.support.kernels import kernel_factory
+@kernel_factory
+def constant(number):
+    return lambda: number
+print(*(constant(int(number))() for number in sys.argv[1]))
+"""
+
+
+def test_kernels_of_one_factory_that_were_compiled_apart_stay_apart(core, tmp_path):
+    (core / "whole.py").write_text(FACTORY)
+    for numbers in ("1", "2", "12"):
+        program = f"import sys; sys.argv.append('{numbers}'); import gridlab.core.whole"
+        assert total_and_hits(core, tmp_path / "cache", program) == list(numbers)
+
+
+def test_a_call_that_is_interrupted_as_python_changes_nothing():
+    def half_done(numbers, records):
+        numbers[0] = records[0]["x"] = 1
+        raise KeyboardInterrupt
+
+    numbers, records = np.zeros(1), np.zeros(1, [("x", "i8")])
+    with pytest.raises(KeyboardInterrupt):
+        interpret(half_done, (numbers, records))
+    assert numbers[0] == records["x"][0] == 0

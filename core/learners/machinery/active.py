@@ -5,6 +5,7 @@ from typing import ClassVar, NamedTuple
 import numpy as np
 
 from gridlab.core.learners.machinery.exploration.choice import without_missing_actions
+from gridlab.core.learners.machinery.exploration.strategies import by_q
 from gridlab.core.learners.machinery.learner import (
     AUTOMATIC,
     DECAYS,
@@ -40,6 +41,7 @@ class QTable(NamedTuple):
 class ActiveRun(LearnerRun):
     """Shows its `memory.q`, and the greedy policy. It has the settings `EXPLORING` and `ACTIVE`."""
 
+    choose = staticmethod(by_q)
     has_checkpoints = True
     touring_alpha_halved: ClassVar[float] = 60.0
     """In place of `alpha_halved`, under automatic exploration."""

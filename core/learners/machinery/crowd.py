@@ -5,9 +5,13 @@ import numpy as np
 from gridlab.core.exact.policies import as_policy
 from gridlab.core.learners.machinery.episodes.rollout import playable_mdp
 from gridlab.core.learners.machinery.episodes.step_limit import nodes_that_can_end, step_limit
-from gridlab.core.learners.machinery.exploration.choice import draw
+from gridlab.core.learners.machinery.exploration.choice import (
+    FollowedPolicy,
+    draw_followed,
+    followed_policy,
+)
 from gridlab.core.learners.machinery.options import SEED
-from gridlab.core.mdp.policy import PolicyLike, PolicyTable
+from gridlab.core.mdp.policy import PolicyLike
 from gridlab.core.mdp.problem import Problem, checked_problem
 from gridlab.core.mdp.sampling import Sampler, sample_step, sampler_of
 from gridlab.core.support.arrays import Floats, Ints, Mask
@@ -26,7 +30,10 @@ class Crowd:
         self.world = world
         self._mdp = mdp = playable_mdp(checked_problem(world))
         self._policy = as_policy(world, policy)
-        self._sampler, self._table = sampler_of(world), self._policy.table(mdp.n_actions)
+        self._sampler, self._table = (
+            sampler_of(world),
+            followed_policy(self._policy.table(mdp.n_actions)),
+        )
         self._limit = step_limit(mdp, None, may_stay=False)
         self._rng = new_rng(int(SEED.check(seed) or 0))
         self.steps = 0
@@ -72,7 +79,7 @@ class Crowd:
 @kernel
 def _step(
     sampler: Sampler,
-    policy: PolicyTable,
+    policy: FollowedPolicy,
     rng: Rng,
     weight: float,
     walking: Ints,
@@ -82,7 +89,7 @@ def _step(
 ) -> None:
     for robot in walking:
         s = states[robot]
-        a = draw(policy.chances[policy.row[s]], rng)
+        a = draw_followed(policy, rng, s)
         _, r, s_next, ended[robot] = sample_step(sampler, rng, s, a)
         returns[robot] += weight * r
         if s_next < sampler.n_states:

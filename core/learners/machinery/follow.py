@@ -2,24 +2,21 @@
 
 from typing import NamedTuple
 
-from gridlab.core.learners.machinery.episodes.loop import Budget, Environment, episode_loop
 from gridlab.core.learners.machinery.experience import Experience, Terms, no_update
-from gridlab.core.learners.machinery.exploration.strategies import by_policy
 from gridlab.core.learners.machinery.learner import Learner
 from gridlab.core.learners.machinery.options import EPISODES, POLICY
 from gridlab.core.learners.machinery.passive import PassiveRun
 from gridlab.core.learners.machinery.run import LearnerRun
 from gridlab.core.learners.machinery.update import Arithmetic
 from gridlab.core.mdp.method import Method
-from gridlab.core.mdp.policy import PolicyLike, PolicyTable
+from gridlab.core.mdp.policy import PolicyLike
 from gridlab.core.mdp.problem import Problem
 from gridlab.core.support.arrays import Floats
-from gridlab.core.support.kernels import helper, kernel
+from gridlab.core.support.kernels import helper
 
 
 class Memory(NamedTuple):
     u: Floats
-    policy: PolicyTable
 
 
 @helper
@@ -27,16 +24,11 @@ def _learn_nothing(learner: Learner, memory: Memory, step: Experience) -> Terms:
     return no_update()
 
 
-@kernel
-def _loop(environment: Environment, learner: Learner, memory: Memory, budget: Budget) -> None:
-    episode_loop(by_policy, _learn_nothing, environment, learner, memory, budget)
-
-
 class Follower(PassiveRun):
-    loop = _loop
+    update = staticmethod(_learn_nothing)
 
     def _new_memory(self) -> Memory:
-        return Memory(self._initial_u(), self._policy_table())
+        return Memory(self._initial_u())
 
     def _arithmetic(self, told: Arithmetic) -> tuple[str, ...]:
         return ()

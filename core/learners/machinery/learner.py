@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from gridlab.core.learners.machinery.exploration.choice import FollowedPolicy
 from gridlab.core.learners.machinery.exploration.tours import Tours
 from gridlab.core.support.arrays import Floats
 from gridlab.core.support.kernels import helper
@@ -44,6 +45,8 @@ class Learner(NamedTuple):
     action_counts: NDArray[np.int32]
     """By state."""
     tours: Tours
+    policy: FollowedPolicy
+    """Of these two, an active learner uses the first and a passive one the second."""
     scratch: Floats
     """(actions,): room to work out a choice."""
     rng: Rng
@@ -63,7 +66,7 @@ def step_size(learner: Learner, n: int) -> float:
     It goes by the estimate's own count, so that a corner found late is still learned quickly.
     """
     alpha, halved = learner.settings.alpha, learner.settings.alpha_halved
-    return halved / (halved - 1 + n) if alpha == DECAYS else alpha
+    return halved / (halved - 1 + n) if alpha <= DECAYS else alpha
 
 
 @helper

@@ -85,6 +85,8 @@ def move_weights(
 class LinearRun(LearnerRun):
     """Its memory has the weights in `theta`, and an `Approximator` in `f`."""
 
+    has_checkpoints = False
+    unsaved = (*LearnerRun.unsaved, "f.feature", "f.value", "f.source")
     divergence = (
         "each update moves the estimates of many states at once, and overshoots. Lower α or let it "
         "decay. If that fails, these features cannot follow these targets: choose others"
@@ -159,7 +161,3 @@ class LinearRun(LearnerRun):
         values = ", ".join(map(figure, f.value[f.source[told.step.s, a]]))
         move = f"θ ← θ + {figure(alpha)} × ({figure(target)} − {term(before)}) × ({values})"
         return (f"{move}, so {name} = {figure(after)}",)
-
-
-FROM_THE_WORLD = tuple(f"memory.f.{name}" for name in ("feature", "value", "source"))
-"""The arrays that a saved run leaves out."""

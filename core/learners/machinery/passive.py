@@ -5,19 +5,19 @@ import numpy as np
 from gridlab.core.exact.policies import as_policy
 from gridlab.core.learners.machinery.episodes.given_step import GivenStep, ways
 from gridlab.core.learners.machinery.episodes.rollout import playable_mdp
+from gridlab.core.learners.machinery.exploration.strategies import by_policy
 from gridlab.core.learners.machinery.run import LearnerRun
-from gridlab.core.mdp.policy import Arrows, Policy, PolicyLike, PolicyTable, all_arrows
+from gridlab.core.mdp.policy import Arrows, Policy, PolicyLike, all_arrows
 from gridlab.core.mdp.problem import Problem
-from gridlab.core.mdp.tables import action_counts
 from gridlab.core.support.arrays import Floats, Ints
 from gridlab.core.support.settings import Settings
 
 
 class PassiveRun(LearnerRun):
-    """Shows its `memory.u`, under the arrows of the policy, which goes in `memory.policy`."""
+    """Shows its `memory.u`, under the arrows of the policy."""
 
+    choose = staticmethod(by_policy)
     has_checkpoints = True
-    unsaved = (*LearnerRun.unsaved, "memory.policy.row", "memory.policy.chances")
 
     def __init__(self, world: Problem, method: str, settings: Settings) -> None:
         playable_mdp(world)
@@ -28,9 +28,6 @@ class PassiveRun(LearnerRun):
     def followed(self) -> Policy:
         return self._followed
 
-    def _policy_table(self) -> PolicyTable:
-        return self._followed.table(self.mdp.n_actions)
-
     def change_world(self, world: Problem, policy: PolicyLike | None = None) -> None:
         """A named policy keeps its meaning; another keeps its choices, and is random elsewhere."""
         playable_mdp(world)
@@ -39,7 +36,8 @@ class PassiveRun(LearnerRun):
             is_named = isinstance(named, str) and named in ("best", "random", *world.layout.actions)
             policy = named if is_named else self._carried_policy(world)
         self._followed = as_policy(world, policy)
-        self.memory = self.memory._replace(policy=self._followed.table(world.mdp.n_actions))
+        if world.same_problem(self.world):
+            self.learner = self.learner._replace(policy=self._followed_policy())
         super().change_world(world)
 
     def _carried_policy(self, world: Problem) -> Policy:
@@ -55,9 +53,10 @@ class PassiveRun(LearnerRun):
 
     def _unnamed_action(self, step: GivenStep) -> int:
         """The policy's action; among several, the one likeliest to lead where the robot went."""
-        mdp, table = self.mdp, self.memory.policy
+        mdp, policy = self.mdp, self.learner.policy
         s_next = mdp.n_states if step.s_next is None else step.s_next
-        chances = table.chances[table.row[step.s]][: action_counts(mdp, np.array(step.s))]
+        bounds = policy.bounds[policy.row[step.s], : self.learner.action_counts[step.s]]
+        chances = np.diff(bounds, prepend=0)
         leads_there = [sum(p for p, _ in ways(mdp, step.s, a, s_next)) for a in range(len(chances))]
         return int(np.lexsort((-chances, -chances * leads_there))[0])
 

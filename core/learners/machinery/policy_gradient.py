@@ -78,6 +78,7 @@ def ascend(learner: Learner, actor: Actor, s: int, a: int, delta: float, share: 
 class PolicyGradientRun(LearnerRun):
     """Its memory has the utilities in `u`, and an `Actor` in `actor`."""
 
+    choose = staticmethod(by_preference)
     usual_step: float
     """How far the automatic β moves a preference, for an error of the usual size."""
     divergence = "the steps overshoot. Lower α or β"

@@ -9,10 +9,7 @@ from gridlab.core.learners.machinery.episodes.loop import Checkpoints
 from gridlab.core.learners.machinery.episodes.notices import notice_on
 from gridlab.core.learners.machinery.episodes.rollout import Episodes, Rollout
 from gridlab.core.learners.machinery.experience import Terms
-from gridlab.core.learners.machinery.learner import (
-    Learner,
-    discount,
-)
+from gridlab.core.learners.machinery.learner import Learner, discount
 from gridlab.core.learners.machinery.models.model import Transition
 from gridlab.core.learners.machinery.update import Arithmetic, Update
 from gridlab.core.mdp.policy import Policy, arrows_of, first_actions

@@ -10,9 +10,11 @@ import numpy as np
 
 from gridlab.core.learners.machinery import arrays
 from gridlab.core.learners.machinery.episodes.given_step import GivenStep
+from gridlab.core.learners.machinery.episodes.loop import episode_loop
 from gridlab.core.learners.machinery.episodes.rollout import LOG_CAPACITY, Rollout, playable_mdp
 from gridlab.core.learners.machinery.episodes.step_limit import MOST_STEPS, step_limit
 from gridlab.core.learners.machinery.experience import EXIT, Terms
+from gridlab.core.learners.machinery.exploration.choice import FollowedPolicy, followed_policy
 from gridlab.core.learners.machinery.exploration.tours import new_tours
 from gridlab.core.learners.machinery.learner import (
     AUTOMATIC,
@@ -25,30 +27,37 @@ from gridlab.core.learners.machinery.options import FIXED_AT_START
 from gridlab.core.learners.machinery.readings import Readings, total_tries
 from gridlab.core.learners.machinery.state_remapping import StateRemapping
 from gridlab.core.mdp.initial import initial_utilities
-from gridlab.core.mdp.policy import PolicyLike
+from gridlab.core.mdp.policy import Policy, PolicyLike
 from gridlab.core.mdp.problem import Problem
 from gridlab.core.mdp.tables import CHOOSES, EXITS, action_counts
 from gridlab.core.support.arrays import Bytes, Floats
 from gridlab.core.support.errors import GridlabError
+from gridlab.core.support.kernels import Kernel
 from gridlab.core.support.rng import new_rng
 from gridlab.core.support.settings import Settings
 
+_UNROLLED_ACTIONS = (4, 8)
+"""Each number of actions that is unrolled is compiled anew, so only the usual ones are."""
+_INTERPRETED_STEPS = 5000
+"""Of Q-learning's, in a call that runs as Python. After each, the compiled code may be ready."""
+
 
 class LearnerRun(Readings):
-    """A method's subclass names its kernel, makes its memory, and tells its arithmetic.
+    """A method's subclass names its update rule, makes its memory, and tells its arithmetic.
 
     The *memory* is a named tuple of arrays, settings and further such tuples. Its first field holds
     the estimates: a vector, or a table with a column for each action.
     """
 
-    loop: Any
-    """The method's kernel: `episode_loop` with its choice and its update rule."""
+    choose: Any
+    update: Any
+    """The helpers by which it picks an action, and learns from a step: see `episode_loop`."""
     alpha_halved: ClassVar[float] = 60.0
     """Russell and Norvig's schedule."""
     can_copy: ClassVar[bool] = True
     growing: ClassVar[tuple[str, ...]] = ()
     """The fields of the memory that `_make_room` lengthens."""
-    unsaved: ClassVar[tuple[str, ...]] = ("learner.action_counts", "learner.scratch")
+    unsaved: ClassVar[tuple[str, ...]] = ("action_counts", "scratch", "policy.row", "policy.bounds")
     """The arrays that come from the problem and the settings, or hold nothing between steps."""
     steps_a_call: ClassVar[int] = 1 << 20
     longest_episode: ClassVar[int] = MOST_STEPS
@@ -95,6 +104,10 @@ class LearnerRun(Readings):
         limit = step_limit(mdp, settings["max_steps"], not self.followed, self.longest_episode)
         self.rollout.enter(self.world, settings["starts"] == "anywhere", limit)
 
+    def _followed_policy(self) -> FollowedPolicy:
+        followed = self.followed or Policy(np.zeros(0, np.uint8))
+        return followed_policy(followed.table(self.mdp.n_actions))
+
     def _initial_u(self) -> Floats:
         return np.append(initial_utilities(self.world, self._initial), 0.0)
 
@@ -103,7 +116,8 @@ class LearnerRun(Readings):
         counts = np.append(action_counts(self.mdp), 0).astype(np.int32)
         tries = np.zeros((len(counts), n), np.int64)
         tours = new_tours(counts[:0] if self.followed else counts, n)
-        self.learner = Learner(self._hyperparameters(), tries, counts, tours, np.zeros(n), rng)
+        settings, policy = self._hyperparameters(), self._followed_policy()
+        self.learner = Learner(settings, tries, counts, tours, policy, np.zeros(n), rng)
         self._wound_back = np.zeros(len(counts), np.int64)
         self.memory = self._new_memory()
 
@@ -158,9 +172,17 @@ class LearnerRun(Readings):
         if not math.isfinite(Terms(*self.rollout.terms).after):
             raise GridlabError(f"The estimates have grown without bound: {self.divergence}.")
 
+    @property
+    def loop(self) -> Kernel:
+        n = self.mdp.n_actions
+        return episode_loop(self.choose, self.update, n if n in _UNROLLED_ACTIONS else 0)
+
     def _run_loop(self, steps: int, episodes: int) -> None:
+        loop = self.loop
+        if loop.is_interpreted():
+            steps = min(steps, 1 + _INTERPRETED_STEPS // self.step_cost)
         self._make_room(steps)
-        self.loop(self.rollout.environment, self.learner, self.memory, (steps, episodes))
+        loop(self.rollout.environment, self.learner, self.memory, (steps, episodes))
 
     # Changes in mid-run.
 
@@ -170,6 +192,8 @@ class LearnerRun(Readings):
             old, new = self.settings[name], settings[name]
             if old is not new and not np.array_equal(old, new):
                 return False
+        if any(settings.get(name) != self.settings.get(name) for name in ("lam", "n")):
+            self.rollout.now["first"] = True  # another rule would not know the recent steps
         self.settings = settings
         self._enter()
         self._apply_settings()
@@ -209,7 +233,7 @@ class LearnerRun(Readings):
     def _arrays(self) -> arrays.Arrays:
         found = {"now": self.rollout.state, "terms": self.rollout.terms, "seen": self._wound_back}
         found |= arrays.arrays_of(self.learner, "learner") | arrays.arrays_of(self.memory, "memory")
-        return {name: array for name, array in found.items() if name not in self.unsaved}
+        return {name: array for name, array in found.items() if not name.endswith(self.unsaved)}
 
     def state(self) -> arrays.Arrays:
         """All that `restore` needs, in plain arrays of their own."""

@@ -7,12 +7,7 @@ import oracle
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from learner_checks import (
-    any_settings,
-    assert_identical,
-    every_learner,
-    every_tabular_learner,
-)
+from learner_checks import any_settings, assert_identical, every_learner, every_tabular_learner
 from pytest import approx
 from sketch import four_by_three, sketch
 from strategies import rich_worlds, tables, worlds, worlds_with_policies

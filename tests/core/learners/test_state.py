@@ -75,7 +75,7 @@ def test_a_state_of_another_world_or_with_a_part_missing_is_refused(method):
         ("q-learning", "memory.q", None, 0),  # which would give a terminal four actions
         ("q-learning", "learner.tours.novelty", None, 0),
         ("sarsa", "memory.traces.size", None, 10**6),
-        ("passive-td", "memory.traces.s", None, -1),
+        ("passive-td", "memory.traces.s", None, 99),
         ("monte-carlo", "memory.episode.clock", None, 10**7),
         ("dyna-q", "memory.tried", None, 99),
         ("active-td", "memory.model.outcomes", "s_next", 99),
@@ -85,7 +85,7 @@ def test_a_state_of_another_world_or_with_a_part_missing_is_refused(method):
     ],
 )
 def test_a_state_that_refers_to_what_does_not_exist_is_refused(method, name, field, value):
-    run = LEARNERS[method].start(four_by_three(), {})
+    run = LEARNERS[method].start(four_by_three(), {"lam": 0.5} if "traces" in name else {})
     run.advance(100)
     state = run.state()
     state[name][field or ...] = value

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from gridlab.core.learners.machinery.arrays import are_actions, within
+from gridlab.core.learners.machinery.experience import Experience
 from gridlab.core.learners.machinery.learner import DECAYS, Learner, step_size
 from gridlab.core.support.arrays import Floats, Ints
 from gridlab.core.support.kernels import helper
@@ -35,7 +36,7 @@ class Traces(NamedTuple):
 
 def new_traces(settings: Settings) -> Traces:
     """For a method with the settings LAMBDA and TRACES."""
-    s, a = np.zeros((2, LONGEST), np.int32)
+    s, a = np.zeros((2, LONGEST), np.uint32)
     replacing = settings["traces"] == "replacing"
     return Traces(settings["lam"], replacing, s, a, np.zeros(LONGEST), np.zeros(1, np.int64))
 
@@ -62,3 +63,16 @@ def traced_step_size(learner: Learner, n: int, e: float) -> float:
     """α e. The schedule begins at α = 1, where a trace above 1 would overshoot and diverge."""
     share = step_size(learner, n) * e
     return min(share, 1.0) if learner.settings.alpha == DECAYS else share
+
+
+@helper
+def follow_traces(
+    learner: Learner, traces: Traces, q: Floats, step: Experience, delta: float, afresh: bool
+) -> tuple[float, int]:
+    """Mark the step, and add α e δ to each Q. Returns its own α e, and the traces' number."""
+    alpha, traced = 0.0, mark(learner, traces, step.s, step.a, afresh)
+    for i in range(traced):
+        earlier = traces.s[i], traces.a[i]
+        alpha = traced_step_size(learner, learner.tries[earlier], traces.e[i])
+        q[earlier] += alpha * delta
+    return alpha, traced

@@ -24,7 +24,7 @@ _LONGEST = 5 * 10**7
 WHOLE_EPISODES = (STARTS, replace(MAX_STEPS, high=_LONGEST), SEED)
 """In place of the settings `EPISODES`."""
 
-VISIT = np.dtype([("s", "i4"), ("a", "i4"), ("counts", "?"), ("g", "f8")])
+VISIT = np.dtype([("s", "u4"), ("a", "u4"), ("counts", "?"), ("g", "f8")])
 """`g` is the step's reward until the episode is over, and then the return from there."""
 
 

@@ -22,8 +22,6 @@ from gridlab.core.support.rng import Rng
 
 LOG_CAPACITY = 1 << 15
 """Episodes that one call of the loop may finish: a few milliseconds' worth."""
-_UNROLLED_ACTIONS = 4
-"""Each number of actions that is unrolled is compiled anew, so only the usual one is."""
 
 
 class Episodes(NamedTuple):
@@ -66,9 +64,8 @@ class Rollout:
         self.starts, self._start_bounds = mdp.starts, np.cumsum(mdp.start_chances)[:-1]
         sampler = new_sampler(mdp) if anywhere else sampler_of(problem)
         self._ended_elsewhere = self.now["episodes"] - self.now["cuts"]
-        unrolled = (0,) * mdp.n_actions if mdp.n_actions == _UNROLLED_ACTIONS else ()
         self.environment = Environment(
-            sampler, mdp.gamma, limit, self.state, self.terms, self.log, NO_CHECKPOINTS, unrolled
+            sampler, mdp.gamma, limit, self.state, self.terms, self.log, NO_CHECKPOINTS
         )
 
     @property

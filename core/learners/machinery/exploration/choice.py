@@ -1,10 +1,14 @@
 """Choosing from a row that has a number for each action. One that a state lacks has −∞."""
 
-import numpy as np
+from typing import NamedTuple
 
+import numpy as np
+from numpy.typing import NDArray
+
+from gridlab.core.mdp.policy import PolicyTable
 from gridlab.core.support.arrays import Floats, Ints
 from gridlab.core.support.kernels import helper
-from gridlab.core.support.rng import Rng, below, uniform
+from gridlab.core.support.rng import Rng, below, random_bits, uniform
 
 
 def without_missing_actions(table: Floats, action_counts: Ints) -> Floats:
@@ -19,25 +23,26 @@ def without_missing_actions(table: Floats, action_counts: Ints) -> Floats:
 def max_value(values: Floats) -> float:
     best: float = values[0]
     for a in range(1, len(values)):
-        best = max(best, values[a])
+        best = values[a] if values[a] > best else best
     return best
 
 
 @helper
 def greedy(values: Floats, rng: Rng) -> int:
     """The action with the highest value. Ties are broken at random."""
-    chosen, best, ties = 0, values[0], 1
+    chosen, best, ties = 0, values[0], 0
     for a in range(1, len(values)):
         # Arithmetic in place of branches, which the processor could only guess at.
-        is_better = int(values[a] > best)
-        chosen += (a - chosen) * is_better
-        ties += (1 - ties) * is_better + int(values[a] == best)
-        best = max(best, values[a])
+        value = values[a]
+        chosen = max(chosen, a * int(value > best))
+        best = value if value > best else best
+    for a in range(len(values)):
+        ties += int(values[a] == best)
     if ties > 1:
-        to_pass = below(rng, ties)
-        for a in range(len(values)):
-            chosen += (a - chosen) * int(to_pass >= 0)
+        chosen, to_pass = 0, below(rng, ties)
+        for a in range(len(values) - 1):
             to_pass -= int(values[a] == best)
+            chosen += int(to_pass >= 0)
     return chosen
 
 
@@ -48,4 +53,26 @@ def draw(chances: Floats, rng: Rng) -> int:
     for a in range(len(chances) - 1):
         luck -= chances[a]
         chosen += int(luck >= 0)
+    return chosen
+
+
+class FollowedPolicy(NamedTuple):
+    """A `PolicyTable` in the form that is quickest to draw from."""
+
+    row: NDArray[np.uint32]
+    bounds: Ints
+    """The chance of each action or one before it, out of 2³²."""
+
+
+def followed_policy(table: PolicyTable) -> FollowedPolicy:
+    sums = table.chances.cumsum(axis=1)
+    bounds = np.rint(sums / sums[:, -1:] * 2**32).astype(np.int64)
+    return FollowedPolicy(table.row.astype(np.uint32), bounds)
+
+
+@helper
+def draw_followed(policy: FollowedPolicy, rng: Rng, s: int) -> int:
+    luck, bounds, chosen = random_bits(rng) >> 32 & 0xFFFF_FFFF, policy.bounds[policy.row[s]], 0
+    for a in range(len(bounds) - 1):
+        chosen += int(luck >= bounds[a])
     return chosen

@@ -3,7 +3,12 @@
 import math
 from typing import Any
 
-from gridlab.core.learners.machinery.exploration.choice import draw, greedy, max_value
+from gridlab.core.learners.machinery.exploration.choice import (
+    draw,
+    draw_followed,
+    greedy,
+    max_value,
+)
 from gridlab.core.learners.machinery.learner import (
     AUTOMATIC,
     DECAYS,
@@ -26,7 +31,7 @@ def exploration_rate(learner: Learner, s: int) -> float:
     exploration = learner.settings.exploration
     if exploration.kind == AUTOMATIC:
         return float(learner.tours.schedule[0]["epsilon"])
-    if exploration.epsilon == DECAYS:
+    if exploration.epsilon <= DECAYS:
         return _EPSILON * _HALVED / (_HALVED + visits(learner, s))
     return exploration.epsilon
 
@@ -103,6 +108,6 @@ def by_q(learner: Learner, memory: Any, s: int) -> int:
 
 @helper
 def by_policy(learner: Learner, memory: Any, s: int) -> int:
-    """The choice of a learner that follows its `memory.policy`."""
-    assert memory.policy.chances.shape[1] == learner.tries.shape[1]  # lets the compiler unroll
-    return draw(memory.policy.chances[memory.policy.row[s]], learner.rng)
+    """The choice of a learner that follows a policy."""
+    assert learner.policy.bounds.shape[1] == learner.tries.shape[1]  # lets the compiler unroll
+    return draw_followed(learner.policy, learner.rng, s)

@@ -1,32 +1,42 @@
 """What the passive and the active ADP runs have in common."""
 
-from collections.abc import Iterable
-from typing import Any, ClassVar
+from collections.abc import Callable, Iterable
+from typing import Any
 
 import numpy as np
 
 from gridlab.core.learners.machinery.episodes.given_step import GivenStep
 from gridlab.core.learners.machinery.experience import Terms
+from gridlab.core.learners.machinery.learner import Learner
 from gridlab.core.learners.machinery.models.modelling import ModellingRun
 from gridlab.core.learners.machinery.models.priority_queue import new_queue
-from gridlab.core.learners.machinery.models.sweeping import AdpMemory
+from gridlab.core.learners.machinery.models.sweeping import AdpMemory, Utility, spread
 from gridlab.core.learners.machinery.state_remapping import StateRemapping
 from gridlab.core.learners.machinery.update import Arithmetic, figure
-from gridlab.core.mdp.policy import PolicyTable
 from gridlab.core.support.arrays import Floats, Ints
+from gridlab.core.support.kernels import kernel_factory
 from gridlab.core.support.numbers import counted
 
 _MOST_BACKUPS = 20_000_000
 """For solving the model of given episodes: about a second's worth."""
+_BACKUPS_A_CALL = 20_000
 _LAST_DIGITS = 1e-13
 _TERMS_SHOWN = 6
+
+
+@kernel_factory
+def _settler(utility: Utility) -> Callable[[Learner, AdpMemory], int]:
+    def settle(learner: Learner, memory: AdpMemory) -> int:
+        return spread(utility, learner, memory, _BACKUPS_A_CALL, _LAST_DIGITS)
+
+    return settle
 
 
 class AdpRun(ModellingRun):
     """A run whose memory is an `AdpMemory`."""
 
-    settle: ClassVar[Any]
-    """The method's kernel for `spread` alone."""
+    utility: Any
+    """The method's `Utility`."""
     has_checkpoints = False
     _trapped: int | None = None
 
@@ -34,10 +44,10 @@ class AdpRun(ModellingRun):
     def step_cost(self) -> int:
         return 1 + int(self.settings["backups"])
 
-    def _adp_memory(self, q: Floats, policy: PolicyTable | None = None) -> AdpMemory:
+    def _adp_memory(self, q: Floats) -> AdpMemory:
         u, queue, overspent = self._initial_u(), new_queue(len(q)), np.zeros(1, np.int64)
         backups = self.settings["backups"]
-        return AdpMemory(q, u, self._new_model(), queue, backups, overspent, policy)
+        return AdpMemory(q, u, self._new_model(), queue, backups, overspent)
 
     def _carry_memory(self, old: AdpMemory, remapping: StateRemapping) -> None:
         super()._carry_memory(old, remapping)
@@ -75,7 +85,10 @@ class AdpRun(ModellingRun):
         self._trapped = int(trapped[0]) if trapped.size else None
         self._weigh(trapped)
         self._review(np.setdiff1d(states, trapped))
-        return int(self.settle(self.learner, self.memory, _MOST_BACKUPS, _LAST_DIGITS))
+        settle, backups = _settler(self.utility), 0
+        while self.memory.queue.size[0] and backups < _MOST_BACKUPS:
+            backups += settle(self.learner, self.memory)
+        return backups
 
     def _without_way_out(self, states: Ints) -> Ints:
         """Those from which the model leads neither to an ending nor to anything not yet tried."""

@@ -19,13 +19,13 @@ from gridlab.core.support.rng import Rng, uniform
 NONE = 0
 """Ends a list of outcomes. The outcome of that number is never used."""
 
-OUTCOME = np.dtype(
+OUTCOME = np.dtype(  # unsigned, which spares each index a test for negatives
     [
-        ("s", "i4"),
-        ("a", "i4"),
-        ("s_next", "i4"),
-        ("sibling", "i4"),  # the next outcome of the same (s, a)
-        ("other_way_in", "i4"),  # the next outcome with the same s_next
+        ("s", "u4"),
+        ("a", "u4"),
+        ("s_next", "u4"),
+        ("sibling", "u4"),  # the next outcome of the same (s, a)
+        ("other_way_in", "u4"),  # the next outcome with the same s_next
         ("count", "f8"),
         ("reward", "f8"),  # the mean
     ],
@@ -39,9 +39,9 @@ class EstimatedModel(NamedTuple):
     outcomes: NDArray[Any]
     size: Ints
     """(1,): how many of `outcomes` are in use."""
-    first: NDArray[np.int32]
+    first: NDArray[np.uint32]
     """(states, actions): the first outcome of each action."""
-    way_in: NDArray[np.int32]
+    way_in: NDArray[np.uint32]
     """(states,): the first outcome that leads to each state."""
     counts: Floats
     """(states, actions): the sum of the counts of each action's outcomes."""
@@ -89,7 +89,7 @@ class Transition:
 
 
 def new_model(states: int, actions: int) -> EstimatedModel:
-    first, way_in = np.zeros((states, actions), np.int32), np.zeros(states, np.int32)
+    first, way_in = np.zeros((states, actions), np.uint32), np.zeros(states, np.uint32)
     counts = np.zeros(first.shape)
     return EstimatedModel(np.zeros(1, OUTCOME), np.ones(1, np.int64), first, way_in, counts)
 
@@ -164,8 +164,8 @@ def carried_model(old: EstimatedModel, states: Ints, empty: EstimatedModel) -> E
     """The model in a changed world: without the states that have gone, and open to correction."""
     seen = old.seen.copy()
     seen["count"] *= np.minimum(1, REMEMBERED / old.counts[seen["s"], seen["a"]])
+    seen = seen[(states[seen["s"]] >= 0) & (states[seen["s_next"]] >= 0)]
     seen["s"], seen["s_next"] = states[seen["s"]], states[seen["s_next"]]
-    seen = seen[(seen["s"] >= 0) & (seen["s_next"] >= 0)]
     np.add.at(empty.counts, (seen["s"], seen["a"]), seen["count"])
     pairs, numbers = seen["s"] * empty.first.shape[1] + seen["a"], 1 + np.arange(len(seen))
     seen["sibling"] = _link(pairs, numbers, empty.first.ravel())

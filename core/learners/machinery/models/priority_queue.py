@@ -32,7 +32,7 @@ class PriorityQueue(NamedTuple):
 
 
 def new_queue(states: int, urgent: Ints | None = None) -> PriorityQueue:
-    waiting, places = np.zeros((2, states + 1), np.int32)
+    waiting, places = np.zeros((2, states + 1), np.uint32)
     queue = PriorityQueue(waiting, np.zeros(states + 1), places, np.zeros(1, np.int64))
     if urgent is not None:
         queue.size[0] = len(urgent)

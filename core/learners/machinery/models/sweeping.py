@@ -12,9 +12,8 @@ from gridlab.core.learners.machinery.experience import UNDECIDED, Experience, Te
 from gridlab.core.learners.machinery.learner import Learner, discount
 from gridlab.core.learners.machinery.models.model import NONE, EstimatedModel, look_ahead, observe
 from gridlab.core.learners.machinery.models.priority_queue import PriorityQueue, promote, take_first
-from gridlab.core.mdp.policy import PolicyTable
 from gridlab.core.support.arrays import Floats, Ints
-from gridlab.core.support.kernels import helper, template
+from gridlab.core.support.kernels import helper
 
 WORTH_SPREADING = 1e-5
 """A change matters if it is this large a part of the utility."""
@@ -31,8 +30,6 @@ class AdpMemory(NamedTuple):
     """The allowance of a step."""
     overspent: Ints
     """(1,): backups beyond the allowance, which later steps pay off."""
-    policy: PolicyTable | None
-    """The one that is followed."""
 
 
 Utility = Callable[[Learner, AdpMemory, int], float]
@@ -46,7 +43,7 @@ def _reconsider(memory: AdpMemory, s: int, should_be: float, threshold: float) -
         promote(memory.queue, s, gap)
 
 
-@template
+@helper
 def spread(
     utility: Utility, learner: Learner, memory: AdpMemory, allowance: int, threshold: float
 ) -> int:
@@ -69,7 +66,7 @@ def spread(
     return backups
 
 
-@template
+@helper
 def sweep(utility: Utility, learner: Learner, memory: AdpMemory, step: Experience) -> Terms:
     """Count the step into the model, and spread the largest of the changes that follow."""
     q, u, model, overspent = memory.q, memory.u, memory.model, memory.overspent
