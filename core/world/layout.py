@@ -72,7 +72,7 @@ class GridLayout(Layout):
     @cached_property
     def starts(self) -> NDArray[np.int32]:
         """Where an episode can begin: the start cells or, with none, any free cell."""
-        marked = self.kinds == START
+        marked = self.kinds == START if any(cell.start for cell in self._palette) else np.False_
         if not marked.any():
             marked = self.layer(lambda cell: cell.kind < TERMINAL and not cell.has_item, bool)
         return np.flatnonzero(marked).astype(np.int32)

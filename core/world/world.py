@@ -169,7 +169,10 @@ class World(Problem):
         allowed = ("name", "description", *RULES)
         for key in changes.keys() - set(allowed):
             raise unknown("world setting", key, allowed)
-        return dataclasses.replace(self, **changes)
+        world = dataclasses.replace(self, **changes)
+        if changes.keys() <= {"name", "description", "discount"}:  # the tables are the same
+            object.__setattr__(world, "layout", self.layout)
+        return world
 
     def paint(self, where: XY | Iterable[XY] | Mask, cell: Cell | Callable[[Cell], Cell]) -> World:
         """Put `cell` at one (x, y), at several, or wherever a mask (height, width) is true.

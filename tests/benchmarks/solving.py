@@ -1,5 +1,6 @@
 """`solve` from a loaded world, beside QuantEcon, mdpsolver and, at discount 1, Storm."""
 
+import dataclasses
 import statistics
 from functools import partial
 
@@ -9,7 +10,6 @@ import worlds
 from timing import duration, fastest, header, row, target, times
 
 import gridlab
-from gridlab.core.world.layout import GridLayout
 
 TOLERANCE = 1e-6
 LIBRARIES = {
@@ -164,5 +164,5 @@ def plain_grids(options):
 
 
 def _solve(world):
-    GridLayout.tables.cache_clear()  # so that building a world's tables is timed too
-    return gridlab.solve(world, tolerance=TOLERANCE)
+    # A copy of a world has yet to build its tables, so that is timed too.
+    return gridlab.solve(dataclasses.replace(world), tolerance=TOLERANCE)

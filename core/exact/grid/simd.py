@@ -9,6 +9,7 @@ import operator
 import threading
 from collections.abc import Callable
 from functools import cache
+from itertools import accumulate, pairwise
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -69,10 +70,14 @@ def filled(value: float) -> Lanes:
     return maximum(value, value)
 
 
-def aligned(length: int, make: Callable[[int], Floats] = np.empty) -> Floats:
-    """An array that begins on a cache line."""
-    spare = make(length + LANES)
-    return spare[-spare.ctypes.data // spare.itemsize % LANES :][:length]
+def aligned(*lengths: int) -> list[Floats]:
+    """Arrays that begin on cache lines, if their `lengths` are whole lanes.
+
+    They share one allocation, which the system can then supply in a few large pages.
+    """
+    spare = np.empty(sum(lengths) + LANES)
+    ends = list(accumulate(lengths, initial=-spare.ctypes.data // spare.itemsize % LANES))
+    return [spare[begin:end] for begin, end in pairwise(ends)]
 
 
 def install() -> None:

@@ -32,6 +32,8 @@ _PACKING = 20
 """What laying out a tile costs, in sweeps of one."""
 _RESTARTING = 500
 """The same for a change of the utility after a fall."""
+_EARLY = 40, 20
+"""Sweeps of everything after which that utility is updated, before the rest have settled on it."""
 
 
 def tile_sweeps(task: Task, rules: SweepRules) -> "TileSweeps | None":
@@ -55,6 +57,7 @@ class TileSweeps(Sweeps):
         self.tiles = empty_tiles(*shape, stencils.slip, given=task.policy is not None)
         self.falls = Falls(task.mdp, stencils.restart, self.tiles)
         super().__init__(task, rules, self.tiles.u, self.tiles.facts)
+        self._early = [sweeps * self.count for sweeps in _EARLY if stencils.restart >= 0]
 
     def lay_out(self) -> Work[None]:
         for part in parts(self.count, self.between_pauses // _PACKING):
@@ -88,6 +91,12 @@ class TileSweeps(Sweeps):
         return u
 
     def _relax(self, budget: int) -> int:
+        if self._early and self.spent >= self._early[-1]:
+            self._early.pop()
+            self.falls.hold(news := self.falls.found())
+            self.wake(self.falls.watchers, news)
+        if self._early:
+            budget = max(1, min(budget, self._early[-1] - self.spent))
         return relax(self.tiles, self.rules, self.queue, self.threshold, budget)
 
     def _slots(self, blocks: Ints) -> tuple[Floats, Ints]:

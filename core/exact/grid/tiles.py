@@ -98,13 +98,16 @@ def empty_tiles(height: int, width: int, slip: Four, given: bool) -> Tiles:
     strips = count * STRIPS
     watchers = np.empty((count + 1 + 2 * DIRECTIONS * LANES * strips, 2), np.int32)
     watchers[: count + 1], watchers[0, 0] = -1, count + 1
+    slots = 2 * half * (down * ROWS + 2)
+    u, cells, tries, pays = aligned(slots, *(strips * LANES * each for each in (2, 2, 4)))
+    u[:] = 0.0
     return Tiles(
         *(height, width, slip, given, across, half),
-        u=aligned(2 * half * (down * ROWS + 2), np.zeros),
+        u=u,
         masks=np.empty(strips * MASKS, np.uint8),
-        cells=aligned(strips * 2 * LANES),
-        tries=aligned(strips * 2 * LANES).view(np.float32),
-        pays=aligned(strips * 4 * LANES),
+        cells=cells,
+        tries=tries.view(np.float32),
+        pays=pays,
         jumps=np.empty(LANES * strips * DIRECTIONS, np.int32),
         watchers=watchers,
         facts=np.empty((FACTS, count)),

@@ -30,8 +30,10 @@ STEP, LAST_STEP, EXIT, SIZE, FACTS = range(5)
 absolute reward of a step."""
 RISE, FALL, LEAST, GAVE_UP, TORN, LAG, LEVEL = range(7)
 """The fields of `Residuals`, for kernels."""
-_FIRST_TRY, _REST = 100, 32
+_FIRST_TRY, _REST = 400, 32
 """Sweeps of everything before extrapolation is tried, and of the waiting blocks between tries."""
+_SOONER = 6
+"""It is tried so many times sooner if some steps pay more than most, as a loop's would."""
 _SAME_BLOCKS = 0.8
 """Unless this share of the waiting blocks waited last time too, the news is still travelling."""
 _SLOWER = 200
@@ -86,7 +88,7 @@ class Sweeps(ABC):
         self.trap: int | None = None
         """A state with no way out, if searches of the graph found any."""
         self._findings = np.empty((len(Residuals._fields), self.count))
-        self._next_try, self._waited = _FIRST_TRY * self.count, np.ones(self.count, bool)
+        self._next_try, self._waited = 0, np.zeros(self.count, bool)
 
     @abstractmethod
     def lay_out(self) -> Work[None]:
@@ -154,7 +156,7 @@ class Sweeps(ABC):
 
     def settle(self, threshold: float, limit: float) -> Work[bool]:
         """Sweep until nothing changes by `threshold`. Give up when `spent` reaches `limit`."""
-        self.threshold = threshold
+        self.threshold, self._next_try = threshold, self._next_try or self._first_try()
         while self.spent < limit:
             if is_empty(self.queue) and not self._catch_up():
                 return True
@@ -165,6 +167,11 @@ class Sweeps(ABC):
             else:
                 yield from self._extrapolate()
         return False
+
+    def _first_try(self) -> int:
+        usual = self.rules.start * (1 - self.rules.gamma) - self.rules.toll
+        sooner = self.count > 8 and self.facts[STEP].max() > usual + 1e-9 * abs(usual)
+        return _FIRST_TRY * self.count // (_SOONER if sooner else 1)
 
     def _extrapolate(self) -> Work[None]:
         waited, self._waited = self._waited, self.queue.is_listed.copy()

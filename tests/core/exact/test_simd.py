@@ -50,7 +50,7 @@ def test_compiled_operations_give_the_bits_of_their_numpy_bodies(compiled, seed)
     assert outs[0].any() and np.array_equal(*outs)
 
 
-@pytest.mark.parametrize("length", [1, 9, 1000])
-def test_an_aligned_array_begins_on_a_cache_line(length):
-    array = aligned(length)
-    assert len(array) == length and array.ctypes.data % 64 == 0
+@pytest.mark.parametrize("lengths", [(1,), (8, 9), (1000, 16, 8)])
+def test_aligned_arrays_begin_on_cache_lines(lengths):
+    arrays = aligned(*lengths)
+    assert [(len(array), array.ctypes.data % 64) for array in arrays] == [(n, 0) for n in lengths]
