@@ -93,7 +93,7 @@ class Solver:
         sweeps = yield from self._lay_out(lost)
         self.reusable = lost is None or not lost.any()
         most = patience(sweeps)
-        if guessing and sweeps.facts[STEP].max() > 0:
+        if guessing and sweeps.most[STEP] > 0:
             most = min(most, _GUESS)
         answer = yield from self._converge(sweeps, most, guessing)
         # Where the graph has shown a state to be finite, the floor was not deep enough.

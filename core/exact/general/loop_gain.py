@@ -41,7 +41,7 @@ def judge_by_sweeps(
     sweeps = make_sweeps(SweepRules(1.0, 0.0, floor=0.0))
     yield from sweeps.lay_out()
     sweeps.fix(~mixed, LOST)
-    size, is_state = float(sweeps.facts[SIZE].max()), np.arange(len(mixed)) < model.mdp.n_states
+    size, is_state = float(sweeps.most[SIZE]), np.arange(len(mixed)) < model.mdp.n_states
     # A ceiling, raised as needed, lets the news spread before the best loop has risen for ever.
     bonus, ceiling, stage = -_MARGIN * size, 8 * size, 30.0 * sweeps.count
     while sweeps.spent < patience(sweeps) * sweeps.count:

@@ -9,7 +9,6 @@ from gridlab.core.exact.general.moves import most_draws
 from gridlab.core.exact.rounding import TIE, sum_rounding
 from gridlab.core.exact.sweeps.base import (
     EXIT,
-    FACTS,
     FALL,
     GAVE_UP,
     LAG,
@@ -21,6 +20,7 @@ from gridlab.core.exact.sweeps.base import (
     STEP,
     TORN,
     Sweeps,
+    nothing_paid,
 )
 from gridlab.core.exact.sweeps.rules import LOST, NEVER, RISKS_LOSS, SLACK, SweepRules, resolution
 from gridlab.core.exact.task import Task
@@ -67,8 +67,6 @@ class SweptNodes(NamedTuple):
     """By row of the MDP."""
     tries: Floats
     """By row: the discounted number of steps that it takes to get out of the node."""
-    size: Floats
-    """By pattern: the largest absolute reward of a step."""
 
 
 class NodeSweeps(Sweeps):
@@ -77,9 +75,8 @@ class NodeSweeps(Sweeps):
         self.mdp = mdp = task.posed
         n, rows, count = len(mdp.pattern), len(mdp.first_outcome) - 1, len(blocks)
         blocks, length = np.array(blocks, np.int32, order="C"), np.zeros(count, np.int32)
-        by_row = np.zeros(rows), np.full(rows, np.inf)
-        self.nodes = SweptNodes(np.zeros(n), blocks, length, *by_row, np.zeros(len(mdp.role)))
-        super().__init__(task, rules, self.nodes.u, np.zeros((FACTS, count)))
+        self.nodes = SweptNodes(np.zeros(n), blocks, length, np.zeros(rows), np.full(rows, np.inf))
+        super().__init__(task, rules, self.nodes.u, count, nothing_paid())
         total = np.diff(mdp.first_outcome[mdp.first_row]).take(mdp.pattern).sum()
         self.between_pauses = int(2 * SLICE * count // (total + n)) + 1
         # They are some eight times slower than the grid's, but so is eliminating a tangle.
@@ -89,7 +86,7 @@ class NodeSweeps(Sweeps):
     def lay_out(self) -> Work[None]:
         highest = np.full(len(self.mdp.role), np.inf)
         for part in parts(self.count, self.between_pauses):
-            _lay_out(self.mdp, self.nodes, self.rules, self.facts, highest, part.start, part.stop)
+            _lay_out(self.mdp, self.nodes, self.rules, self.most, highest, part.start, part.stop)
             yield "laying out the states"
 
     def fix(self, nodes: Mask, utility: float) -> None:
@@ -104,7 +101,8 @@ class NodeSweeps(Sweeps):
         return self.u, nodes[np.arange(nodes.shape[1]) < self.nodes.length[blocks, None]]
 
     def _measure(self, blocks: Ints, findings: Floats) -> None:
-        _measure(self.mdp, self.nodes, self.rules, self.threshold, blocks, findings)
+        settings = self.rules, self.threshold, self.most[SIZE]
+        _measure(self.mdp, self.nodes, *settings, blocks, findings)
 
     def read(self, states: Ints | None) -> StateValues:
         mdp, policy = self.task.mdp, self.task.policy
@@ -126,59 +124,54 @@ def _lay_out(
     mdp: Mdp,
     nodes: SweptNodes,
     rules: SweepRules,
-    facts: Floats,
+    most: Floats,
     highest: Floats,
     begin: int,
     end: int,
 ) -> None:
-    """Give nodes their first utilities, keep those that are swept, and note what steps pay.
+    """Give nodes their first utilities, keep those that are swept, and note the `most` paid.
 
     A pattern is looked at again only while its `highest` reward may be news.
     """
-    step, last_step, exit_, size = LOST, 0.0, 0.0, 0.0
     for block in range(begin, end):
         for number in nodes.blocks[block]:
             s = int(number) + (number >= mdp.n_states)
             if not 0 <= s < len(nodes.u):
                 continue
             p = np.uint64(mdp.pattern[np.uint64(s)])
-            if highest[p] > step:
-                step, most, highest[p] = _weigh(mdp, nodes, rules, s, step)
-                size, last_step = max(size, nodes.size[p]), max(last_step, most)
+            if highest[p] > most[STEP]:
+                highest[p] = _weigh(mdp, nodes, rules, most, s)
             if mdp.role[p] == EXITS:
                 nodes.u[s] = nodes.reward[row_of(mdp, s, 0)]
-                exit_ = max(exit_, nodes.u[s])
+                most[EXIT] = max(most[EXIT], nodes.u[s])
             elif mdp.role[p] in (CHOOSES, CHANCE):
                 nodes.u[s], nodes.blocks[block, nodes.length[block]] = rules.start, s
                 nodes.length[block] += 1
-        facts[STEP, block], facts[LAST_STEP, block] = step, last_step
-        facts[EXIT, block], facts[SIZE, block] = exit_, size
 
 
 @helper
-def _weigh(
-    mdp: Mdp, nodes: SweptNodes, rules: SweepRules, s: int, step: float
-) -> tuple[float, float, float]:
-    """Fill in a node's pattern and rows, and raise `step` to the most paid by one that goes on.
-
-    Also return the most paid by any, and that again if the pattern's other nodes are just alike.
-    """
-    p, most, size, alike = np.uint64(mdp.pattern[np.uint64(s)]), LOST, 0.0, True
-    gamma = 1.0 if mdp.role[p] == CHANCE else rules.gamma
+def _weigh(mdp: Mdp, nodes: SweptNodes, rules: SweepRules, most: Floats, s: int) -> float:
+    """Fill in a node's rows. Return its highest reward, or ∞ if its pattern's nodes can differ."""
+    role, highest, size, alike = mdp.role[mdp.pattern[s]], LOST, 0.0, True
+    gamma = 1.0 if role == CHANCE else rules.gamma
     for row in rows_of(mdp, s):
         reward = leaves = 0.0
         for k in outcomes(mdp, row):
             to, pay = successor(mdp, s, k), mdp.mean_reward[k]
             reward, leaves = reward + mdp.chance[k] * pay, leaves + mdp.chance[k] * (to != s)
-            if mdp.role[p] == CHOOSES:
-                size, most, alike = max(size, abs(pay)), max(most, pay), alike & mdp.relative[k]
-                if pay > step and mdp.role[mdp.pattern[to]] in (CHOOSES, CHANCE):
-                    step = pay
+            if role == CHOOSES:
+                highest, size, alike = (
+                    max(highest, pay),
+                    max(size, abs(pay)),
+                    alike & mdp.relative[k],
+                )
+                if pay > most[STEP] and mdp.role[mdp.pattern[to]] in (CHOOSES, CHANCE):
+                    most[STEP] = pay
         # Nodes that share a pattern can differ in this. Too few only slows the sweeps.
         nodes.tries[row] = min(nodes.tries[row], 1 / (1.0 - gamma + NEVER + gamma * leaves))
         nodes.reward[row] = reward
-    nodes.size[p] = size
-    return step, most, most if alike else np.inf
+    most[LAST_STEP], most[SIZE] = max(most[LAST_STEP], highest), max(most[SIZE], size)
+    return highest if alike else np.inf
 
 
 @kernel
@@ -221,9 +214,11 @@ def _measure(
     nodes: SweptNodes,
     rules: SweepRules,
     threshold: float,
+    paid: float,
     numbers: Ints,
     findings: Floats,
 ) -> None:
+    """`paid` is the largest absolute reward of a step."""
     u = nodes.u
     for block in numbers:
         found = findings[:, block]
@@ -232,11 +227,10 @@ def _measure(
         for s in nodes.blocks[block, : nodes.length[block]]:
             here, is_state, high, low, torn = u[s], s < mdp.n_states, LOST, LOST, False
             gamma, base, highest, nearest = 1.0, 0.0, LOST, np.inf
-            paid = nodes.size[np.uint64(mdp.pattern[s])]
             if is_state:
                 gamma, base = rules.gamma, rules.bonus - (1.0 - rules.gamma) * here
             for row in rows_of(mdp, s):
-                gain, size = base + nodes.reward[row], abs(base) + paid
+                gain, size = base + nodes.reward[row], abs(base) + is_state * paid
                 for k in outcomes(mdp, row):
                     there = u[np.uint64(successor(mdp, s, k))]
                     step = gamma * mdp.chance[k] * (there - here)

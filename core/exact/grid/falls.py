@@ -31,7 +31,7 @@ class Falls:
     @cached_property
     def watchers(self) -> Ints:
         """The tiles where the robot can fall."""
-        return np.array(watchers_of(self._tiles, self._tiles.facts.shape[1]), np.int64)
+        return np.array(watchers_of(self._tiles, self._tiles.size), np.int64)
 
     def is_torn(self, floor: float) -> bool:
         """Whether a fall can lead both to a cell on the floor and to one off it."""

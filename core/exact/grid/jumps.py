@@ -30,11 +30,10 @@ from gridlab.core.support.kernels import helper, kernel
 
 @kernel
 def pack_odd(pattern: Ints, stencils: Stencils, tiles: Tiles, numbers: Ints) -> None:
-    """Go through the ways of the odd cells one by one."""
-    width, cells = tiles.width, tiles.width * tiles.height
+    """Go through the ways of the odd cells one by one, and note the `most` that they pay."""
+    width, cells, most = tiles.width, tiles.width * tiles.height, stencils.most
     for tile in numbers:
         top, left = corner_of(tiles, tile)
-        step, last_step = tiles.facts[STEP, tile], 0.0
         for part in range(STRIPS):
             strip, row = tile * STRIPS + part, top + (part >> 1)
             odd = mask(tiles, strip, ODD)
@@ -49,9 +48,9 @@ def pack_odd(pattern: Ints, stencils: Stencils, tiles: Tiles, numbers: Ints) -> 
                     to = target - ABSOLUTE if target >= ABSOLUTE else here + target
                     # A fall to the one start counts as a fall to the chance node after the end.
                     to = cells + 1 if target - ABSOLUTE == stencils.restart else to
-                    last_step = max(last_step, pay)
-                    if pay > step and (to > cells or stencils.marks[pattern[to]]):
-                        step = pay
+                    most[LAST_STEP] = max(most[LAST_STEP], pay)
+                    if pay > most[STEP] and (to > cells or stencils.marks[pattern[to]]):
+                        most[STEP] = pay
                     _set(tiles, strip, LEAVES + d, lane, to != here)
                     inside = to < cells and 0 <= column + (d == 1) - (d == 3) < width
                     if d != STAY and inside and to == here + next_door(d, width):
@@ -59,7 +58,6 @@ def pack_odd(pattern: Ints, stencils: Stencils, tiles: Tiles, numbers: Ints) -> 
                     elif to != otherwise:
                         layer = _jump(tiles, strip, lane, d, to)
                         otherwise = to if d == STAY and layer == 0 else otherwise
-        tiles.facts[STEP, tile], tiles.facts[LAST_STEP, tile] = step, last_step
 
 
 @helper
@@ -72,7 +70,7 @@ def _jump(tiles: Tiles, strip: int, lane: int, d: int, to: int) -> int:
     """Put the move in the first layer that suits it, which is returned. Its tile watches `to`."""
     row, column = row_and_column(to, tiles.width)
     tile, cells = strip // STRIPS, tiles.width * tiles.height
-    slot, target = (END, tile) if to == cells else (RESTART, tiles.facts.shape[1])
+    slot, target = (END, tile) if to == cells else (RESTART, tiles.size)
     if to < cells:
         slot, target = slot_at(tiles, row, column) - lane, tile_of(tiles, row, column)
     for layer in range(LANES):

@@ -4,7 +4,7 @@ import numpy as np
 
 from gridlab.core.exact.grid.jumps import pack_odd
 from gridlab.core.exact.grid.simd import LANES, choose, filled, load, store
-from gridlab.core.exact.grid.stencils import HIGHEST, LARGEST, NOISE, Stencils
+from gridlab.core.exact.grid.stencils import NOISE, Stencils
 from gridlab.core.exact.grid.tiles import (
     LEAVES,
     LIVE,
@@ -22,8 +22,7 @@ from gridlab.core.exact.grid.tiles import (
     times,
     total,
 )
-from gridlab.core.exact.sweeps.base import EXIT, LAST_STEP, SIZE, STEP
-from gridlab.core.exact.sweeps.rules import LOST, NEVER, SweepRules
+from gridlab.core.exact.sweeps.rules import NEVER, SweepRules
 from gridlab.core.exact.task import Task
 from gridlab.core.support.arrays import Bytes, Ints
 from gridlab.core.support.kernels import helper, kernel
@@ -56,7 +55,6 @@ def _pack_plain(
     any_odd = False
     for tile in numbers:
         first_row, left = corner_of(tiles, tile)
-        step, exit_, size = LOST, 0.0, 0.0
         for part in range(STRIPS):
             row, column, strip = first_row + (part >> 1), left + (part & 1), tile * STRIPS + part
             lanes = min(LANES, tiles.width - column + 1 >> 1) if row < tiles.height else 0
@@ -65,16 +63,9 @@ def _pack_plain(
             store(tiles.cells, place + LANES, filled(0.0))
             for lane in range(lanes):
                 p = np.uint64(pattern[np.uint64(first + 2 * lane)])
-                own, pay = stencils.marks[p], stencils.numbers[p, STAY]
-                marks |= own << lane
-                tiles.cells[np.uint64(place + lane)] = pay
+                marks |= stencils.marks[p] << lane
+                tiles.cells[np.uint64(place + lane)] = stencils.numbers[p, STAY]
                 tiles.cells[np.uint64(place + LANES + lane)] = stencils.numbers[p, NOISE]
-                is_plain = own >> 8 * LIVE & ~own >> 8 * ODD & 1
-                step = max(step, stencils.numbers[p, HIGHEST] if is_plain else LOST)
-                size, exit_ = (
-                    max(size, stencils.numbers[p, LARGEST]),
-                    max(exit_, 0.0 if own else pay),
-                )
             kept = 0 if fresh else mask(tiles, strip, LIVE)
             any_odd |= _set_masks(tiles, strip, marks, row, column)
             at, pays = first_slot(tiles, tile) + part * tiles.half, load(tiles.cells, place)
@@ -85,8 +76,6 @@ def _pack_plain(
                 for lane in range(lanes):
                     pay = stencils.numbers[np.uint64(pattern[np.uint64(first + 2 * lane)]), d]
                     tiles.pays[np.uint64(LANES * (4 * strip + d) + lane)] = pay
-        tiles.facts[STEP, tile], tiles.facts[LAST_STEP, tile] = step, 0.0
-        tiles.facts[EXIT, tile], tiles.facts[SIZE, tile] = exit_, size
     return any_odd
 
 

@@ -114,7 +114,7 @@ def _sweep_tile(tiles: Tiles, rules: SweepRules, tile: int, coming: int, least: 
             # row that was just stored would have to wait for it.
             a = (12 * i + 2 * (i >> 2)) % STRIPS
             b = (a + 7) % STRIPS
-            if tiles.facts.shape[1] > _CACHED and sweeps == 1:
+            if tiles.size > _CACHED and sweeps == 1:
                 fetch_strip(tiles, coming * STRIPS + a, next_corner + a * tiles.half)
                 fetch_strip(tiles, coming * STRIPS + b, next_corner + b * tiles.half)
             found, in_a = _back_up(tiles, rules, first + a, corner + a * tiles.half, least, found)

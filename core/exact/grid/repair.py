@@ -64,6 +64,8 @@ def repair(sweeps: Sweeps, task: Task) -> bool:
         lost = lost[tiles.u[slots_of(tiles, lost)] == LOST]
     if not has_room(tiles, len(numbers)):
         return False
+    # Odd cells that are not laid out again still pay what they did.
+    sweeps.most = np.maximum(sweeps.most, stencils.most, out=stencils.most)
     sweeps.task, sweeps.stencils = task, stencils
     pack(task, stencils, tiles, sweeps.rules, numbers, False)
     if len(lost):

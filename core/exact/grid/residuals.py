@@ -30,7 +30,7 @@ from gridlab.core.exact.grid.tiles import (
     total,
 )
 from gridlab.core.exact.rounding import EPSILON, TIE
-from gridlab.core.exact.sweeps.base import FALL, GAVE_UP, LAG, LEAST, LEVEL, RISE, SIZE, TORN
+from gridlab.core.exact.sweeps.base import FALL, GAVE_UP, LAG, LEAST, LEVEL, RISE, TORN
 from gridlab.core.exact.sweeps.rules import LOST, SLACK, SweepRules, resolution
 from gridlab.core.support.arrays import Floats, Ints
 from gridlab.core.support.kernels import helper, kernel
@@ -41,9 +41,10 @@ _ROUNDING = 8 * EPSILON + MISMATCH
 
 @kernel
 def measure(
-    tiles: Tiles, rules: SweepRules, threshold: float, numbers: Ints, findings: Floats
+    tiles: Tiles, rules: SweepRules, threshold: float, size: float, numbers: Ints, findings: Floats
 ) -> None:
-    nothing = filled(LOST)
+    """`size` is the largest absolute reward of a step."""
+    nothing, rounding = filled(LOST), 4 * EPSILON * size
     for tile in numbers:
         rise = fall = least = nothing
         gave_up = torn = level = 0
@@ -70,7 +71,6 @@ def measure(
                 row, column = corner_of(tiles, tile)
                 column += (part & 1) + 2 * LOWEST_BIT[live & ~standing]
                 gave_up = 1 + (row + (part >> 1)) * tiles.width + column
-        rounding = 4 * EPSILON * tiles.facts[SIZE, tile]
         findings[RISE, tile], findings[FALL, tile] = top(rise) + rounding, top(fall) + rounding
         findings[LEAST, tile], findings[GAVE_UP, tile] = top(least), gave_up
         findings[TORN, tile], findings[LAG, tile], findings[LEVEL, tile] = torn, 0.0, level

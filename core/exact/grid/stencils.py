@@ -12,11 +12,12 @@ import numpy as np
 
 from gridlab.core.exact.grid.tiles import DIRECTIONS, LIVE, ODD, STAY, UNEVEN, Four, mix
 from gridlab.core.exact.rounding import EPSILON
+from gridlab.core.exact.sweeps.base import EXIT, SIZE, STEP, nothing_paid
 from gridlab.core.mdp.tables import CHOOSES, EXITS, Mdp, outcomes
 from gridlab.core.support.arrays import Floats, Ints
 from gridlab.core.support.kernels import helper, kernel
 
-NOISE, HIGHEST, LARGEST = range(DIRECTIONS, DIRECTIONS + 3)
+NOISE = DIRECTIONS
 ABSOLUTE = 1 << 32
 """Added to a target that is a node's number, and not an offset."""
 MISMATCH = 6 * EPSILON
@@ -31,8 +32,9 @@ class Stencils(NamedTuple):
     targets: Ints
     """(patterns, 5)"""
     numbers: Floats
-    """(patterns, 8): what each way pays; the noise; the most and the largest that any way pays.
-    Where there is no choice, staying pays the utility."""
+    """(patterns, 6): what each way pays, and the noise. With no choice, staying pays U."""
+    most: Floats
+    """As `Sweeps.most`. The steps of odd cells count only once they are laid out."""
     slip: Four
     """The shares of the noise that go left, right, back and nowhere."""
     restart: int
@@ -44,17 +46,24 @@ def find_stencils(mdp: Mdp) -> Stencils | None:
     if not mdp.width or mdp.n_states % mdp.width or mdp.n_actions != 4 or chance_nodes > 1:
         return None
     marks, targets = np.zeros(count, np.int64), np.full((count, DIRECTIONS), _UNSET)
-    numbers, slip = np.zeros((count, 8)), np.zeros(4)
-    fits, restart = _recognise(mdp, marks, targets, numbers, slip, np.empty((4, DIRECTIONS)))
+    tables = marks, targets, np.zeros((count, NOISE + 1)), nothing_paid()
+    slip = np.zeros(4)
+    fits, restart = _recognise(mdp, *tables, slip, np.empty((4, DIRECTIONS)))
     if chance_nodes:
         restart = mdp.n_states + 1
     left, right, back, stay = slip.tolist()
-    return Stencils(marks, targets, numbers, (left, right, back, stay), restart) if fits else None
+    return Stencils(*tables, (left, right, back, stay), restart) if fits else None
 
 
 @kernel
 def _recognise(
-    mdp: Mdp, marks: Ints, targets: Ints, numbers: Floats, slip: Floats, chances: Floats
+    mdp: Mdp,
+    marks: Ints,
+    targets: Ints,
+    numbers: Floats,
+    most: Floats,
+    slip: Floats,
+    chances: Floats,
 ) -> tuple[bool, int]:
     restart = _NONE
     for p, role in enumerate(mdp.role):
@@ -62,6 +71,7 @@ def _recognise(
         if role == EXITS:
             for k in outcomes(mdp, row):
                 pays[STAY] += mdp.chance[k] * mdp.mean_reward[k]
+            most[EXIT] = max(most[EXIT], pays[STAY])
         if role != CHOOSES:
             continue
         if mdp.first_row[p + 1] - row != 4 or not _read_ways(mdp, row, to, pays, chances):
@@ -69,7 +79,7 @@ def _recognise(
         if not _fit_noise(chances, slip, pays):
             return False, restart
         _fill_unused(to, pays, mdp.width)
-        marks[p] = _marks(to, pays, mdp.width)
+        marks[p] = _marks(to, pays, mdp.width, most)
         for target in to:
             if ABSOLUTE <= target < ABSOLUTE + mdp.n_states:
                 restart = target - ABSOLUTE if restart in (_NONE, target - ABSOLUTE) else _SEVERAL
@@ -134,14 +144,15 @@ def _fill_unused(to: Ints, pays: Floats, width: int) -> None:
 
 
 @helper
-def _marks(to: Ints, pays: Floats, width: int) -> int:
-    moves, odd, uneven = 0, to[STAY] != 0, False
-    pays[HIGHEST], pays[LARGEST] = pays[STAY], abs(pays[STAY])
+def _marks(to: Ints, pays: Floats, width: int, most: Floats) -> int:
+    moves, odd, uneven, highest = 0, to[STAY] != 0, False, pays[STAY]
     for d in range(4):
         moves |= (to[d] == next_door(d, width)) << 8 * d
         odd |= to[d] not in (0, next_door(d, width))
         uneven |= pays[d] != pays[STAY]
-        pays[HIGHEST], pays[LARGEST] = max(pays[HIGHEST], pays[d]), max(pays[LARGEST], abs(pays[d]))
+        highest, most[SIZE] = max(highest, pays[d]), max(most[SIZE], abs(pays[d]), abs(pays[STAY]))
     # Such a reward may be for ending, which only a look at the target can tell.
-    odd |= uneven and pays[HIGHEST] >= 0
+    odd |= uneven and highest >= 0
+    if not odd:
+        most[STEP] = max(most[STEP], highest)
     return (1 << 8 * ODD if odd else moves) | 1 << 8 * LIVE | uneven << 8 * UNEVEN

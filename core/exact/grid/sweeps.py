@@ -21,7 +21,7 @@ from gridlab.core.exact.grid.tiles import (
     slots_of,
     tiles_of,
 )
-from gridlab.core.exact.sweeps.base import Residuals, Sweeps
+from gridlab.core.exact.sweeps.base import SIZE, Residuals, Sweeps
 from gridlab.core.exact.sweeps.rules import SweepRules
 from gridlab.core.exact.task import Task
 from gridlab.core.mdp.results import StateValues
@@ -56,7 +56,7 @@ class TileSweeps(Sweeps):
         self.stencils = stencils
         self.tiles = empty_tiles(*shape, stencils.slip, given=task.policy is not None)
         self.falls = Falls(task.mdp, stencils.restart, self.tiles)
-        super().__init__(task, rules, self.tiles.u, self.tiles.facts)
+        super().__init__(task, rules, self.tiles.u, self.tiles.size, stencils.most)
         self._early = [sweeps * self.count for sweeps in _EARLY if stencils.restart >= 0]
 
     def lay_out(self) -> Work[None]:
@@ -113,7 +113,7 @@ class TileSweeps(Sweeps):
         return news is not None
 
     def _measure(self, blocks: Ints, findings: Floats) -> None:
-        measure(self.tiles, self.rules, self.threshold, blocks, findings)
+        measure(self.tiles, self.rules, self.threshold, self.most[SIZE], blocks, findings)
 
     def residuals(self) -> Work[Residuals]:
         found = yield from super().residuals()

@@ -21,7 +21,6 @@ from gridlab.core.exact.grid.simd import (
     load,
     maximum,
 )
-from gridlab.core.exact.sweeps.base import FACTS
 from gridlab.core.exact.sweeps.rules import Number, SweepRules
 from gridlab.core.support.arrays import Bytes, Floats, Ints
 from gridlab.core.support.kernels import helper
@@ -54,6 +53,8 @@ class Tiles(NamedTuple):
     """The shares of the noise that go left, right, back and nowhere."""
     given: bool
     """Whether each of a policy's arrows is taken in turn, rather than the best action."""
+    size: int
+    """How many tiles there are."""
     across: int
     """Tiles in a row."""
     half: int
@@ -83,8 +84,6 @@ class Tiles(NamedTuple):
     An item is a tile and the next item. The first items head the lists, and item 0 holds in place
     of a tile the number of items in use.
     """
-    facts: Floats
-    """(FACTS, tiles)"""
 
 
 def fits_tiles(height: int, width: int) -> bool:
@@ -102,7 +101,7 @@ def empty_tiles(height: int, width: int, slip: Four, given: bool) -> Tiles:
     u, cells, tries, pays = aligned(slots, *(strips * LANES * each for each in (2, 2, 4)))
     u[:] = 0.0
     return Tiles(
-        *(height, width, slip, given, across, half),
+        *(height, width, slip, given, count, across, half),
         u=u,
         masks=np.empty(strips * MASKS, np.uint8),
         cells=cells,
@@ -110,7 +109,6 @@ def empty_tiles(height: int, width: int, slip: Four, given: bool) -> Tiles:
         pays=pays,
         jumps=np.empty(LANES * strips * DIRECTIONS, np.int32),
         watchers=watchers,
-        facts=np.empty((FACTS, count)),
     )
 
 
@@ -179,8 +177,7 @@ def mask(tiles: Tiles, strip: int, which: int) -> int:
 
 @helper
 def jumps_at(tiles: Tiles, strip: int, layer: int) -> int:
-    count: int = tiles.facts.shape[1]
-    return DIRECTIONS * (layer * STRIPS * count + strip)
+    return DIRECTIONS * (layer * STRIPS * tiles.size + strip)
 
 
 @helper

@@ -17,7 +17,7 @@ from gridlab.core.exact.sweeps.queue import (
     wake,
     wake_all,
 )
-from gridlab.core.exact.sweeps.rules import SweepRules
+from gridlab.core.exact.sweeps.rules import LOST, SweepRules
 from gridlab.core.exact.sweeps.stages import find_stages
 from gridlab.core.exact.task import Task
 from gridlab.core.mdp.results import StateValues
@@ -25,7 +25,7 @@ from gridlab.core.mdp.tables import Mdp
 from gridlab.core.support.arrays import Floats, Ints, Mask, parts
 from gridlab.core.support.work import Work
 
-STEP, LAST_STEP, EXIT, SIZE, FACTS = range(5)
+STEP, LAST_STEP, EXIT, SIZE = range(4)
 """The most paid by a step that goes on, by a step onto a terminal and by an exit; and the largest
 absolute reward of a step."""
 RISE, FALL, LEAST, GAVE_UP, TORN, LAG, LEVEL = range(7)
@@ -59,6 +59,10 @@ class Residuals(NamedTuple):
     """Above 0 if actions may tie only because a goal is far away."""
 
 
+def nothing_paid() -> Floats:
+    return np.array([LOST, 0.0, 0.0, 0.0])
+
+
 class Sweeps(ABC):
     between_pauses: int
     """Sweeps of a block that take a few milliseconds."""
@@ -67,13 +71,14 @@ class Sweeps(ABC):
     draws = 1
     """The most chance nodes in one step."""
 
-    def __init__(self, task: Task, rules: SweepRules, u: Floats, facts: Floats) -> None:
+    def __init__(self, task: Task, rules: SweepRules, u: Floats, count: int, most: Floats) -> None:
         self.task, self.rules = task, rules
         self.u = u
         """In the subclass's own order."""
-        self.facts = facts
-        """(FACTS, blocks)"""
-        self.count: int = facts.shape[1]
+        self.count = count
+        """Of blocks."""
+        self.most = most
+        """At least the rewards `STEP` to `SIZE`, once the blocks are laid out."""
         self.queue = empty_queue(self.count)
         self.spent = 0
         """Sweeps of a block so far."""
@@ -92,7 +97,7 @@ class Sweeps(ABC):
 
     @abstractmethod
     def lay_out(self) -> Work[None]:
-        """Fill in the blocks and their `facts`, and wake them all."""
+        """Fill in the blocks and `most`, and wake them all."""
 
     @abstractmethod
     def fix(self, nodes: Mask, utility: float) -> None:
@@ -150,7 +155,7 @@ class Sweeps(ABC):
         return len(behind) > 0
 
     def horizon(self) -> Horizon:
-        step, last_step, exit_, _ = self.facts.max(axis=1).tolist()
+        step, last_step, exit_, _ = self.most.tolist()
         # With no step at all, any cost is a true bound.
         return Horizon(1 - self.rules.gamma, max(0.0, -max(step, -1e12)), last_step + exit_)
 
@@ -170,7 +175,7 @@ class Sweeps(ABC):
 
     def _first_try(self) -> int:
         usual = self.rules.start * (1 - self.rules.gamma) - self.rules.toll
-        sooner = self.count > 8 and self.facts[STEP].max() > usual + 1e-9 * abs(usual)
+        sooner = self.count > 8 and self.most[STEP] > usual + 1e-9 * abs(usual)
         return _FIRST_TRY * self.count // (_SOONER if sooner else 1)
 
     def _extrapolate(self) -> Work[None]:

@@ -44,13 +44,13 @@ def converge(sweeps: Sweeps, most: float, guessing: bool) -> Work[ExactAnswer | 
     When `guessing`, it is not known that no utility is +∞.
     """
     n, tolerance, horizon = sweeps.task.mdp.n_states, sweeps.task.tolerance, sweeps.horizon()
-    scale = float(sweeps.facts[LAST_STEP:].max())
+    scale = max(sweeps.most[LAST_STEP:].tolist())
     # With no bound on the steps, guess at a hundred crossings of a square of n states.
     needed = horizon.residual_for(tolerance) or tolerance / (240 * math.sqrt(n))
     # However small the rewards, the arrows need some digits of them.
     threshold = min(needed, (1e-14 if n <= _SMALL else 1e-6) * scale)
     sweeps.tie, sweeps.on_floor = min(needed / 4, 1e3 * threshold), 0.0
-    may_gain = guessing and not horizon.leak and sweeps.facts[STEP].max() > 0
+    may_gain = guessing and not horizon.leak and sweeps.most[STEP] > 0
     stage = _FIRST_LOOK * (sweeps.count + 8) / (10 if may_gain else 1)
     last, retries, reminders = sweeps.spent + most * sweeps.count, 2, _REMINDERS
     while sweeps.spent < last:
