@@ -83,6 +83,23 @@ def stalls():
     gaps += [b - a for a, b in zip(ticks, [*ticks[1:], time.perf_counter()], strict=True)]
 
 
+def pause_seconds(pilot):
+    """From the key until the board has been painted with the last step."""
+    simulation, painted = pilot.app_state.simulation, []
+
+    def paint_once():
+        if simulation.caught_up and not painted:
+            pilot.board.repaint()
+            painted.append(time.perf_counter())
+
+    simulation.changed.connect(paint_once)
+    began = time.perf_counter()
+    pilot.keys("Space")
+    until(lambda: painted)
+    simulation.changed.disconnect(paint_once)
+    return painted[0] - began
+
+
 def learning(pilot, seconds):
     header("Q-learning on", "Steps a second, alone", "In the window", "Share", "Pause answers in")
     shares, pauses = [], []
@@ -97,7 +114,7 @@ def learning(pilot, seconds):
             began = time.perf_counter()
             pilot.keys("Space")
             rest(round(1000 * seconds))
-            waits.append(timed(lambda: (pilot.keys("Space"), pilot.settle()))[0])
+            waits.append(pause_seconds(pilot))
             steps = pilot.frame.progress.steps
             shown.append(steps / (time.perf_counter() - began))
             alone.append(steps / timed(lambda: gridlab.learn(world, steps=steps))[0])  # noqa: B023
