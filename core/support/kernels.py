@@ -164,9 +164,9 @@ class Kernel:
             self._compiler = compile_elsewhere(self, args)
         if self._compiler and self._seconds > _SECONDS_TO_GET_READY:
             _start_numba()
-        began = time.perf_counter()
+        began = time.thread_time()
         result = interpret(self.__wrapped__, args)
-        took = time.perf_counter() - began
+        took = time.thread_time() - began
         _spent, self._seconds = _spent + took, self._seconds + took
         return result
 
@@ -230,7 +230,8 @@ def _watch_compiler() -> None:
                 config.OPT = type(config.OPT)(0) if is_helper else _under_way[0][1]
 
         def on_end(self, _: object) -> None:
-            config.OPT = _under_way.pop()[1]
+            if _under_way:  # or it began on another thread, before anything was watching
+                config.OPT = _under_way.pop()[1]
 
     event.register("numba:compile", Watcher())
 
