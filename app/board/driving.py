@@ -34,8 +34,8 @@ def action_for(event: QKeyEvent, world: World) -> int | None:
     return world.directions.index(direction) if direction in world.directions else None
 
 
-def driving_help(world: World) -> str:
+def driving_help(world: World, verb: str = "Drive") -> str:
     ways = ["the arrow keys"]
     ways += ["Q, E, Z and C for the diagonals"] * (max(world.directions) > STAY)
     ways += ["S to stay"] * (STAY in world.directions)
-    return f"Drive with {', '.join(ways)}."
+    return f"{verb} with {', '.join(ways)}."

@@ -47,9 +47,9 @@ class PlotCard(pg.GraphicsView):  # type: ignore[misc]
 
     def show_chart(self, chart: Chart, delay_ms: int = 0) -> None:
         """After a delay, it is the latest chart that is drawn."""
-        if chart is self.chart or chart == self.chart:
+        before, self.chart = self.chart, chart
+        if chart is before or chart == before:
             return
-        self.chart = chart
         self.setAccessibleName(chart.title)
         if not delay_ms:
             self._refresh()

@@ -6,6 +6,7 @@ from contextlib import suppress
 from typing import Any
 
 from PySide6.QtCore import Signal
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QButtonGroup, QWidget
 
 from gridlab.app.board.board import Board
@@ -76,6 +77,7 @@ class BoardPanel(QWidget):
         self.tools.tool_changed.connect(self.options.set_tool)
         self.options.tool_changed.connect(board.set_tool)
         self.options.tool_changed.connect(self.refresh)
+        self.options.tool_changed.connect(self._fit_header)
         board.editor.hint.connect(self.options.show_hint)
         board.editor.world_painted.connect(self._paint)
         board.editor.policy_painted.connect(app_state.arrows.preview)
@@ -87,6 +89,15 @@ class BoardPanel(QWidget):
         app_state.simulation.changed.connect(self.refresh)
         app_state.picks.changed.connect(self.refresh)
         app_state.appearance.changed.connect(self._restyle)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._fit_header()
+
+    def _fit_header(self) -> None:
+        """On a narrow window the tool's options come first. The views are also in a menu."""
+        needed = sum(pill.sizeHint().width() + 3 for pill in self.pills.values())
+        for pill in self.pills.values():
+            pill.setVisible(self.options.minimumSizeHint().width() + needed < self.width())
 
     def show_overlay(self, name: str) -> None:
         self.pills[name].click()

@@ -3,8 +3,6 @@
 from dataclasses import dataclass
 from typing import Literal, NamedTuple, TypeAlias
 
-import numpy as np
-
 from gridlab.core.support.arrays import Floats
 
 Style: TypeAlias = Literal["line", "dashed", "dots", "band", "bars"]
@@ -42,10 +40,12 @@ class Curve:
     """Whether a line has a dot at each point, as when each is an experiment of its own."""
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Curve) and all(
-            np.array_equal(mine, theirs, equal_nan=isinstance(mine, np.ndarray | tuple))
-            for mine, theirs in zip(vars(self).values(), vars(other).values(), strict=True)
-        )
+        return isinstance(other, Curve) and self._content() == other._content()
+
+    def _content(self) -> tuple[object, ...]:
+        """Arrays as bytes, in which a gap equals a gap."""
+        arrays = [array.tobytes() for array in (self.x, self.y, *(self.band or ()))]
+        return self.name, self.colour, self.style, self.key, self.width, self.points, arrays
 
 
 @dataclass(frozen=True)

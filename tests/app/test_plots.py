@@ -213,3 +213,11 @@ def test_a_few_wild_means_of_a_comparison_do_not_flatten_the_rest():
     y[30] = 40
     chart = Chart("T", curves=(Curve("loss", x, y, 0, "band", band=(y / 2, y * 2)),))
     assert chart_axes(chart)[1].high < 2
+
+
+def test_charts_are_equal_when_they_would_be_drawn_alike():
+    def chart(last, colour=0):
+        return Chart("A", curves=(Curve("a", np.arange(3.0), np.array([1, np.nan, last]), colour),))
+
+    assert chart(2) == chart(2)
+    assert chart(2) not in (chart(3), chart(2, colour=1))

@@ -147,7 +147,7 @@ class MoveControl(Control):
             DIRECTION_ARROWS[level.world.directions[action]] for action in attempt.actions
         )
         if not count:
-            self.log.setText(driving_help(level.world))
+            self.log.setText(driving_help(level.world, level.steers.capitalize()))
         elif level.steers == "plan":
             self.log.setText(f"{signs}\n{count} of {level.moves} moves. Backspace takes one back.")
 

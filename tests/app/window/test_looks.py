@@ -139,3 +139,12 @@ def test_every_shortcut_is_listed_and_has_one_meaning(pilot):
     pilot.keys("F1")
     listed = "\n".join(t.text() for t in pilot.window.findChild(QDialog).findChildren(QLabel))
     assert all(action.text().removesuffix("…") in listed for action in actions)
+
+
+def test_a_narrow_window_does_not_squeeze_a_tools_options(launch):
+    pilot = launch(size=(1024, 700))
+    panel = pilot.window.board_panel
+    pilot.keys("B")
+    until(lambda: panel.options.width() >= panel.options.minimumSizeHint().width(), 5)
+    pilot.keys("I")
+    assert all(pill.isVisible() for pill in panel.pills.values())
