@@ -17,13 +17,15 @@ from gridlab.core.exact.grid.repair import repair
 from gridlab.core.exact.grid.situation_sweeps import SituationSweeps, has_runs
 from gridlab.core.exact.grid.sweeps import tile_sweeps
 from gridlab.core.exact.sweeps.base import STEP, Sweeps
-from gridlab.core.exact.sweeps.converge import FEW, converge, patience
+from gridlab.core.exact.sweeps.converge import converge, patience
 from gridlab.core.exact.sweeps.horizon import Horizon
 from gridlab.core.exact.sweeps.rules import LOST, SweepRules, rules_for, usual_reward
 from gridlab.core.exact.task import ExactAnswer, Task
 from gridlab.core.support.arrays import Floats, Mask
 from gridlab.core.support.work import Work
 
+_FEW = 1500
+"""So few states are quickly swept in plain Python. An accelerator would wait for the compiler."""
 _REPAIR = 300
 """Sweeps of everything after which an edit is not worth following any further."""
 _GUESS = 600
@@ -31,7 +33,7 @@ _GUESS = 600
 
 
 def sweeps_for(task: Task, rules: SweepRules) -> Sweeps:
-    if task.mdp.n_states <= FEW:
+    if task.mdp.n_states <= _FEW:
         return BlockSweeps(task, rules)
     if has_runs(task):
         return SituationSweeps(task, rules)

@@ -19,7 +19,7 @@ from gridlab.core.mdp.tables import (
     successor,
 )
 from gridlab.core.support.arrays import Floats, Ints
-from gridlab.core.support.kernels import helper, kernel
+from gridlab.core.support.kernels import helper, kernel, unsigned
 
 
 @helper
@@ -27,7 +27,7 @@ def action_value(mdp: Mdp, u: Floats, s: int, a: int) -> float:
     """Q(s, a) = Σ P(s′|s,a) [r + γ U(s′)]"""
     q = 0.0
     for k in outcomes(mdp, row_of(mdp, s, a)):
-        q += mdp.chance[k] * (mdp.mean_reward[k] + mdp.gamma * u[np.uint64(successor(mdp, s, k))])
+        q += mdp.chance[k] * (mdp.mean_reward[k] + mdp.gamma * u[unsigned(successor(mdp, s, k))])
     return q
 
 
@@ -47,7 +47,7 @@ def chance_value(mdp: Mdp, u: Floats, node: int) -> float:
     value = 0.0
     if action_count(mdp, node):
         for k in outcomes(mdp, row_of(mdp, node, 0)):
-            value += mdp.chance[k] * u[np.uint64(successor(mdp, node, k))]
+            value += mdp.chance[k] * u[unsigned(successor(mdp, node, k))]
     return value
 
 

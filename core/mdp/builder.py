@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gridlab.core.support.arrays import Bytes, Floats, Ints, Mask
-from gridlab.core.support.kernels import helper
+from gridlab.core.support.kernels import helper, unsigned
 
 _PATTERNS, _ROWS, _OUTCOMES, _HASH = range(4)
 _MOST_REMEMBERED = 1 << 16
@@ -77,7 +77,7 @@ def has_room(draft: Draft, outcomes: int) -> bool:
 def add_outcome(
     draft: Draft, chance: float, offset: int, relative: bool, reward: float, mean: float, label: int
 ) -> None:
-    k = np.uint64(draft.counts[_OUTCOMES])
+    k = unsigned(draft.counts[_OUTCOMES])
     draft.chance[k], draft.offset[k], draft.relative[k] = chance, offset, relative
     draft.reward[k], draft.mean_reward[k], draft.label[k] = reward, mean, label
     draft.counts[_OUTCOMES] += 1
@@ -120,7 +120,7 @@ def _equal(draft: Draft, old: int, new: int) -> bool:
     for later in range(row + 1, end + 1):
         same &= first[later + rows_apart] - first[later] == apart
     for k in range(first[row], first[end] if same else 0):
-        i, j = np.uint64(k), np.uint64(k + apart)
+        i, j = unsigned(k), unsigned(k + apart)
         same &= (draft.offset[i] == draft.offset[j]) & (draft.relative[i] == draft.relative[j])
         same &= (draft.chance[i] == draft.chance[j]) & (draft.label[i] == draft.label[j])
         same &= (draft.reward[i] == draft.reward[j]) & (

@@ -18,7 +18,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gridlab.core.support.arrays import Bytes, Floats, Ints, Mask
-from gridlab.core.support.kernels import helper
+from gridlab.core.support.kernels import helper, unsigned
 
 MAX_STATES = 1 << 22
 MAX_REWARD = 1e12
@@ -70,25 +70,25 @@ def end(mdp: Mdp) -> int:
 
 @helper
 def action_count(mdp: Mdp, s: int) -> int:
-    pattern = np.uint64(mdp.pattern[np.uint64(s)])  # unsigned indices spare a test for negatives
-    return int(mdp.first_row[pattern + np.uint64(1)] - mdp.first_row[pattern])
+    pattern = unsigned(mdp.pattern[unsigned(s)])
+    return int(mdp.first_row[pattern + unsigned(1)] - mdp.first_row[pattern])
 
 
 @helper
 def row_of(mdp: Mdp, s: int, a: int) -> int:
-    return int(mdp.first_row[np.uint64(mdp.pattern[np.uint64(s)])]) + a
+    return int(mdp.first_row[unsigned(mdp.pattern[unsigned(s)])]) + a
 
 
 @helper
 def outcomes(mdp: Mdp, row: int) -> range:
     first = mdp.first_outcome
-    return range(np.uint64(first[np.uint64(row)]), np.uint64(first[np.uint64(row + 1)]))
+    return range(unsigned(first[unsigned(row)]), unsigned(first[unsigned(row + 1)]))
 
 
 @helper
 def successor(mdp: Mdp, s: int, k: int) -> int:
     """The node to which outcome `k` leads from `s`."""
-    return int(mdp.offset[np.uint64(k)]) + s * int(mdp.relative[np.uint64(k)])
+    return int(mdp.offset[unsigned(k)]) + s * int(mdp.relative[unsigned(k)])
 
 
 def roles(mdp: Mdp, nodes: Ints | None = None) -> Bytes:

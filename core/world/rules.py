@@ -5,7 +5,7 @@ A cell is a row and a column here, and `situation` has a bit for each coin and k
 
 import numpy as np
 
-from gridlab.core.support.kernels import helper, kernel
+from gridlab.core.support.kernels import helper, kernel, unsigned
 from gridlab.core.world.cell import (
     CLIFF,
     DOWN,
@@ -32,8 +32,8 @@ _BEARING = tuple(0 if d == STAY else _CLOCKWISE.index(d) for d in range(len(DX))
 
 @helper
 def tile_at(terrain: Terrain, row: int, column: int) -> int:
-    # Unsigned indices spare Numba its checks for negative ones.
-    return np.uint32(terrain.tiles[np.uint64(row), np.uint64(column)])  # type: ignore[return-value]
+
+    return np.uint32(terrain.tiles[unsigned(row), unsigned(column)])  # type: ignore[return-value]
 
 
 @helper

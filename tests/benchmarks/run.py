@@ -14,7 +14,7 @@ from pathlib import Path
 
 SECTIONS = (
     *("solving", "sweeping", "painting", "evaluating", "scanning", "memory"),
-    *("learning", "defaults", "agents", "comparing", "drawing", "window", "features"),
+    *("first_use", "learning", "defaults", "agents", "comparing", "drawing", "window", "features"),
 )
 ONLY_IF_NAMED = ("soak",)
 

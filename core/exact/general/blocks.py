@@ -13,7 +13,7 @@ from gridlab.core.exact.sweeps.rules import LOST, SweepRules, resolution
 from gridlab.core.exact.task import Task
 from gridlab.core.mdp.tables import Mdp, outcomes, successor
 from gridlab.core.support.arrays import Floats, grown
-from gridlab.core.support.kernels import helper, kernel
+from gridlab.core.support.kernels import helper, kernel, unsigned
 from gridlab.core.support.work import Work
 
 _SIDE = 8
@@ -75,7 +75,7 @@ def _link(
             for row in rows_of(mdp, s):
                 for k in outcomes(mdp, row):
                     to = successor(mdp, s, k)
-                    other = int(readers.slot[np.uint64(to)]) // BLOCK
+                    other = int(readers.slot[unsigned(to)]) // BLOCK
                     if other == block:
                         own |= _bit(readers, to)
                     elif other >= 0:
@@ -89,7 +89,7 @@ def _link(
 
 @helper
 def _bit(readers: _Readers, s: int) -> int:
-    return np.int64(1) << (int(readers.slot[np.uint64(s)]) & BLOCK - 1)  # type: ignore[return-value]
+    return np.int64(1) << (int(readers.slot[unsigned(s)]) & BLOCK - 1)  # type: ignore[return-value]
 
 
 @kernel
@@ -112,7 +112,7 @@ def _relax(
             latest, spent = 0, spent + 1
             for s in nodes.blocks[block, : nodes.length[block]]:
                 new = back_up(mdp, nodes, rules, s)[0]
-                change, u[np.uint64(s)] = abs(new - u[np.uint64(s)]), new
+                change, u[unsigned(s)] = abs(new - u[unsigned(s)]), new
                 if change > least:
                     latest |= _bit(readers, s)
                     news, largest = max(news, new), max(largest, change)
@@ -133,6 +133,6 @@ def _sort(nodes: Numbers, u: Floats) -> None:
     """Best first, since good moves lead uphill. They are nearly in order already."""
     for i in range(1, len(nodes)):
         s, place = nodes[i], i
-        while place and u[np.uint64(nodes[place - 1])] < u[np.uint64(s)]:
+        while place and u[unsigned(nodes[place - 1])] < u[unsigned(s)]:
             nodes[place], place = nodes[place - 1], place - 1
         nodes[place] = s

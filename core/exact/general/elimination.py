@@ -15,7 +15,7 @@ from gridlab.core.exact.general.graph import Numbers, span
 from gridlab.core.exact.general.options import Options
 from gridlab.core.exact.general.ordering import elimination_order, find_places
 from gridlab.core.support.arrays import Floats, Ints, Mask, grown
-from gridlab.core.support.kernels import helper, kernel
+from gridlab.core.support.kernels import helper, kernel, unsigned
 from gridlab.core.support.work import Work
 
 _SLICE = 10_000_000
@@ -163,7 +163,7 @@ def _eliminate(
             if row[k] == 0.0:
                 continue
             first, length = begin[k], begin[k + 1] - begin[k]
-            for entry in range(np.uint64(length)):
+            for entry in range(unsigned(length)):
                 run[entry] = 0.0
             done, through = 0, row[k]
             while True:
@@ -171,18 +171,18 @@ def _eliminate(
                     detours.targets[slot], detours.chances[slot], slot = k, through, slot + 1
                 _add_sums(sums, i, through, k)
                 ahead, chances_ahead = run[done:length], weights[begin[k] : begin[k + 1]]
-                for entry in range(np.uint64(length - done)):
+                for entry in range(unsigned(length - done)):
                     ahead[entry] += through * chances_ahead[entry]
                 row[k], work = 0.0, work + 32 + length // 4
                 if not chained[k]:
                     break
                 k, done, through = k + 1, done + 1, row[k + 1] + run[done]
-            for entry in range(np.uint64(done), np.uint64(length)):
-                _add(row, bits, int(targets[np.uint64(first) + entry]), run[entry])
+            for entry in range(unsigned(done), unsigned(length)):
+                _add(row, bits, int(targets[unsigned(first) + entry]), run[entry])
             work += 2 * length
         first, leaving, listed, row[i] = begin[i], 0.0, 0, 0.0
         while True:
-            at, listed = np.uint64(first + listed), listed + 1
+            at, listed = unsigned(first + listed), listed + 1
             targets[at], weights[at], leaving, row[k] = k, row[k], leaving + row[k], 0.0
             if k == end:
                 break
@@ -212,27 +212,27 @@ def _add_sums(sums: Floats, i: int, chance: float, k: int) -> None:
 @helper
 def _add(row: Floats, bits: Ints, j: int, chance: float) -> None:
     """Add to entry `j` of the row in hand. Each level of `bits` marks the words in use below it."""
-    if row[np.uint64(j)] != 0.0:
-        row[np.uint64(j)] += chance
+    if row[unsigned(j)] != 0.0:
+        row[unsigned(j)] += chance
     elif chance >= _NEGLIGIBLE:
-        row[np.uint64(j)] = chance
+        row[unsigned(j)] = chance
         for level in range(3):
-            bits[level, np.uint64(j >> 6 * level + 6)] |= np.int64(1) << (j >> 6 * level & 63)
+            bits[level, unsigned(j >> 6 * level + 6)] |= np.int64(1) << (j >> 6 * level & 63)
 
 
 @helper
 def _pop(bits: Ints, least: int) -> int:
     """Unmark and return the first entry, which is no less than `least`."""
     j = least >> 6
-    if not bits[0, np.uint64(j)]:
+    if not bits[0, unsigned(j)]:
         j = least >> 18
-        while not bits[2, np.uint64(j)]:
+        while not bits[2, unsigned(j)]:
             j += 1
-        j = j << 6 | _lowest_bit(bits[2, np.uint64(j)])
-        j = j << 6 | _lowest_bit(bits[1, np.uint64(j)])
-    j = j << 6 | _lowest_bit(bits[0, np.uint64(j)])
+        j = j << 6 | _lowest_bit(bits[2, unsigned(j)])
+        j = j << 6 | _lowest_bit(bits[1, unsigned(j)])
+    j = j << 6 | _lowest_bit(bits[0, unsigned(j)])
     for level in range(3):
-        word = np.uint64(j >> 6 * level + 6)
+        word = unsigned(j >> 6 * level + 6)
         bits[level, word] &= bits[level, word] - 1
         if bits[level, word]:
             break

@@ -13,7 +13,7 @@ from gridlab.core.exact.rounding import TIE
 from gridlab.core.exact.sweeps.rules import SLACK, SweepRules, resolution
 from gridlab.core.mdp.tables import CHOOSES, Mdp, action_count, outcomes, row_of, successor
 from gridlab.core.support.arrays import Floats, Mask, parts
-from gridlab.core.support.kernels import helper, kernel
+from gridlab.core.support.kernels import helper, kernel, unsigned
 from gridlab.core.support.work import Work
 
 
@@ -69,7 +69,7 @@ def _find_level(
             if chooses and abs(reward - leak * u[s]) <= slack:
                 is_level = _stays_level(mdp, u, s, a, (reward - slack) / leak)
                 for k in outcomes(mdp, row_of(mdp, s, a)):
-                    to = np.uint64(successor(mdp, s, k))
+                    to = unsigned(successor(mdp, s, k))
                     rising[to] |= is_level & (leak * u[to] > reward + slack)
             moves[count + a] = is_level
             level[s] |= is_level
@@ -81,5 +81,5 @@ def _find_level(
 def _stays_level(mdp: Mdp, u: Floats, s: int, a: int, least: float) -> bool:
     stays = True
     for k in outcomes(mdp, row_of(mdp, s, a)):
-        stays &= u[np.uint64(successor(mdp, s, k))] >= least
+        stays &= u[unsigned(successor(mdp, s, k))] >= least
     return stays

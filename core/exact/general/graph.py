@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gridlab.core.support.arrays import Ints, Mask, parts
-from gridlab.core.support.kernels import helper, kernel
+from gridlab.core.support.kernels import helper, kernel, unsigned
 from gridlab.core.support.work import Work
 
 Numbers: TypeAlias = NDArray[np.int32]
@@ -58,9 +58,9 @@ def spans(begin: Ints, end: Ints) -> Ints:
 
 
 @helper
-def span(first: Ints, i: int | np.uint64) -> range:
-    # Unsigned indices spare a test for negatives.
-    return range(np.uint64(first[np.uint64(i)]), np.uint64(first[np.uint64(i) + np.uint64(1)]))
+def span(first: Ints, i: int) -> range:
+
+    return range(unsigned(first[unsigned(i)]), unsigned(first[unsigned(i) + unsigned(1)]))
 
 
 def build_graph(n: int, owner: Numbers, first_outcome: Numbers, successor: Numbers) -> Work[Graph]:
@@ -82,10 +82,10 @@ def _link(graph: Graph, counting: bool, begin: int, end: int) -> None:
     for move in range(begin, end):
         graph.first_move[graph.owner[move]] += counting
         for k in span(graph.first_outcome, move):
-            node = np.uint64(graph.successor[k])
+            node = unsigned(graph.successor[k])
             graph.first_way_in[node] += 1 if counting else -1
             if not counting:
-                graph.way_in[np.uint64(graph.first_way_in[node])] = move
+                graph.way_in[unsigned(graph.first_way_in[node])] = move
 
 
 def distances(graph: Graph, moves: Mask, target: Mask) -> Work[Numbers]:
@@ -123,8 +123,8 @@ def _spread(
     while head < tail and work < SLICE:
         node, head, work = queue[head], head + 1, work + 1
         for way in span(graph.first_way_in, node):
-            move, work = np.uint64(graph.way_in[way]), work + 1
-            s = np.uint64(graph.owner[move])
+            move, work = unsigned(graph.way_in[way]), work + 1
+            s = unsigned(graph.owner[move])
             if distance[s] != UNREACHED or not moves[move]:
                 continue
             moves[move] = not prune
@@ -134,7 +134,7 @@ def _spread(
 
 
 @helper
-def _has_move(graph: Graph, moves: Mask, s: np.uint64) -> bool:
+def _has_move(graph: Graph, moves: Mask, s: int) -> bool:
     for move in span(graph.first_move, s):  # noqa: SIM110 (Numba has no generators here)
         if moves[move]:
             return True

@@ -16,7 +16,7 @@ from gridlab.core.exact.general.options import Options
 from gridlab.core.exact.general.ordering import find_places
 from gridlab.core.exact.rounding import EPSILON, sum_rounding
 from gridlab.core.support.arrays import Floats, Ints, Mask, parts
-from gridlab.core.support.kernels import kernel
+from gridlab.core.support.kernels import kernel, unsigned
 from gridlab.core.support.work import Work
 
 _STAGES = 4
@@ -132,14 +132,14 @@ def _raise(
     """Say if any node changed its option. Rises only grow, so the policy is still sure to end."""
     changed = False
     for n in range(begin, end):
-        i = np.uint64(begin + end - 1 - n if backward else n)
-        s, onward, leaves = np.uint64(options.owner[i]), 0.0, 0.0
+        i = unsigned(begin + end - 1 - n if backward else n)
+        s, onward, leaves = unsigned(options.owner[i]), 0.0, 0.0
         for k in span(options.first_outcome, i):
-            to = np.uint64(options.successor[k])
+            to = unsigned(options.successor[k])
             chance = options.chance[k] * (to != s)
             onward, leaves = onward + chance * (rise[to] - rise[s]), leaves + chance
         more = gain[i] + (1.0 - leak[s]) * onward - leak[s] * rise[s]
-        is_best = np.uint64(best[s]) == i
+        is_best = unsigned(best[s]) == i
         if more > (0.0 if is_best else least[s]) and leaves + leak[s] > 0:
             rise[s], best[s] = rise[s] + more / (leak[s] + (1.0 - leak[s]) * leaves), i
             changed |= not is_best

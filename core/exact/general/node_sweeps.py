@@ -40,7 +40,7 @@ from gridlab.core.mdp.tables import (
     successor,
 )
 from gridlab.core.support.arrays import Floats, Ints, Mask, parts
-from gridlab.core.support.kernels import helper, kernel
+from gridlab.core.support.kernels import helper, kernel, unsigned
 from gridlab.core.support.work import Work
 
 BLOCK = 64
@@ -116,7 +116,7 @@ class NodeSweeps(Sweeps):
 
 @helper
 def rows_of(mdp: Mdp, s: int) -> range:
-    return span(mdp.first_row, mdp.pattern[np.uint64(s)])
+    return span(mdp.first_row, mdp.pattern[unsigned(s)])
 
 
 @kernel
@@ -138,7 +138,7 @@ def _lay_out(
             s = int(number) + (number >= mdp.n_states)
             if not 0 <= s < len(nodes.u):
                 continue
-            p = np.uint64(mdp.pattern[np.uint64(s)])
+            p = unsigned(mdp.pattern[unsigned(s)])
             if highest[p] > most[STEP]:
                 highest[p] = _weigh(mdp, nodes, rules, most, s)
             if mdp.role[p] == EXITS:
@@ -186,9 +186,9 @@ def _drop(nodes: SweptNodes, dropped: Mask) -> None:
 @helper
 def _drift(mdp: Mdp, u: Floats, s: int, row: int) -> float:
     """The expected U(s′) − U(s). Differences of utility round far less than Q would."""
-    here, drift = u[np.uint64(s)], 0.0
+    here, drift = u[unsigned(s)], 0.0
     for k in outcomes(mdp, row):
-        drift += mdp.chance[k] * (u[np.uint64(successor(mdp, s, k))] - here)
+        drift += mdp.chance[k] * (u[unsigned(successor(mdp, s, k))] - here)
     return drift
 
 
@@ -198,14 +198,14 @@ def back_up(mdp: Mdp, nodes: SweptNodes, rules: SweepRules, s: int) -> tuple[flo
 
     An action is tried until it gets the robot out of the state, which solves bumps at once.
     """
-    here, gamma, base = float(nodes.u[np.uint64(s)]), 1.0, 0.0
+    here, gamma, base = float(nodes.u[unsigned(s)]), 1.0, 0.0
     if s < mdp.n_states:
         gamma, base = rules.gamma, rules.bonus - (1.0 - rules.gamma) * here
-    best, best_row = -np.inf, np.uint64(row_of(mdp, s, 0))
+    best, best_row = -np.inf, unsigned(row_of(mdp, s, 0))
     for row in rows_of(mdp, s):
         gain = (nodes.reward[row] + base + gamma * _drift(mdp, nodes.u, s, row)) * nodes.tries[row]
-        best, best_row = max(best, gain), np.uint64(row) if gain > best else best_row
-    return min(max(here + best, rules.floor), rules.ceiling), best_row  # type: ignore[return-value]
+        best, best_row = max(best, gain), unsigned(row) if gain > best else best_row
+    return min(max(here + best, rules.floor), rules.ceiling), best_row
 
 
 @kernel
@@ -232,7 +232,7 @@ def _measure(
             for row in rows_of(mdp, s):
                 gain, size = base + nodes.reward[row], abs(base) + is_state * paid
                 for k in outcomes(mdp, row):
-                    there = u[np.uint64(successor(mdp, s, k))]
+                    there = u[unsigned(successor(mdp, s, k))]
                     step = gamma * mdp.chance[k] * (there - here)
                     gain, size = gain + step, size + abs(step)
                     highest = max(highest, there)
@@ -276,7 +276,7 @@ def _read(
         for a in range(count):
             gain = (rules.gamma - 1.0) * u[s]
             for k in outcomes(mdp, row_of(mdp, s, a)):
-                there = u[np.uint64(successor(mdp, s, k))]
+                there = u[unsigned(successor(mdp, s, k))]
                 gain += mdp.chance[k] * (mdp.mean_reward[k] + rules.gamma * (there - u[s]))
             q[i, a], best = gain, max(best, gain)
         bar = best - resolution(rules, tie, u[s], TIE) if best > RISKS_LOSS else -np.inf

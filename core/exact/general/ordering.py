@@ -9,7 +9,7 @@ import numpy as np
 from gridlab.core.exact.general.graph import SLICE, Graph, Numbers, span
 from gridlab.core.exact.general.options import Options
 from gridlab.core.support.arrays import Ints, Mask, parts
-from gridlab.core.support.kernels import helper, kernel
+from gridlab.core.support.kernels import helper, kernel, unsigned
 from gridlab.core.support.work import Work
 
 _LEAF_BITS = 4
@@ -91,7 +91,7 @@ def _line_up(
                     queue[tail], places[seed], tail = seed, -1, tail + 1
                 while head < tail:
                     for k in span(first, queue[head]):
-                        other = np.uint64(neighbours[k])
+                        other = unsigned(neighbours[k])
                         if low <= places[other] < high:
                             queue[tail], places[other], tail = other, -1, tail + 1
                     head += 1

@@ -18,7 +18,7 @@ from gridlab.core.exact.sweeps.rules import SweepRules
 from gridlab.core.exact.task import Task
 from gridlab.core.mdp.tables import CHOOSES, Mdp, outcomes, roles, successor
 from gridlab.core.support.arrays import Floats, parts
-from gridlab.core.support.kernels import kernel
+from gridlab.core.support.kernels import kernel, unsigned
 from gridlab.core.support.work import Work
 
 _BLOCK = 1024
@@ -108,7 +108,7 @@ def _improve(
     largest = onward = 0.0
     for block in range(begin, end):
         for s in nodes.blocks[block, : nodes.length[block]]:
-            i, here = np.uint64(s), nodes.u[np.uint64(s)]
+            i, here = unsigned(s), nodes.u[unsigned(s)]
             new, row = back_up(mdp, nodes, rules, s)
             chain.residual[i] = new - here
             largest = max(largest, abs(new - here) - 2 * EPSILON * abs(here))
@@ -136,8 +136,8 @@ def _sweep(chain: _Chain, begin: int, end: int, backward: bool, changes: Floats)
     behind, ahead = chain.beside[int(backward)], chain.beside[int(not backward)]
     new = correction[min(max(first - way, 0), last)]
     for s in range(first, first + way * (end - begin), way):
-        i = np.uint64(s)
-        total = chain.residual[i] + ahead[i] * correction[np.uint64(min(max(s + way, 0), last))]
+        i = unsigned(s)
+        total = chain.residual[i] + ahead[i] * correction[unsigned(min(max(s + way, 0), last))]
         for k in span(chain.first, i):
             total += chain.weight[k] * correction[chain.to[k]]
         new = total + behind[i] * new

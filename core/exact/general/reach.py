@@ -6,7 +6,7 @@ from gridlab.core.exact.general.graph import SLICE, Numbers
 from gridlab.core.mdp.policy import PolicyTable
 from gridlab.core.mdp.tables import Mdp, action_count, outcomes, row_of, successor
 from gridlab.core.support.arrays import Ints, Mask
-from gridlab.core.support.kernels import kernel
+from gridlab.core.support.kernels import kernel, unsigned
 from gridlab.core.support.work import Work
 
 _ANY_ACTION = PolicyTable(np.empty(0, np.int32), np.empty((0, 0)))
@@ -36,7 +36,7 @@ def _spread(
         for a in range(action_count(mdp, s)):
             if s >= len(policy.row) or policy.chances[policy.row[s], a] > 0:
                 for k in outcomes(mdp, row_of(mdp, s, a)):
-                    to, work = np.uint64(successor(mdp, s, k)), work + 1
+                    to, work = unsigned(successor(mdp, s, k)), work + 1
                     if not found[to]:
                         found[to], queue[tail], tail = True, to, tail + 1
     return head, tail

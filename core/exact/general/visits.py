@@ -13,7 +13,7 @@ from gridlab.core.exact.general.node_sweeps import is_tangled
 from gridlab.core.exact.general.options import Options
 from gridlab.core.mdp.tables import Mdp
 from gridlab.core.support.arrays import Floats, parts
-from gridlab.core.support.kernels import kernel
+from gridlab.core.support.kernels import kernel, unsigned
 from gridlab.core.support.work import Work
 
 _FEW = 1000
@@ -64,10 +64,10 @@ def _by_pushing(
 def _push(
     chain: Options, leak: Floats, waiting: Floats, counts: Floats, begin: int, end: int
 ) -> None:
-    for i in range(np.uint64(begin), np.uint64(end)):
-        s = np.uint64(chain.owner[i])
+    for i in range(unsigned(begin), unsigned(end)):
+        s = unsigned(chain.owner[i])
         # Arithmetic on smaller chances would soon be on slow subnormals.
         chance, waiting[s] = waiting[s] * (waiting[s] > 1e-200), 0.0
         counts[i], onward = counts[i] + chance, chance * (1.0 - leak[s])
         for k in span(chain.first_outcome, i):
-            waiting[np.uint64(chain.successor[k])] += onward * chain.chance[k]
+            waiting[unsigned(chain.successor[k])] += onward * chain.chance[k]

@@ -1,7 +1,5 @@
 """Lays out the moves that do not lead next door, such as those of wind, portals and falls."""
 
-import numpy as np
-
 from gridlab.core.exact.grid.simd import LANES
 from gridlab.core.exact.grid.stencils import ABSOLUTE, Stencils, next_door
 from gridlab.core.exact.grid.tiles import (
@@ -25,7 +23,7 @@ from gridlab.core.exact.grid.tiles import (
 )
 from gridlab.core.exact.sweeps.base import LAST_STEP, STEP
 from gridlab.core.support.arrays import Ints
-from gridlab.core.support.kernels import helper, kernel
+from gridlab.core.support.kernels import helper, kernel, unsigned
 
 
 @kernel
@@ -38,11 +36,11 @@ def pack_odd(pattern: Ints, stencils: Stencils, tiles: Tiles, numbers: Ints) -> 
             strip, row = tile * STRIPS + part, top + (part >> 1)
             odd = mask(tiles, strip, ODD)
             while odd:
-                lane = LOWEST_BIT[np.uint64(odd)]
+                lane = LOWEST_BIT[unsigned(odd)]
                 odd &= odd - 1
                 column = left + (part & 1) + 2 * lane
                 here = otherwise = row * width + column
-                p = np.uint64(pattern[np.uint64(here)])
+                p = unsigned(pattern[unsigned(here)])
                 for d in range(STAY, -1, -1):
                     target, pay = stencils.targets[p, d], stencils.numbers[p, d]
                     to = target - ABSOLUTE if target >= ABSOLUTE else here + target
@@ -62,7 +60,7 @@ def pack_odd(pattern: Ints, stencils: Stencils, tiles: Tiles, numbers: Ints) -> 
 
 @helper
 def _set(tiles: Tiles, strip: int, which: int, lane: int, bit: bool) -> None:
-    tiles.masks[np.uint64(MASKS * strip + which)] |= bit << lane
+    tiles.masks[unsigned(MASKS * strip + which)] |= bit << lane
 
 
 @helper
@@ -78,10 +76,10 @@ def _jump(tiles: Tiles, strip: int, lane: int, d: int, to: int) -> int:
         if not mask(tiles, strip, LAYERS) >> layer:
             _set(tiles, strip, LAYERS, layer, True)
             for way in range(DIRECTIONS):
-                tiles.jumps[np.uint64(first + way)] = 0
-        jump = tiles.jumps[np.uint64(first + d)]
+                tiles.jumps[unsigned(first + way)] = 0
+        jump = tiles.jumps[unsigned(first + d)]
         if jump == 0 or jump >> LANES == slot:
-            tiles.jumps[np.uint64(first + d)] = jump | slot << LANES | 1 << lane
+            tiles.jumps[unsigned(first + d)] = jump | slot << LANES | 1 << lane
             break
     watchers = tiles.watchers
     if target != tile:

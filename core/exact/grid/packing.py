@@ -1,7 +1,5 @@
 """Fills tiles in from the stencils of their cells, all at first and a few after an edit."""
 
-import numpy as np
-
 from gridlab.core.exact.grid.jumps import pack_odd
 from gridlab.core.exact.grid.simd import LANES, choose, filled, load, store
 from gridlab.core.exact.grid.stencils import NOISE, Stencils
@@ -25,7 +23,7 @@ from gridlab.core.exact.grid.tiles import (
 from gridlab.core.exact.sweeps.rules import NEVER, SweepRules
 from gridlab.core.exact.task import Task
 from gridlab.core.support.arrays import Bytes, Ints
-from gridlab.core.support.kernels import helper, kernel
+from gridlab.core.support.kernels import compiled_kernel, helper, kernel, unsigned
 
 _ROUND_DOWN = 1 - 2e-7
 """Tries are kept in single precision, and must not carry a utility past its mark."""
@@ -47,7 +45,7 @@ def pack(
     _count_tries(tiles, rules.gamma, numbers)
 
 
-@kernel
+@compiled_kernel
 def _pack_plain(
     pattern: Ints, stencils: Stencils, tiles: Tiles, numbers: Ints, start: float, fresh: bool
 ) -> bool:
@@ -62,10 +60,10 @@ def _pack_plain(
             store(tiles.cells, place, filled(0.0))
             store(tiles.cells, place + LANES, filled(0.0))
             for lane in range(lanes):
-                p = np.uint64(pattern[np.uint64(first + 2 * lane)])
+                p = unsigned(pattern[unsigned(first + 2 * lane)])
                 marks |= stencils.marks[p] << lane
-                tiles.cells[np.uint64(place + lane)] = stencils.numbers[p, STAY]
-                tiles.cells[np.uint64(place + LANES + lane)] = stencils.numbers[p, NOISE]
+                tiles.cells[unsigned(place + lane)] = stencils.numbers[p, STAY]
+                tiles.cells[unsigned(place + LANES + lane)] = stencils.numbers[p, NOISE]
             kept = 0 if fresh else mask(tiles, strip, LIVE)
             any_odd |= _set_masks(tiles, strip, marks, row, column)
             at, pays = first_slot(tiles, tile) + part * tiles.half, load(tiles.cells, place)
@@ -74,8 +72,8 @@ def _pack_plain(
             for d in range(4 if mask(tiles, strip, UNEVEN) else 0):
                 store(tiles.pays, LANES * (4 * strip + d), filled(0.0))
                 for lane in range(lanes):
-                    pay = stencils.numbers[np.uint64(pattern[np.uint64(first + 2 * lane)]), d]
-                    tiles.pays[np.uint64(LANES * (4 * strip + d) + lane)] = pay
+                    pay = stencils.numbers[unsigned(pattern[unsigned(first + 2 * lane)]), d]
+                    tiles.pays[unsigned(LANES * (4 * strip + d) + lane)] = pay
     return any_odd
 
 
@@ -88,8 +86,8 @@ def _set_masks(tiles: Tiles, strip: int, marks: int, row: int, column: int) -> b
     off |= marks >> 16 & 255 * (row == tiles.height - 1) | marks >> 24 & (column == 0)
     marks = marks & ~(off * _EACH_DIRECTION) | off << 8 * ODD
     for which in range(LEAVES):
-        tiles.masks[np.uint64(MASKS * strip + which)] = marks >> 8 * which & 255
-        tiles.masks[np.uint64(MASKS * strip + LEAVES + which)] = marks >> 8 * which & 255 * (
+        tiles.masks[unsigned(MASKS * strip + which)] = marks >> 8 * which & 255
+        tiles.masks[unsigned(MASKS * strip + LEAVES + which)] = marks >> 8 * which & 255 * (
             which < 4
         )
     return mask(tiles, strip, ODD) != 0
@@ -105,10 +103,10 @@ def _mark_arrows(arrows: Bytes, tiles: Tiles, numbers: Ints) -> None:
             for lane in range(LANES):
                 own = arrows[min(first + 2 * lane, len(arrows) - 1)]
                 for a in range(4):
-                    tiles.tries[np.uint64(LANES * (4 * strip + a) + lane)] = own >> a & 1
+                    tiles.tries[unsigned(LANES * (4 * strip + a) + lane)] = own >> a & 1
 
 
-@kernel
+@compiled_kernel
 def _count_tries(tiles: Tiles, gamma: float, numbers: Ints) -> None:
     one, stays = filled(1.0), filled(1.0 - gamma + NEVER)
     for tile in numbers:

@@ -19,7 +19,7 @@ from gridlab.core.exact.rounding import TIE
 from gridlab.core.exact.sweeps.rules import RISKS_LOSS, SweepRules, resolution
 from gridlab.core.mdp.tables import ABSENT, CHOOSES
 from gridlab.core.support.arrays import Bytes, Floats, Ints
-from gridlab.core.support.kernels import helper, kernel
+from gridlab.core.support.kernels import compiled_kernel, helper, unsigned
 
 _U, _ARROWS, _STRIP = 4 * LANES, 5 * LANES, 6 * LANES
 """In the room for a strip, Q for each action comes first."""
@@ -28,7 +28,7 @@ _IF_NOT = np.array([np.nan, 0.0])
 """Adding one of these costs no mispredicted branch among scattered walls, and turns −0 into 0."""
 
 
-@kernel
+@compiled_kernel
 def read(
     pattern: Ints,
     roles: Bytes,
@@ -59,15 +59,15 @@ def read(
                 _read_strip(tiles, rules, tie, on_floor, strip + odd, at + odd * tiles.half, place)
         count = 1 if len(cells) else min(COLUMNS, width - left)
         for n in range(count):
-            i, column = np.uint64(done + n), first + n
-            role = roles[np.uint64(pattern[np.uint64(s + n)])]
-            lane, acts = (column & 1) * _STRIP + (column % COLUMNS >> 1), np.uint64(role == CHOOSES)
-            utilities[i] = room[np.uint64(lane + _U)] + _IF_NOT[np.uint64(role != ABSENT)]
+            i, column = unsigned(done + n), first + n
+            role = roles[unsigned(pattern[unsigned(s + n)])]
+            lane, acts = (column & 1) * _STRIP + (column % COLUMNS >> 1), unsigned(role == CHOOSES)
+            utilities[i] = room[unsigned(lane + _U)] + _IF_NOT[unsigned(role != ABSENT)]
             for a in range(4):
-                q[i, a] = room[np.uint64(lane + a * LANES)] + _IF_NOT[acts]
-            bits = given[s + n] if len(given) else int(room[np.uint64(lane + _ARROWS)])
+                q[i, a] = room[unsigned(lane + a * LANES)] + _IF_NOT[acts]
+            bits = given[s + n] if len(given) else int(room[unsigned(lane + _ARROWS)])
             bits *= role == CHOOSES
-            arrows[i], policy[i] = bits, LOWEST_BIT[np.uint64(bits)]
+            arrows[i], policy[i] = bits, LOWEST_BIT[unsigned(bits)]
         done += count
 
 

@@ -43,7 +43,7 @@ from gridlab.core.exact.sweeps.queue import (
     tell,
 )
 from gridlab.core.exact.sweeps.rules import LOST, SweepRules, resolution
-from gridlab.core.support.kernels import helper, kernel
+from gridlab.core.support.kernels import compiled_kernel, helper
 
 _CACHED = 1024
 """So many tiles stay in the processor's cache."""
@@ -65,7 +65,7 @@ class _Visit(NamedTuple):
     sweeps: int
 
 
-@kernel
+@compiled_kernel
 def relax(tiles: Tiles, rules: SweepRules, queue: Queue, threshold: float, budget: int) -> int:
     """Visit tiles until none has news, or for about `budget` sweeps of a tile. Return how many."""
     spent = 0

@@ -23,7 +23,7 @@ from gridlab.core.exact.sweeps.rules import LOST, largest_reward
 from gridlab.core.exact.task import Task
 from gridlab.core.mdp.tables import ABSENT, CHOOSES, Mdp
 from gridlab.core.support.arrays import Ints
-from gridlab.core.support.kernels import helper, kernel
+from gridlab.core.support.kernels import helper, kernel, unsigned
 
 _LEAST_TILES = 64
 """A smaller grid is solved from nothing: that takes no longer, and never depends on history."""
@@ -87,8 +87,8 @@ def _cells_of(tiles: Tiles, numbers: Ints) -> Ints:
 def _changed(old: Mdp, before: Stencils, new: Mdp, after: Stencils, twin: Ints, cells: Ints) -> int:
     """List the cells whose stencils differ. `twin` notes the new pattern that equals an old."""
     count = 0
-    for s in range(np.uint64(new.n_states)):
-        p, q = np.uint64(old.pattern[s]), new.pattern[s]
+    for s in range(unsigned(new.n_states)):
+        p, q = unsigned(old.pattern[s]), new.pattern[s]
         if twin[p] != q:
             same = old.role[p] == new.role[q]
             for i in range(before.targets.shape[1]):

@@ -33,13 +33,13 @@ from gridlab.core.exact.rounding import EPSILON, TIE
 from gridlab.core.exact.sweeps.base import FALL, GAVE_UP, LAG, LEAST, LEVEL, RISE, TORN
 from gridlab.core.exact.sweeps.rules import LOST, SLACK, SweepRules, resolution
 from gridlab.core.support.arrays import Floats, Ints
-from gridlab.core.support.kernels import helper, kernel
+from gridlab.core.support.kernels import compiled_kernel, helper
 
 _ROUNDING = 8 * EPSILON + MISMATCH
 """Of a backup, as a share of the sizes of its terms."""
 
 
-@kernel
+@compiled_kernel
 def measure(
     tiles: Tiles, rules: SweepRules, threshold: float, size: float, numbers: Ints, findings: Floats
 ) -> None:

@@ -16,7 +16,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gridlab.core.support.arrays import Floats
-from gridlab.core.support.kernels import always_compile, helper
+from gridlab.core.support.kernels import helper
 
 LANES = 8
 
@@ -81,8 +81,10 @@ def aligned(*lengths: int) -> list[Floats]:
 
 
 def install() -> None:
-    """Call this before any kernel that uses lanes."""
-    always_compile()  # Python would not fuse multiplications with additions
+    """Call this before any kernel that uses lanes.
+
+    That must be a `compiled_kernel`, since Python would not fuse multiplications with additions.
+    """
     with _installing:
         _install()
 

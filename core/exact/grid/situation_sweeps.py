@@ -22,7 +22,7 @@ from gridlab.core.exact.sweeps.stages import without_end
 from gridlab.core.exact.task import Task
 from gridlab.core.mdp.tables import Mdp, action_count, outcomes, row_of, successor
 from gridlab.core.support.arrays import Floats, Ints, Mask, parts
-from gridlab.core.support.kernels import helper, kernel
+from gridlab.core.support.kernels import compiled_kernel, helper, kernel, unsigned
 from gridlab.core.support.work import Work
 
 _AT_ONCE = 4 * LANES
@@ -136,28 +136,26 @@ def _find_runs(
     for block in range(begin, end):
         before = first = last = steady = -2
         for s in nodes.blocks[block, : nodes.length[block]]:
-            at, p = runs.place[np.uint64(s)], mdp.pattern[np.uint64(s)]
+            at, p = runs.place[unsigned(s)], mdp.pattern[unsigned(s)]
             is_move = s > mdp.n_states and _is_ghost_move(mdp, runs, board, s)
-            goes_on = at == last + 1 and (runs.length[np.uint64(first)] < 0) == is_move
-            if goes_on and not is_move and not p == runs.pattern[np.uint64(last)] == steady:
+            goes_on = at == last + 1 and (runs.length[unsigned(first)] < 0) == is_move
+            if goes_on and not is_move and not p == runs.pattern[unsigned(last)] == steady:
                 goes_on = _continues(mdp, runs, before, s)
                 # A pattern that has followed itself once will do so again.
-                steady = p if goes_on and p == runs.pattern[np.uint64(last)] else steady
+                steady = p if goes_on and p == runs.pattern[unsigned(last)] else steady
             if not goes_on:
                 first, heads[count], count = at, s, count + (not is_move)
-            runs.length[np.uint64(first)] += -1 if is_move else 1
-            runs.pattern[np.uint64(at)], before, last = p, s, at
+            runs.length[unsigned(first)] += -1 if is_move else 1
+            runs.pattern[unsigned(at)], before, last = p, s, at
             for a in range(action_count(mdp, s) if s < mdp.n_states else 0):
-                runs.reward[np.uint64(a), np.uint64(at)] = nodes.reward[
-                    np.uint64(row_of(mdp, s, a))
-                ]
+                runs.reward[unsigned(a), unsigned(at)] = nodes.reward[unsigned(row_of(mdp, s, a))]
     return count
 
 
 @helper
 def _is_ghost_move(mdp: Mdp, runs: _Runs, board: int, s: int) -> bool:
     """Whether a chance node leads only to its own cell. The first of a pattern fills it in."""
-    p = np.uint64(mdp.pattern[np.uint64(s)])
+    p = unsigned(mdp.pattern[unsigned(s)])
     if np.isnan(runs.chance[p, 0]):
         ways = outcomes(mdp, row_of(mdp, s, 0))
         fits, runs.chance[p] = len(ways) <= _WAYS, 0.0
@@ -178,13 +176,13 @@ def _continues(mdp: Mdp, runs: _Runs, before: int, s: int) -> bool:
         ways, twins = outcomes(mdp, row_of(mdp, s, a)), outcomes(mdp, row_of(mdp, before, a))
         same &= len(ways) == len(twins)
         for k, twin in zip(ways, twins):  # noqa: B905 (Numba's takes no options)
-            to = runs.place[np.uint64(successor(mdp, before, twin))] + 1
-            same &= to == runs.place[np.uint64(successor(mdp, s, k))]
+            to = runs.place[unsigned(successor(mdp, before, twin))] + 1
+            same &= to == runs.place[unsigned(successor(mdp, s, k))]
             same &= mdp.chance[k] == mdp.chance[twin]
     return same
 
 
-@kernel
+@compiled_kernel
 def _relax(
     mdp: Mdp,
     nodes: SweptNodes,
@@ -223,11 +221,11 @@ def _move_ghosts(runs: _Runs, begin: int, length: int) -> float:
     """Return the largest change."""
     u, change = runs.u, 0.0
     for at in range(begin, begin + length):
-        p, new = _WAYS * np.int64(runs.pattern[np.uint64(at)]), 0.0
+        p, new = _WAYS * np.int64(runs.pattern[unsigned(at)]), 0.0
         for j in range(_WAYS):
-            way = np.uint64(p + j)
-            new += runs.chance.flat[way] * u[np.uint64(at + runs.shift.flat[way])]
-        change, u[np.uint64(at)] = max(change, abs(new - u[np.uint64(at)])), new
+            way = unsigned(p + j)
+            new += runs.chance.flat[way] * u[unsigned(at + runs.shift.flat[way])]
+        change, u[unsigned(at)] = max(change, abs(new - u[unsigned(at)])), new
     return change
 
 
@@ -243,7 +241,7 @@ def _back_up(
     for a, row in enumerate(rows_of(mdp, head)):
         gain = load_four(runs.reward[a], at) if is_state else (zero, zero, zero, zero)
         for k in outcomes(mdp, row):
-            there = load_four(runs.u, runs.place[np.uint64(successor(mdp, head, k))] + skipped)
+            there = load_four(runs.u, runs.place[unsigned(successor(mdp, head, k))] + skipped)
             gain = _add_drift(gain, gamma * mdp.chance[k], there, old)
         best = _larger(best, gain)
     highest, change, lanes = filled(LOST), zero, (1 << min(left, _AT_ONCE)) - 1

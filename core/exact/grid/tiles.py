@@ -23,7 +23,7 @@ from gridlab.core.exact.grid.simd import (
 )
 from gridlab.core.exact.sweeps.rules import Number, SweepRules
 from gridlab.core.support.arrays import Bytes, Floats, Ints
-from gridlab.core.support.kernels import helper
+from gridlab.core.support.kernels import helper, unsigned
 
 ROWS, COLUMNS = 8, 2 * LANES
 STRIPS = 2 * ROWS
@@ -172,7 +172,7 @@ def first_slot(tiles: Tiles, tile: int) -> int:
 
 @helper
 def mask(tiles: Tiles, strip: int, which: int) -> int:
-    return np.int64(tiles.masks[np.uint64(MASKS * strip + which)])  # type: ignore[return-value]
+    return np.int64(tiles.masks[unsigned(MASKS * strip + which)])  # type: ignore[return-value]
 
 
 @helper
@@ -194,7 +194,7 @@ def fetch_strip(tiles: Tiles, strip: int, at: int) -> None:
 
 @helper
 def _jumped(tiles: Tiles, place: int, here: Lanes, otherwise: Lanes) -> Lanes:
-    jump = tiles.jumps[np.uint64(place)]
+    jump = tiles.jumps[unsigned(place)]
     return choose(jump, load(tiles.u, jump >> LANES) - here, otherwise)
 
 

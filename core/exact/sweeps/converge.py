@@ -12,8 +12,8 @@ from gridlab.core.exact.sweeps.base import LAST_STEP, STEP, Sweeps
 from gridlab.core.exact.task import ExactAnswer, Trouble
 from gridlab.core.support.work import Work
 
-FEW = 500
-"""So few states are quickly solved from their own tables, even before anything is compiled."""
+_FEW = 500
+"""So few states are quickly eliminated, even before anything is compiled."""
 _SMALL = 1024
 """Up to this many states, sweeps go on until only rounding is left: it takes no time."""
 _REMINDERS = 5
@@ -27,12 +27,11 @@ _NEARLY_ONE = 1e-4
 def patience(sweeps: Sweeps) -> float:
     """How many sweeps of everything take about as long as elimination would."""
     task, n = sweeps.task, sweeps.task.mdp.n_states
-    if n <= FEW:
+    if n <= _FEW:
         return 100  # in plain Python, where the time matters
     if task.policy is None:
-        return sweeps.speed * (
-            4000 + 30 * math.sqrt(n) + 1e6 / n
-        )  # the last is for Python's own time
+        # The last term is for Python's own time.
+        return sweeps.speed * (4000 + 30 * math.sqrt(n) + 1e6 / n)
     # One elimination will do, so sweeps get long only where the discount ensures their end:
     # 0.993 to the power of 2000 is 1e-6.
     return sweeps.speed * ((2000 if task.mdp.gamma < 0.993 else 400 + math.sqrt(n) / 2) + 1e6 / n)

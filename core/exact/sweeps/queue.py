@@ -17,7 +17,7 @@ import numpy as np
 
 from gridlab.core.exact.sweeps.rules import LOST, SweepRules
 from gridlab.core.support.arrays import Floats, Ints, Mask
-from gridlab.core.support.kernels import helper
+from gridlab.core.support.kernels import helper, unsigned
 
 VISIT = 2
 """The most sweeps in one visit."""
@@ -154,14 +154,14 @@ def peek(queue: Queue) -> int:
 
 @helper
 def tell(queue: Queue, block: int, news: float) -> None:
-    counts, at = queue.counts, np.uint64(block)
+    counts, at = queue.counts, unsigned(block)
     before, news = queue.news[at], news if queue.is_open[at] else LOST
     queue.stale[at], queue.news[at] = True, max(before, news)
     if before < queue.bar[0] <= news:
-        queue.ring[np.uint64(counts[_TAIL] & len(queue.ring) - 1)] = block
+        queue.ring[unsigned(counts[_TAIL] & len(queue.ring) - 1)] = block
         counts[_TAIL] += 1
     if news > LOST and not queue.is_listed[at]:
-        queue.listed[np.uint64(counts[_LISTED])], queue.is_listed[at] = block, True
+        queue.listed[unsigned(counts[_LISTED])], queue.is_listed[at] = block, True
         counts[_LISTED] += 1
 
 

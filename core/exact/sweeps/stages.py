@@ -11,7 +11,7 @@ from gridlab.core.exact.general.components import components
 from gridlab.core.exact.general.graph import Numbers, build_graph
 from gridlab.core.mdp.tables import Mdp, successor
 from gridlab.core.support.arrays import Ints
-from gridlab.core.support.kernels import helper, kernel
+from gridlab.core.support.kernels import helper, kernel, unsigned
 from gridlab.core.support.work import Work
 
 _MOST_LINKS = 32
@@ -49,7 +49,7 @@ def _link_groups(
     for group in range(len(group_seen)):
         for number in range(group * size, min((group + 1) * size, len(mdp.pattern) - 1)):
             s = number + (number >= mdp.n_states)
-            p = mdp.pattern[np.uint64(s)]
+            p = mdp.pattern[unsigned(s)]
             if pattern_seen[p] == group:
                 continue
             pattern_seen[p] = group

@@ -13,7 +13,7 @@ from gridlab.core.exact.grid.tiles import DIRECTIONS, STAY, Four, mix
 from gridlab.core.mdp.policy import Arrows
 from gridlab.core.mdp.tables import CHOOSES, Mdp
 from gridlab.core.support.arrays import Bytes, Floats, Mask
-from gridlab.core.support.kernels import helper, kernel
+from gridlab.core.support.kernels import helper, kernel, unsigned
 
 NOT_PLAIN = 1 << 4
 _FEWEST = 1024
@@ -58,7 +58,7 @@ def plain_sweep(cells: PlainCells, arrows: Arrows, u: Floats, u_new: Floats) -> 
     # Sizes are ordered as their bits are, and only a maximum of integers is vectorised.
     delta = np.int64(0)
     for i in range(len(cells.bumps) - 2 * cells.width):
-        s = np.uint64(i + cells.width)
+        s = unsigned(i + cells.width)
         q, old = _action_values(cells, u, s), u[s]
         value = _mean(q, arrows[s]) if len(arrows) else max(max(q[0], q[1]), max(q[2], q[3]))
         u_new[s] = value = old if cells.bumps[s] == NOT_PLAIN else value
@@ -67,8 +67,8 @@ def plain_sweep(cells: PlainCells, arrows: Arrows, u: Floats, u_new: Floats) -> 
 
 
 @helper
-def _action_values(cells: PlainCells, u: Floats, s: np.uint64) -> tuple[float, ...]:
-    row, one, bumps, r = np.uint64(cells.width), np.uint64(1), cells.bumps[s], cells.reward[s]
+def _action_values(cells: PlainCells, u: Floats, s: int) -> tuple[float, ...]:
+    row, one, bumps, r = unsigned(cells.width), unsigned(1), cells.bumps[s], cells.reward[s]
     gamma = cells.gamma
     still, bump = r + gamma * u[s], cells.bump_reward[s] + gamma * u[s]
     up, right = r + gamma * u[s - row], r + gamma * u[s + one]

@@ -8,7 +8,7 @@ import numpy as np
 from gridlab.core.mdp.policy import PolicyTable
 from gridlab.core.mdp.tables import CHANCE, Mdp, outcomes_of, roles
 from gridlab.core.support.arrays import Floats, Ints
-from gridlab.core.support.kernels import helper, template
+from gridlab.core.support.kernels import helper
 
 Update: TypeAlias = Callable[[Mdp, Floats, int, PolicyTable], float]
 
@@ -37,7 +37,7 @@ def order_of(mdp: Mdp, states: Ints, in_place: bool) -> Order:
     return Order(states, *parents, np.empty(room, np.int64), np.empty(room))
 
 
-@template
+@helper
 def sweep(
     update: Update, mdp: Mdp, order: Order, policy: PolicyTable, u: Floats, u_new: Floats
 ) -> float:

@@ -120,7 +120,7 @@ def test_a_loop_is_extrapolated_and_not_swept_to_its_end(actions):
     assert solving.sweeps.spent < 1000 * solving.sweeps.count
 
 
-FIELD = World.blank(30, 30, discount=0.99).paint((30, 30), GOAL)
+FIELD = World.blank(40, 40, discount=0.99).paint((40, 40), GOAL)
 
 
 @pytest.mark.parametrize(
@@ -131,7 +131,7 @@ FIELD = World.blank(30, 30, discount=0.99).paint((30, 30), GOAL)
         (FIELD.paint((5, 5), Cell(wind=[(0, 0), (0, 1)])), BlockSweeps),
         (FIELD.replace(actions="king"), BlockSweeps),
         (FIELD.replace(actions=["left", "right", "up", "down"]), BlockSweeps),
-        (World.blank(6, 6).paint((3, 3), Cell(ghost=1)), SituationSweeps),
+        (World.blank(7, 7).paint((3, 3), Cell(ghost=1)), SituationSweeps),
     ],
 )
 def test_the_sweeps_are_chosen_by_what_the_tables_are(world, sweeps):
@@ -142,7 +142,7 @@ def test_the_sweeps_are_chosen_by_what_the_tables_are(world, sweeps):
 def test_no_change_to_the_tables_passes_the_accelerator_unnoticed(seed):
     """As if a rule had been added that it knows nothing of."""
     mdp, draw = FIELD.mdp, random.Random(seed)
-    row = mdp.first_row[mdp.pattern[draw.choice([1, 58, 435])]]
+    row = mdp.first_row[mdp.pattern[draw.choice([1, 78, 820])]]
     k = mdp.first_outcome[row] + draw.randrange(11)
     like = np.arange(*mdp.first_outcome[[row, row + 4]])
     changed = like[mdp.label[like] == mdp.label[k]] if seed % 2 else [k]
