@@ -22,6 +22,12 @@ MAX_NODES = 1 << 26
 """Walls take up numbers too, and each ghost a chance node for every number."""
 _MOST_PLACES = math.isqrt(MAX_STATES)
 """The robot can be wherever a ghost can, so one with more places is past the limit by itself."""
+_MANY_COINS = 15
+"""So many are seldom painted by hand."""
+_DOTS_AS_FLOOR = (
+    " If the coins are the dots of a Pac-Man layout, open it again with dots as floor (in Python,"
+    ' signs={".": "floor"}), and paint a goal.'
+)
 
 
 class Situation(NamedTuple):
@@ -112,11 +118,12 @@ class Situations:
         if self.ghosts:
             remedies.append("remove a ghost or wall it in")
         remedy = ", ".join([*remedies, "or make the world smaller"]).removeprefix("or ")
+        dots = _DOTS_AS_FLOOR if len(self.coins) >= _MANY_COINS else ""
         limit = f"{MAX_STATES:,}" if states > MAX_STATES else "lower where so much is wall"
         return (
             f"This world would have {self.show_states(open_cells)} states, and the limit is "
             f"{limit}. Each coin or key doubles them, and a ghost multiplies them by the cells "
-            f"that it can reach. {remedy.capitalize()}."
+            f"that it can reach. {remedy.capitalize()}.{dots}"
         )
 
     def show_states(self, open_cells: int) -> str:

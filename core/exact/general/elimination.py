@@ -58,15 +58,30 @@ class _Factors(NamedTuple):
     """The earlier nodes that each goes through, then its chance of leaving."""
 
 
+class Ordering(NamedTuple):
+    rows: Ints
+    """The options to eliminate, by component and then in any order. The others end the chain."""
+    component: Numbers
+    """By node, as `components` gives them."""
+
+
+def ordering_of(chain: Options, n: int, places: Numbers | None = None) -> Work[Ordering]:
+    """For `n` nodes. `places` from `find_places` only save time."""
+    graph = yield from chain.graph(n)
+    component = yield from components(graph, np.ones(len(chain.owner), bool))
+    places = (yield from find_places(graph)) if places is None else places
+    return Ordering(elimination_order(chain, component, places), component)
+
+
 def totals(
-    chain: Options, rewards: Floats, leak: Floats, places: Numbers | None = None
+    chain: Options, rewards: Floats, leak: Floats, ordering: Ordering | None = None
 ) -> Work[Floats]:
     """The expected discounted sums (nodes, k) of `rewards` (options, k).
 
     A node has one option at most, and without one it ends the chain. A sum is nan if the chain may
-    never end, or takes too long for floating point. `places` from `find_places` only save time.
+    never end, or takes too long for floating point.
     """
-    rank, _, sums, *_ = yield from _factor(chain, rewards, leak, places, keep_detours=False)
+    rank, _, sums, *_ = yield from _factor(chain, rewards, leak, ordering, keep_detours=False)
     sums[~(sums[:, -1] < _FOR_EVER)] = np.nan
     return sums[rank, :-1]
 
@@ -80,12 +95,10 @@ def visits_by_elimination(chain: Options, start: Floats, leak: Floats) -> Work[F
 
 
 def _factor(
-    chain: Options, rewards: Floats, leak: Floats, places: Numbers | None, keep_detours: bool
+    chain: Options, rewards: Floats, leak: Floats, ordering: Ordering | None, keep_detours: bool
 ) -> Work[_Factors]:
-    m, graph = len(chain.owner), (yield from chain.graph(len(leak)))
-    component = yield from components(graph, np.ones(m, bool))
-    places = (yield from find_places(graph)) if places is None else places
-    order = elimination_order(chain, component, places)
+    order, component = ordering or (yield from ordering_of(chain, len(leak)))
+    m = len(order)
     owner, rank = chain.owner[order], np.full(len(leak), m, np.int32)
     rank[owner] = np.arange(m)
     sums = np.zeros((m + 1, rewards.shape[1] + 1))

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gridlab.core.exact.general.elimination import totals
+from gridlab.core.exact.general.elimination import ordering_of, totals
 from gridlab.core.exact.general.graph import Numbers, span
 from gridlab.core.exact.general.options import Options
 from gridlab.core.exact.general.ordering import find_places
@@ -76,7 +76,8 @@ def improve(
     while True:
         rows = options.where(picked)
         rewards = np.column_stack([rows.reward, rows.size, extra[picked]])
-        sums = yield from totals(rows, rewards, leak, places)
+        ordering = yield from ordering_of(rows, len(leak), places)
+        sums = yield from totals(rows, rewards, leak, ordering)
         advantage, rounding = np.empty((2, len(options.owner)))
         best = np.zeros(len(leak), np.int64)
         best[rows.owner] = picked

@@ -87,7 +87,8 @@ def test_dots_in_a_pac_man_layout_are_coins():
 
 def test_a_pac_man_layout_past_the_limit_opens_and_offers_floor_for_its_dots():
     layout = f"%P{'.' * 30}G%"
-    assert gridlab.parse(layout).layout.refusal
+    with pytest.raises(gridlab.GridlabError, match=r'in Python, signs={".": "floor"}'):
+        gridlab.solve(gridlab.parse(layout))
     found = try_parse(layout)
     assert "past the limit" in str(found)
     assert found.guesses == {".": "floor"}
