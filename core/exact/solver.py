@@ -6,11 +6,14 @@ states that are ±∞. Policy iteration with exact evaluation takes whatever swe
 
 from functools import partial
 
+import numpy as np
+
 from gridlab.core.exact.general.answer import answer_from, arrows_from
 from gridlab.core.exact.general.blocks import BlockSweeps
 from gridlab.core.exact.general.far_goals import head_for_far_goals
 from gridlab.core.exact.general.finite import solve_finite
 from gridlab.core.exact.general.gains import Fates, all_finite, find_fates, find_traps
+from gridlab.core.exact.general.iteration import TIED
 from gridlab.core.exact.general.moves import MdpGraph, map_moves
 from gridlab.core.exact.general.policy_sweeps import PolicySweeps, mixes_quickly
 from gridlab.core.exact.grid.repair import repair
@@ -158,4 +161,6 @@ class Solver:
         fates = fates or all_finite(model)
         u, best, error = yield from solve_finite(model, fates, self._horizon, task.tolerance, hint)
         answer = answer_from(task, fates, u, arrows_from(model, best), error)
-        return (yield from self._with_far_goals(answer, u, SweepRules(task.mdp.gamma, 0.0), 0.0))
+        unresolved = TIED * float(np.fmax.reduce(np.abs(u), initial=0.0))
+        rules = SweepRules(task.mdp.gamma, 0.0)
+        return (yield from self._with_far_goals(answer, u, rules, unresolved))

@@ -22,7 +22,7 @@ def head_for_far_goals(
 ) -> Work[Numbers | None]:
     """An action for each node that needs one, and -1 for the rest; None if none does.
 
-    `u` came from sweeps with these `rules` and `threshold`, which is 0 if only rounding is left.
+    `u` is as from sweeps with these `rules`, which took no notice of changes below `threshold`.
     """
     level, rising = np.zeros((2, len(u)), bool)
     rewards, count = row_rewards(mdp)[0], 0

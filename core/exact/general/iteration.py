@@ -23,6 +23,8 @@ _STAGES = 4
 """Each stage of `optimise` gains up to 15 digits, so more would seldom help."""
 _NOISE = 64 * EPSILON
 """An advantage below this share of the total absolute reward may be rounding."""
+TIED = 4 * _NOISE
+"""Options that differ by less than this share of it count as equally good."""
 _PAD = 1e-26
 """A reward, as a share of the same total, that outweighs the rounding of later stages."""
 _SLICE = 1 << 18
@@ -207,9 +209,9 @@ def optimise(
             break
         with np.errstate(invalid="ignore", over="ignore"):
             u = u + sums[:, 0]
-            noise = 4 * _NOISE * (sums[options.owner, 1] + options.size)
+            noise = TIED * (sums[options.owner, 1] + options.size)
             if stage == 0:
-                least_pad = _PAD / (4 * _NOISE) * noise
+                least_pad = _PAD / TIED * noise
             error = sums[:, 2] + EPSILON * ((8 + len(picked)) * sums[:, 1] + stage * np.abs(u))
             allowed = tolerance * np.maximum(1.0, np.abs(u))
             excess = advantage + rounding - spare

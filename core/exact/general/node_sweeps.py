@@ -79,8 +79,9 @@ class NodeSweeps(Sweeps):
         super().__init__(task, rules, self.nodes.u, count, nothing_paid())
         total = np.diff(mdp.first_outcome[mdp.first_row]).take(mdp.pattern).sum()
         self.between_pauses = int(2 * SLICE * count // (total + n)) + 1
-        # They are some eight times slower than the grid's, but so is eliminating a tangle.
-        self.speed = 2.0 if is_tangled(mdp) else 1 / 8
+        # They are some eight times slower than the grid's. But eliminating a tangle fills in, so
+        # that its time grows with the square of the nodes, or faster.
+        self.speed = max(2.0, n / 1000) if is_tangled(mdp) else 1 / 8
         self.draws = max(most_draws(mdp), 1)
 
     def lay_out(self) -> Work[None]:

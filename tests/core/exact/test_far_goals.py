@@ -55,13 +55,13 @@ def test_it_arrives_past_a_ghost_that_is_shut_in():
     assert_arrives(world.paint((1, 1), Cell(ghost=-1)).paint((4, 1), Cell(start=True)))
 
 
-@pytest.mark.parametrize("n", [300, 5000])
+@pytest.mark.parametrize(("n", "discount"), [(300, 0.7), (300, 0.9), (5000, 0.7)])
 @pytest.mark.parametrize("ends", [True, False])
-def test_in_a_table_it_heads_for_a_prize_whether_or_not_that_ends_the_episode(n, ends):
+def test_in_a_table_it_heads_for_a_prize_whether_or_not_that_ends_the_episode(n, discount, ends):
     s, a = np.divmod(np.arange(2 * (n - ends)), 2)
     s_next = (s + 2 * a - 1).clip(0, n - 1)
     columns = s, a, s_next, np.ones(len(s)), np.where(s_next == n - 1, 5.0, -1.0)
-    table = Table.from_outcomes(range(n), ["back", "on"], *columns, discount=0.7)
+    table = Table.from_outcomes(range(n), ["back", "on"], *columns, discount=discount)
     assert (gridlab.solve(table).policy[:-1] == 1).all()
 
 
