@@ -9,7 +9,8 @@ from numpy.typing import NDArray
 
 from gridlab.core.api import finish
 from gridlab.core.experiment.measures import Reading
-from gridlab.core.experiment.policy_scoring import Optimum, Policies
+from gridlab.core.experiment.policy_chains import Policies
+from gridlab.core.experiment.policy_scoring import Optimum
 from gridlab.core.learners.machinery.run import LearnerRun
 from gridlab.core.mdp.policy import first_actions
 from gridlab.core.mdp.tables import ENDED, roles

@@ -2,56 +2,41 @@
 
 A comparison measures thousands of policies, most of which reach few states. The exact solver would
 spend longer setting each one up than the learner took to find it. So the parts that they reach are
-laid side by side, as one Markov chain, and that is solved once. Where states are tangled, as among
-ghosts, eliminating them would take cubic time, and each policy goes to the solver by itself.
+eliminated together, in an order that is found once for the world. The solver is left with the few
+that are too tangled for that, as among ghosts, or that both gain and lose for ever.
 """
 
-from functools import partial
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from gridlab.core.analysis.quality import shortfall
 from gridlab.core.analysis.score import Scorer, scorer_for
-from gridlab.core.exact.general.elimination import totals
-from gridlab.core.exact.general.gains import find_fates
-from gridlab.core.exact.general.graph import Numbers
-from gridlab.core.exact.general.moves import MdpGraph, map_moves
+from gridlab.core.exact.chain import follow
+from gridlab.core.exact.general.components import components
+from gridlab.core.exact.general.elimination import Ordering, ordering_of, totals
+from gridlab.core.exact.general.graph import Graph, Numbers, can_reach
+from gridlab.core.exact.general.moves import map_moves
 from gridlab.core.exact.general.node_sweeps import is_tangled
 from gridlab.core.exact.general.options import Options
-from gridlab.core.exact.general.ordering import find_places
-from gridlab.core.exact.solver import sweeps_for
-from gridlab.core.exact.task import DEFAULT_TOLERANCE, Task
+from gridlab.core.exact.policies import as_policy
+from gridlab.core.exact.rounding import EPSILON
+from gridlab.core.exact.task import DEFAULT_TOLERANCE
+from gridlab.core.experiment.policy_chains import Chain, Policies, chain_of
 from gridlab.core.mdp.policy import Policy, all_arrows, pack_arrows
 from gridlab.core.mdp.problem import Problem
 from gridlab.core.mdp.results import Solution
-from gridlab.core.mdp.tables import (
-    Mdp,
-    action_count,
-    action_counts,
-    end,
-    outcomes,
-    outcomes_of,
-    roles,
-    row_of,
-    successor,
-)
 from gridlab.core.planners.auto import start_exact
 from gridlab.core.planners.machinery.run import solution_of
-from gridlab.core.support.arrays import Floats, Ints
-from gridlab.core.support.kernels import helper, kernel
+from gridlab.core.support.arrays import Floats, Mask
 from gridlab.core.support.work import Work
 
-_FEW_STATES = 500
-"""So many are eliminated in about the time that it takes to set up one sweep, however tangled."""
-
-
-class Policies(NamedTuple):
-    """π(a|s) of policy `n` is `chances[rows[n, s], a]`, as in a `PolicyTable`."""
-
-    rows: NDArray[np.int32]
-    chances: Floats
+_LARGEST_TANGLE = 600
+"""A component of so many states is eliminated in about the time that the solver takes to sweep."""
+_ORDERED_STATES = 10_000
+"""Among more tangled states than this, finding an order takes longer than it saves."""
+_ROUNDING = 4 * EPSILON
+"""As in the solver, an expected reward that is only this share of its terms counts as 0."""
 
 
 class Optimum(NamedTuple):
@@ -59,136 +44,89 @@ class Optimum(NamedTuple):
 
     best: Solution
     scorer: Scorer
+    rank: Numbers
+    """Each node's turn to be eliminated."""
 
     def measure(self, policies: Policies) -> Work[tuple[Floats, Floats]]:
         """The score of each, and how much less than the best policy it earns from the start."""
-        mdp = self.best.world.mdp
-        apart = mdp.n_states > _FEW_STATES and is_tangled(mdp)
-        scores, utilities = yield from (self._one_by_one if apart else self._together)(policies)
+        mdp, (rows, chances) = self.best.world.mdp, policies
+        scores, utilities = np.empty(len(rows)), np.empty((len(rows), len(mdp.starts)))
+        done = 0
+        while done < len(rows):
+            chain = chain_of(mdp, Policies(rows[done:], chances))
+            earned, utility = yield from self._by_elimination(chain)
+            some = slice(done, done + len(chain.starts))
+            scores[some] = self.scorer.scores(earned[chain.starts] @ mdp.start_chances)
+            utilities[some], done = utility[chain.starts], some.stop
+        for n in np.flatnonzero(np.isnan(utilities).any(axis=1)):
+            scores[n], utilities[n] = yield from self._by_solver(chances[rows[n]])
         # Start by start, since one that is infinite would hide the losses of the others.
         best = self.best.by_state.utilities[mdp.starts]
         return scores, shortfall(best, utilities, 2 * DEFAULT_TOLERANCE) @ mdp.start_chances
 
-    def _together(self, policies: Policies) -> Work[tuple[Floats, Floats]]:
-        """The score of each, and its utility at each start."""
-        mdp, scorer = self.best.world.mdp, self.scorer
-        chain, node, k, onward, which = _side_by_side(mdp, policies)
-        model = yield from map_moves(chain)
-        options = yield from model.options(model.moves)
-        pay = chain.chance * scorer.pay(node, k, onward)
-        rewards = np.column_stack([np.add.reduceat(pay, chain.first_outcome[:-1]), options.reward])
-        places = yield from find_places(model.graph)
-        sums = yield from totals(options, rewards, model.leak(1 - scorer.discount), places)
-        starts = chain.starts.reshape(-1, len(mdp.starts))
-        earned, utilities = sums[starts, 0], sums[starts, 1]
+    def _by_elimination(self, chain: Chain) -> Work[tuple[Floats, Floats]]:
+        """By node, the earnings, and the utility or nan."""
+        mdp, m = self.best.world.mdp, len(chain.origin)
+        options, pay = self._options(chain)
+        graph, is_state = (yield from options.graph(m)), chain.origin < mdp.n_states
+        component = yield from components(graph, np.ones(m, bool))
+        is_large = np.bincount(component, is_state) > (_LARGEST_TANGLE if is_tangled(mdp) else m)
+        tangled = yield from _leading_to(graph, is_large.take(component))
+        order = np.argsort(component * np.int64(len(self.rank)) + self.rank.take(chain.origin))
+        acts = np.diff(chain.first_outcome) > 0
+        ordering = Ordering(order[(acts & ~tangled).take(order)], component)
+        rewards = np.column_stack([pay, options.reward])
+        leak = is_state * (1 - self.scorer.discount)
+        earned, utility = (yield from totals(options, rewards, leak, ordering)).T
         if mdp.gamma == 1:
-            utilities = (yield from _undiscounted(model, options, places))[starts]
-        return scorer.scores(earned @ mdp.start_chances)[which], utilities[which]
+            utility = yield from _undiscounted(options, graph, ordering)
+        return earned, np.where(tangled, np.nan, utility)
 
-    def _one_by_one(self, policies: Policies) -> Work[tuple[Floats, Floats]]:
-        problem, scores, utilities = self.best.world, [], []
-        allowed = all_arrows(problem.mdp)
-        for rows in policies.rows:
-            chances = policies.chances[rows]
-            is_certain = chances.max(axis=1).min() == 1
-            policy = Policy(pack_arrows(chances > 0) & allowed, None if is_certain else chances)
-            scores.append((yield from self.scorer.score(policy)))
-            evaluation = yield from solution_of(start_exact(problem, policy=policy))
-            utilities.append(evaluation.by_state.utilities[problem.mdp.starts])
-        return np.array(scores), np.array(utilities)
+    def _options(self, chain: Chain) -> tuple[Options, Floats]:
+        """One for each node, and what it adds to the earnings."""
+        _, origin, first, successor, chance, k = chain
+        own = np.arange(len(origin), dtype=np.int32)
+        source, paid = np.repeat(own, np.diff(first)), self.best.world.mdp.mean_reward.take(k)
+        pay = self.scorer.pay(origin.take(source), k, origin.take(successor))
+        sums = [np.bincount(source, chance * each, len(own)) for each in (pay, paid, abs(paid))]
+        pay, reward, size = np.array(sums, np.float64)
+        return Options(own, own, reward, size, first, successor, chance), pay
+
+    def _by_solver(self, chances: Floats) -> Work[tuple[float, Floats]]:
+        """The score, and the utility at each start."""
+        problem, is_certain = self.best.world, chances.max(axis=1).min() == 1
+        arrows = pack_arrows(chances > 0) & all_arrows(problem.mdp)
+        policy = Policy(arrows, None if is_certain else chances)
+        evaluation = yield from solution_of(start_exact(problem, policy=policy))
+        score = yield from self.scorer.score(policy)
+        return score, evaluation.by_state.utilities[problem.mdp.starts]
 
 
-def _undiscounted(model: MdpGraph, options: Options, places: Numbers) -> Work[Floats]:
-    """By node. Sweeps would be slow, since a poor policy can take very long to end."""
-    fates = yield from find_fates(model, partial(sweeps_for, Task(model.mdp, None)))
+def _undiscounted(chain: Options, graph: Graph, ordering: Ordering) -> Work[Floats]:
+    """By node; nan if it may come to endless loops with rewards of both signs."""
+    order, component = ordering
+    source, endless = chain.by_outcome(component), np.ones(len(component), bool)
+    endless[source[source != component.take(chain.successor)]] = False
+    endless = endless.take(component)
+    gains = yield from _leading_to(graph, endless & (chain.reward > _ROUNDING * chain.size))
+    loses = yield from _leading_to(graph, endless & (chain.reward < -_ROUNDING * chain.size))
     # A loop that pays nothing is as good as an ending.
-    finite = options.where(fates.moves & ~fates.free.moves if fates.free else fates.moves)
-    sums = yield from totals(finite, finite.reward[:, None], model.leak(0.0), places)
-    return np.where(fates.limit == 0, sums[:, 0], fates.limit)
+    finite = Ordering(order[~(endless | gains | loses).take(order)], component)
+    sums = yield from totals(chain, chain.reward[:, None], np.zeros(len(component)), finite)
+    return np.select([gains & loses, gains, loses], [np.nan, np.inf, -np.inf], sums[:, 0])
+
+
+def _leading_to(graph: Graph, nodes: Mask) -> Work[Mask]:
+    return can_reach(graph, np.ones(len(nodes), bool), nodes)
 
 
 def optimum_of(problem: Problem) -> Work[Optimum]:
-    best = yield from solution_of(start_exact(problem))
-    return Optimum(best, (yield from scorer_for(problem, best)))
-
-
-class _Chains(NamedTuple):
-    chain: Mdp
-    """Its `starts` are those of each part in turn."""
-    node: Ints
-    k: Ints
-    successor: Ints
-    """These three say what each of its outcomes is in the MDP that it came from."""
-    which: Ints
-    """The part of each policy. One that goes just where the one before does shares its part."""
-
-
-def _side_by_side(mdp: Mdp, policies: Policies) -> _Chains:
-    count, size = len(policies.rows), len(mdp.pattern)
-    reached, leader = np.empty(count * size, np.int64), np.empty(count, np.int64)
-    reached = reached[: _list_reached(mdp, policies, np.full(size, -1), reached, leader)]
-    is_state = reached % size < end(mdp)
-    n_states = int(np.count_nonzero(is_state))
-    places = np.concatenate([reached[is_state], [end(mdp)], np.sort(reached[~is_state])])
-    policy, node = np.divmod(places, size)
-    number = np.empty((count, size), np.int32)
-    number[policy, node], number[:, end(mdp)] = np.arange(len(places)), n_states
-
-    acts, chances = action_counts(mdp, node) > 0, np.zeros((len(node), mdp.n_actions))
-    chances[:n_states] = policies.chances[policies.rows[policy[:n_states], node[:n_states]]]
-    chances[n_states:, 0] = 1.0
-    owner, action = np.nonzero(chances * acts[:, None])
-    source, k, onward = outcomes_of(mdp, node[owner], action)
-    chance, owner = chances[owner, action][source] * mdp.chance[k], owner[source]
-    leaders, which = np.unique(leader, return_inverse=True)
-    chain = mdp._replace(
-        n_states=n_states,
-        n_actions=1,
-        width=0,
-        starts=number[leaders[:, None], mdp.starts].ravel(),
-        start_chances=np.tile(mdp.start_chances / len(leaders), len(leaders)),
-        pattern=np.arange(len(node), dtype=np.int32),
-        role=roles(mdp, node),
-        first_row=np.append(0, np.cumsum(acts)),
-        first_outcome=np.append(0, np.cumsum(np.bincount(owner, minlength=len(node))[acts])),
-        chance=chance,
-        offset=number[policy[owner], onward],
-        relative=np.zeros(len(k), bool),
-        reward=mdp.reward[k],
-        mean_reward=mdp.mean_reward[k],
-        label=mdp.label[k],
-    )
-    return _Chains(chain, node[owner], k, onward, which)
-
-
-@kernel
-def _list_reached(mdp: Mdp, policies: Policies, seen_by: Ints, reached: Ints, leader: Ints) -> int:
-    """List `policy × nodes + node` for all that each policy reaches, and return their number."""
-    rows, size, first, count = policies.rows, len(seen_by), 0, 0
-    for n in range(len(rows)):
-        leader[n] = leader[n - 1] if n else 0
-        same = n > 0
-        for i in range(first, count):
-            s = reached[i] - leader[n] * size
-            same = same and (s > end(mdp) or rows[n, s] == rows[n - 1, s])
-        if same:
-            continue
-        leader[n], first, seen_by[end(mdp)] = n, count, n
-        for start in mdp.starts:
-            count = _visit(seen_by, reached, count, n, int(start))
-        i = first
-        while i < count:
-            s, i = reached[i] - n * size, i + 1
-            for a in range(action_count(mdp, s)):
-                if s > end(mdp) or policies.chances[rows[n, s], a] > 0:
-                    for k in outcomes(mdp, row_of(mdp, s, a)):
-                        count = _visit(seen_by, reached, count, n, successor(mdp, s, k))
-    return count
-
-
-@helper
-def _visit(seen_by: Ints, reached: Ints, count: int, n: int, node: int) -> int:
-    if seen_by[node] == n:
-        return count
-    seen_by[node], reached[count] = n, n * len(seen_by) + node
-    return count + 1
+    best, mdp = (yield from solution_of(start_exact(problem))), problem.mdp
+    rank = np.arange(len(mdp.pattern), dtype=np.int32)
+    if mdp.n_states <= _ORDERED_STATES or not is_tangled(mdp):
+        # The random policy takes every step that any policy does.
+        model = yield from map_moves(follow(mdp, as_policy(problem, "random")))
+        chain = yield from model.options(model.moves)
+        order = (yield from ordering_of(chain, len(rank))).rows
+        rank[chain.owner[order]] = np.arange(len(order))
+    return Optimum(best, (yield from scorer_for(problem, best)), rank)

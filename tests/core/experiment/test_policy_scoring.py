@@ -6,8 +6,9 @@ from strategies import rich_worlds, tables, worlds
 
 import gridlab
 from gridlab.core.analysis.score import policy_score
-from gridlab.core.experiment import policy_scoring
-from gridlab.core.experiment.policy_scoring import Policies, optimum_of
+from gridlab.core.experiment import policy_chains, policy_scoring
+from gridlab.core.experiment.policy_chains import Policies
+from gridlab.core.experiment.policy_scoring import optimum_of
 from gridlab.core.mdp.policy import Policy, all_arrows, checked_policy, unpack_arrows
 from gridlab.core.support.work import complete
 
@@ -61,8 +62,30 @@ def test_tangled_states_are_measured_apart_to_the_same_effect(discount, monkeypa
     world = gridlab.load("chase").replace(discount=discount)
     policies = some_policies(world, 1)
     apart = measured(world, policies)
-    monkeypatch.setattr(policy_scoring, "_FEW_STATES", world.mdp.n_states)
+    monkeypatch.setattr(policy_scoring, "_LARGEST_TANGLE", world.mdp.n_states)
     np.testing.assert_allclose(apart, measured(world, policies), atol=1e-3)
+
+
+def test_policies_that_fill_several_chains_keep_their_own_measures():
+    world = gridlab.generate("scattered", 70, 70, 2).replace(discount=0.99)
+    assert 6 * 3 * world.mdp.n_states > policy_chains._OUTCOMES
+    assert_as_one_by_one(world, 3)
+
+
+@pytest.mark.parametrize(
+    ("loop", "loss"),
+    [
+        ("x,go,x,1,0", 5),
+        ("x,go,x,1,-1", np.inf),
+        ("x,go,y,1,1\ny,go,x,1,-2", np.inf),
+        ("x,go,y,1,1\ny,go,y,1,0", 4),
+        ("x,go,x,.25,.1\nx,go,x,.25,.2\nx,go,x,.5,-.15", 5),
+    ],
+)
+def test_an_endless_loop_counts_by_the_sign_of_its_rewards(loop, loss):
+    table = gridlab.parse(f"s,a,s_next,p,r\nhome,go,x,1,0\nhome,stop,out,1,5\n{loop}\n")
+    actions = np.where(all_arrows(table.mdp), 0, -1)
+    assert measured(table.replace(discount=1), [actions])[1] == pytest.approx(loss)
 
 
 def test_published_values():
