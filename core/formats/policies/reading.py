@@ -122,7 +122,8 @@ def _from_fields(fields: Mapping[str, Any], problem: Problem, order: ActionOrder
             raise GridlabError(f"Its states are not those of this table. {ANOTHER_WORLD}")
         order = problem.layout.actions
         given = [problem.layout.action_names(s)[a] if a >= 0 else "" for s, a in enumerate(given)]
-    if (chances := _chances(given, problem)) is not None:
+    # A board for each situation can have the very shape of one board's chances.
+    if not every and (chances := _chances(given, problem)) is not None:
         if order is None and isinstance(problem, World):
             raise unclear_numbering(problem)
         return Policy.from_chances(in_own_order(chances, problem, order))

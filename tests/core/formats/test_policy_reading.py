@@ -294,3 +294,12 @@ def test_any_word_may_stand_on_a_wall_among_values(tmp_path, wall):
     np.testing.assert_array_equal(utilities, [[0.5, np.nan, 1]])
     with pytest.raises(GridlabError, match=r"\(2,1\)"):
         read_values(tmp_path / "values", sketch("S.+"))
+
+
+@pytest.mark.parametrize("suffix", ["json", "npz"])
+def test_four_situations_of_four_by_four_are_not_taken_for_chances(suffix, tmp_path):
+    world = sketch("c..+ / .#.- / ...c / S...", {"c": gridlab.Cell(coin=1)})
+    best, path = gridlab.solve(world), tmp_path / f"best.{suffix}"
+    gridlab.export_policy(best, path)
+    read = gridlab.evaluate(world, gridlab.read_policy(path, world))
+    assert read.by_state.policy.tolist() == best.by_state.policy.tolist()
