@@ -1,20 +1,27 @@
 """Turns a world into the tables of an MDP, by applying the rules to every state.
 
-State = situation × cells + flat cell. With ghosts, the robot's move leads to a chance node for the
-first ghost's move, that to one for the second's, and so on. With several starts, a fall leads to a
-chance node that draws one.
+State = situation × cells + flat cell. The end follows the states, and then the chance nodes.
 """
-
-from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from gridlab.core.mdp.builder import Builder, Draft, add_outcome, end_action, end_pattern, has_room
-from gridlab.core.mdp.tables import ABSENT, CHANCE, CHOOSES, ENDED, EXITS, Mdp
-from gridlab.core.support.arrays import Floats, Ints
+from gridlab.core.mdp.tables import ABSENT, CHOOSES, ENDED, EXITS, Mdp
+from gridlab.core.support.arrays import Ints
 from gridlab.core.support.kernels import helper, kernel
 from gridlab.core.world.cell import CLIFF, DX, MAX_GUSTS, TERMINAL
+from gridlab.core.world.chance_nodes import (
+    NO_GHOSTS,
+    Ghosts,
+    Nodes,
+    after_a_fall,
+    columns_near_ghosts,
+    ghost_nodes,
+    ghost_tables,
+    meet,
+    restart_nodes,
+)
 from gridlab.core.world.rules import (
     WAYS,
     is_open,
@@ -27,7 +34,7 @@ from gridlab.core.world.rules import (
     tile_at,
     travel,
 )
-from gridlab.core.world.situations import Ghost, Situations
+from gridlab.core.world.situations import Situations
 from gridlab.core.world.terrain import Terrain
 
 GUST_LABEL = 16
@@ -44,37 +51,10 @@ _COLUMN = (1 << 3 * _TILE_BITS) - 1
 _CROSS = sum(_OFF_GRID << _TILE_BITS * place for place in (1, 3, 4, 5, 7))
 
 
-class Nodes(NamedTuple):
-    """Where the chance nodes are numbered, and what they pay."""
-
-    n_states: int
-    after_move: int
-    """Add this to a state for the node where its ghosts have yet to move; 0 with no ghosts."""
-    restarts: int
-    """The node that draws a start in situation 0; 0 if a fall needs no draw."""
-    starts: NDArray[np.int32]
-    to_come: Floats
-    """By node: the expected reward for meeting ghosts from there. Empty with no ghosts."""
-
-
-class Ghosts(NamedTuple):
-    reward: Floats
-    stride: Ints
-    n_places: Ints
-    cell: Ints
-    """(ghosts, places)"""
-    n_moves: Ints
-    moves: Ints
-    """(ghosts, places, 4)"""
-
-
 def tabulate(terrain: Terrain, situations: Situations, starts: NDArray[np.int32]) -> Mdp:
     (height, width), cells = terrain.tiles.shape, terrain.tiles.size
-    n, ghosts = (
-        situations.count * cells,
-        _ghost_tables(situations.ghosts, situations.strides) if situations.ghosts else _NO_GHOSTS,
-    )
-    layers = len(situations.ghosts)
+    n, layers = situations.count * cells, len(situations.ghosts)
+    ghosts = ghost_tables(situations.ghosts, situations.strides) if layers else NO_GHOSTS
     total = n + 1 + layers * n
     restarts = total if len(starts) > 1 and CLIFF in terrain.kind else 0
     total += situations.count * bool(restarts)
@@ -82,9 +62,9 @@ def tabulate(terrain: Terrain, situations: Situations, starts: NDArray[np.int32]
     nodes = Nodes(n, after_move, restarts, starts, np.zeros(total if layers else 0))
     builder = Builder(total, chance_nodes_pay=layers > 0)
     if layers:
-        builder.fill(_ghost_nodes, layers * situations.count, terrain, ghosts, nodes)
+        builder.fill(ghost_nodes, layers * situations.count, terrain, ghosts, nodes)
     if restarts:
-        builder.fill(_restart_nodes, situations.count, cells, nodes)
+        builder.fill(restart_nodes, situations.count, cells, nodes)
     # A key and a pattern for each slot: few enough to stay in the processor's cache.
     known = np.full((min(1 << max(n.bit_length() - 1, 4), 1 << 15), 2), _UNIQUE)
     builder.fill(_states, situations.count * height, terrain, ghosts, nodes, known)
@@ -98,54 +78,6 @@ def tabulate(terrain: Terrain, situations: Situations, starts: NDArray[np.int32]
         pattern=builder.pattern,
         **builder.tables(),
     )
-
-
-def _ghost_tables(ghosts: list[Ghost], strides: list[int]) -> Ghosts:
-    n_places = np.array([len(ghost.cells) for ghost in ghosts], np.int64)
-    shape = len(ghosts), max(n_places, default=0)
-    cell, n_moves, moves = (
-        np.zeros(shape, np.int64),
-        np.zeros(shape, np.int64),
-        np.zeros((*shape, 4), np.int64),
-    )
-    for i, ghost in enumerate(ghosts):
-        cell[i, : n_places[i]] = ghost.cells
-        for place, onward in enumerate(ghost.moves):
-            n_moves[i, place], moves[i, place, : len(onward)] = len(onward), onward
-    rewards = np.array([ghost.reward for ghost in ghosts], np.float64)
-    return Ghosts(rewards, np.array(strides, np.int64), n_places, cell, n_moves, moves)
-
-
-_NO_GHOSTS = _ghost_tables([], [])
-
-
-@helper
-def _place(ghosts: Ghosts, i: int, situation: int) -> int:
-    return int(situation // ghosts.stride[i] % ghosts.n_places[i])
-
-
-@helper
-def _meet(ghosts: Ghosts, situation: int, cell: int) -> tuple[bool, float]:
-    """Whether any ghost is on `cell`, and the sum of their rewards."""
-    met, reward = False, 0.0
-    for i in range(len(ghosts.reward)):
-        if ghosts.cell[i, _place(ghosts, i, situation)] == cell:
-            met, reward = True, reward + ghosts.reward[i]
-    return met, reward
-
-
-@helper
-def _columns_near_ghosts(
-    ghosts: Ghosts, situation: int, row: int, width: int, reach: int
-) -> tuple[int, int]:
-    """A span of a row that holds all its cells within `reach` straight moves of a ghost."""
-    first, last = width, -1
-    for i in range(len(ghosts.reward)):
-        ghost_row, column = divmod(ghosts.cell[i, _place(ghosts, i, situation)], width)
-        spare = reach - abs(ghost_row - row)
-        if spare >= 0:
-            first, last = min(first, column - spare), max(last, column + spare)
-    return first, last
 
 
 @kernel
@@ -167,7 +99,7 @@ def _states(
     for line in range(done, nodes.n_states // width):
         situation, row = divmod(line, height)
         # A ghost can land on the robot if it is one step from where the robot's step leads.
-        first, last = _columns_near_ghosts(ghosts, situation, row, width, 2 + terrain.diagonals)
+        first, last = columns_near_ghosts(ghosts, situation, row, width, 2 + terrain.diagonals)
         first, last = (first, last) if few_tiles else (0, width)
         around = (_SQUARE ^ _COLUMN) | _column_of_tiles(terrain, row, 0)
         for column in range(width):
@@ -242,7 +174,7 @@ def _add_actions(
     kind, cell = terrain.kind[tile], row * width + column
     if kind == CLIFF or not is_open(terrain, tile, situation):
         return ABSENT
-    if (kind == TERMINAL and not terrain.has_exit) or _meet(ghosts, situation, cell)[0]:
+    if (kind == TERMINAL and not terrain.has_exit) or meet(ghosts, situation, cell)[0]:
         return ENDED
     if kind == TERMINAL:
         add_outcome(
@@ -262,7 +194,7 @@ def _add_actions(
                 fell = terrain.kind[rest] == CLIFF
                 node = after * cells + to_row * width + to_column
                 if fell:
-                    node = _after_a_fall(nodes, situation, cells)
+                    node = after_a_fall(nodes, situation, cells)
                 elif terrain.kind[rest] != TERMINAL:
                     node += nodes.after_move
                 mean = reward + nodes.to_come[node] if len(nodes.to_come) else reward
@@ -271,84 +203,3 @@ def _add_actions(
                 add_outcome(draft, chance / n_gusts, offset, not fell, reward, mean, label)
         end_action(draft)
     return CHOOSES
-
-
-@helper
-def _after_a_fall(nodes: Nodes, situation: int, cells: int) -> int:
-    if nodes.restarts:
-        return nodes.restarts + situation
-    if len(nodes.starts):
-        return nodes.after_move + situation * cells + int(nodes.starts[0])
-    return nodes.n_states
-
-
-@kernel
-def _restart_nodes(draft: Draft, pattern: Ints, done: int, cells: int, nodes: Nodes) -> int:
-    chance = 1 / len(nodes.starts)
-    for situation in range(done, nodes.n_states // cells):
-        if not has_room(draft, len(nodes.starts)):
-            return situation
-        for start in nodes.starts:
-            node = nodes.after_move + situation * cells + start
-            add_outcome(draft, chance, node, False, 0.0, 0.0, 0)
-            if len(nodes.to_come):
-                nodes.to_come[nodes.restarts + situation] += chance * nodes.to_come[node]
-        end_action(draft)
-        pattern[nodes.restarts + situation] = end_pattern(draft, CHANCE)
-    return nodes.n_states // cells
-
-
-@kernel
-def _ghost_nodes(
-    draft: Draft, pattern: Ints, done: int, terrain: Terrain, ghosts: Ghosts, nodes: Nodes
-) -> int:
-    """Goes a board at a time, from the last ghost's to the first's."""
-    (height, width), cells = terrain.tiles.shape, terrain.tiles.size
-    count, layers = nodes.n_states // cells, len(ghosts.reward)
-    for board in range(done, layers * count):
-        layer, situation = divmod(board, count)
-        absent, far_from_ghosts = end_pattern(draft, ABSENT), -1
-        for row in range(height):
-            first, last = _columns_near_ghosts(ghosts, situation, row, width, 1)
-            for column in range(width):
-                cell, far = row * width + column, not first <= column <= last
-                node, tile = (
-                    nodes.n_states + 1 + board * cells + cell,
-                    tile_at(terrain, row, column),
-                )
-                if not has_room(draft, 4):
-                    return board
-                if terrain.kind[tile] >= TERMINAL or not is_open(terrain, tile, situation):
-                    pattern[node] = absent
-                elif far and far_from_ghosts >= 0:
-                    pattern[node] = far_from_ghosts
-                else:
-                    nodes.to_come[node] = _move_ghost(
-                        draft, ghosts, nodes, layer, situation, cell, cells
-                    )
-                    end_action(draft)
-                    pattern[node] = end_pattern(draft, CHANCE)
-                    far_from_ghosts = pattern[node] if far else far_from_ghosts
-    return layers * count
-
-
-@helper
-def _move_ghost(
-    draft: Draft, ghosts: Ghosts, nodes: Nodes, layer: int, situation: int, cell: int, cells: int
-) -> float:
-    """Write the outcomes of one ghost's move, and return the expected reward of any meeting."""
-    n, i = nodes.n_states, len(ghosts.reward) - 1 - layer
-    node = n + 1 + layer * n + situation * cells + cell
-    met, reward = _meet(ghosts, situation, cell)
-    if i == 0 and met:  # the robot has stepped on a ghost, so none moves
-        add_outcome(draft, 1.0, -nodes.after_move, True, reward, 0.0, 0)
-        return reward
-    place, expected = _place(ghosts, i, situation), 0.0
-    chance = 1 / ghosts.n_moves[i, place]
-    for move in range(ghosts.n_moves[i, place]):
-        after = situation + (ghosts.moves[i, place, move] - place) * ghosts.stride[i]
-        offset = (after - situation) * cells - (n if layer else n + 1)
-        reward = 0.0 if layer else _meet(ghosts, after, cell)[1]
-        add_outcome(draft, chance, offset, True, reward, 0.0, 0)
-        expected += chance * (reward + nodes.to_come[node + offset])
-    return expected

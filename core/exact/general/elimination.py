@@ -38,7 +38,7 @@ class _Rows(NamedTuple):
 
     @staticmethod
     def empty(m: int) -> "_Rows":
-        return _Rows(np.zeros(m + 1, np.int64), np.empty(8 * m, np.uint32), np.empty(8 * m))
+        return _Rows(np.zeros(m + 1, np.int64), np.empty(32 * m, np.uint32), np.empty(32 * m))
 
     def with_room(self, done: int, more: int) -> "_Rows":
         used = int(self.begin[done])
