@@ -163,6 +163,8 @@ def export_comparison(
     comparison: Comparison, path: PathLike, source: PathLike | None = None
 ) -> None:
     """Write the table as `.csv`, or every run's numbers as `.json`."""
+    if not isinstance(comparison, Comparison):
+        raise GridlabError(f"Export what compare returned, not {comparison!r:.40}.")
     save_numbers(ComparisonRecipe(comparison, source), path)
 
 

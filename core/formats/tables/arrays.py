@@ -66,7 +66,8 @@ def from_gymnasium(env: Any, discount: float = Table.discount, **settings: Any) 
     inner = getattr(env, "unwrapped", env)
     if not hasattr(inner, "P"):
         raise GridlabError(
-            f"{env!r:.60} has no table P of its outcomes, as FrozenLake and Taxi do."
+            f"{inner!r:.60} has no table P of its outcomes. Give an environment that has, such as "
+            'gymnasium.make("FrozenLake-v1").'
         )
     try:
         states = {name: s for s, (name, _) in enumerate(_entries(inner.P))}

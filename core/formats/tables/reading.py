@@ -39,9 +39,10 @@ _HEAD = 20_000
 
 
 def is_table(text: str) -> bool:
-    """Three of the five titles are enough, so that a missing column is reported as such."""
+    """Most of the five titles are enough, so that a missing column is reported as such."""
     lines = text[:_HEAD].split("\n")
-    return find_header(lines, _TITLES, {"s", "a", "s_next"}, {"s", "a", "p", "r"}) is not None
+    needs = {"s", "a", "s_next"}, {"s", "a", "p", "r"}, {"s", "s_next", "p", "r"}
+    return find_header(lines, _TITLES, *needs) is not None
 
 
 def read_table(text: str, name: str) -> Table:
@@ -50,6 +51,7 @@ def read_table(text: str, name: str) -> Table:
     if header is None:
         raise GridlabError(
             "A table of an MDP needs all of the columns s, a, s_next, p and r. "
+            "Where there is nothing to choose, give every row the same action. "
             "If these are episodes to learn from, give them with a world, as in --given."
         )
     title = "\n".join(text[:_HEAD].split("\n")[: header.line - 1])

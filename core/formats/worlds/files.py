@@ -73,11 +73,18 @@ def try_load(source: PathLike, signs: SignMeanings | None = None) -> Problem | U
         if source in BUILTIN_NAMES:
             _refuse_signs(signs)
             return BUILTIN_TABLES[source]() if source in BUILTIN_TABLES else builtin_world(source)
+        if "\n" in source and not os.path.lexists(source):
+            raise GridlabError("This is text, and not a file's name. Read it with gridlab.parse.")
         if Path(source).name == source and "." not in source and not os.path.lexists(source):
             raise unknown("world or file", source, BUILTIN_NAMES)
     with located(source):
         if Path(source).suffix.lower() in (".xlsx", ".xls", ".ods", ".numbers"):
             raise GridlabError("Gridlab opens no workbooks. Save the sheet as CSV, and open that.")
+        if Path(source).suffix.lower() == ".gridlab":
+            raise GridlabError(
+                "This is a workspace, not a world file. In Python, its world is "
+                "gridlab.read_workspace(path).problem."
+            )
         content = _picture_in(source) or read_text(source, MAX_FILE_BYTES)
         found = try_parse(content, os.fsencode(Path(source).stem).decode(errors="replace"), signs)
     if isinstance(found, UnclearMap):
@@ -102,7 +109,9 @@ def try_parse(
         raise GridlabError(f'signs must be like {{"1": "wall"}}, not {signs!r:.40}.')
     if isinstance(content, bytes) and is_picture(content):
         return read_map(split_picture(content), name, signs or {})
-    if not isinstance(content, str) or len(content) > MAX_FILE_BYTES:
+    if not isinstance(content, str):
+        raise GridlabError(f"Give the world as one text, a line a row, not {content!r:.40}.")
+    if len(content) > MAX_FILE_BYTES:
         raise GridlabError(f"A world is text of at most {MAX_FILE_BYTES // MEGABYTE} MB.")
     text = content.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
     drawn, legend = split_legend(text)

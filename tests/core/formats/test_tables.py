@@ -100,6 +100,7 @@ def test_starts_can_be_named_in_the_file():
         ("fast,warm", "fast,Warm", "line 4: 'Warm' has no rows.*'warm'"),
         ("cool,slow", "COOL,slow", "line 2: 'COOL' is never reached.*'cool'"),
         (",p,", ",weight,", "needs all of the columns"),
+        (",a,", ",note,", "give every row the same action"),
         (",p,", ",p,prob,", "Two columns"),
     ],
 )

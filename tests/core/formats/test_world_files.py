@@ -279,3 +279,18 @@ def test_a_value_of_the_wrong_kind_gets_a_message_under_any_key(value):
     for text in texts:
         with pytest.raises(GridlabError):
             gridlab.parse(text)
+
+
+@pytest.mark.parametrize(
+    ("call", "remedy"),
+    [
+        (lambda: gridlab.load("S..+\n.#.-"), "gridlab.parse"),
+        (lambda: gridlab.load("run.gridlab"), "read_workspace"),
+        (lambda: gridlab.parse(["S..+", ".#.-"]), "one text"),
+        (lambda: gridlab.from_gymnasium("FrozenLake-v1"), "gymnasium.make"),
+        (lambda: gridlab.export_comparison(four_by_three(), "table.csv"), "what compare returned"),
+    ],
+)
+def test_the_wrong_kind_of_argument_is_told_the_right_one(call, remedy):
+    with pytest.raises(GridlabError, match=remedy):
+        call()
