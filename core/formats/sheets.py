@@ -67,13 +67,15 @@ def find_header(
             head = re.sub(r"[\r\n]", "", line[:_LONGEST_HEADER])
             cells = fields_of(head, delimiter) if delimiter in head else []
             columns = [column_named(cell, titles) for cell in cells]
-            if any(needed <= set(columns) for needed in needs):
-                for column in filter(None, columns):
-                    if columns.count(column) > 1:
-                        raise GridlabError(
-                            f"line {number}: Two columns stand for {column}. Keep one."
-                        )
-                return Header(number, delimiter, columns, cells)
+            if not any(needed <= set(columns) for needed in needs):
+                continue
+            twice = [column for column in columns if column and columns.count(column) > 1]
+            others = sum(any(map(str.isalpha, cell)) for cell in cells) - sum(map(bool, columns))
+            if delimiter == " " and others + bool(twice) > 1:
+                continue  # a sentence, such as "Move from a cell to the next"
+            if twice:
+                raise GridlabError(f"line {number}: Two columns stand for {twice[0]}. Keep one.")
+            return Header(number, delimiter, columns, cells)
     return None
 
 

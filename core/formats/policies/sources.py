@@ -7,7 +7,7 @@ import zipfile
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from functools import cache, lru_cache, partial
-from itertools import chain, islice
+from itertools import chain, islice, takewhile
 from sys import intern
 from typing import Any, NamedTuple
 
@@ -74,10 +74,12 @@ def opened(
             return
         rest = iter(partial(file.readline, MEGABYTE), "")
         head = list(islice(rest, TITLE_LINES))
+        # The recipe of a text export holds a table's rows, which could pass for a header.
+        above_recipe = takewhile(lambda line: not line.startswith("Recipe: "), head)
         needs = {"x", "y", column}, {"state", column}
         if re.search(r'^[ \t]*+\{\s*["\'(}\d]', "".join(head), re.M):
             yield _fields(_without(unwanted, chain(head, rest)))
-        elif header := find_header(head, _TITLES, *needs, delimiters=",;\t|"):
+        elif header := find_header(above_recipe, _TITLES, *needs, delimiters=",;\t|"):
             yield _sheet(header, chain(head[header.line :], rest), problem, column)
         else:
             text = "".join(chain(head, rest))

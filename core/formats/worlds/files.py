@@ -18,7 +18,7 @@ from gridlab.core.formats.tables.reading import is_table, read_table
 from gridlab.core.formats.tables.writing import table_text
 from gridlab.core.formats.worlds.builtin import BUILTIN_TABLES, builtin_names, builtin_world
 from gridlab.core.formats.worlds.moving_ai import is_moving_ai, read_moving_ai
-from gridlab.core.formats.worlds.toml_reader import is_toml, read_toml
+from gridlab.core.formats.worlds.toml_reader import is_toml, read_toml, sets_a_map
 from gridlab.core.formats.worlds.toml_writer import world_text as world_text
 from gridlab.core.mdp.problem import Problem, checked_problem
 from gridlab.core.support.errors import GridlabError, unknown
@@ -116,7 +116,9 @@ def try_parse(
     text = content.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
     drawn, legend = split_legend(text)
     read: Callable[[str, str], Problem]
-    if is_moving_ai(text):
+    if sets_a_map(text):
+        read = read_toml
+    elif is_moving_ai(text):
         read = read_moving_ai
     elif is_table(text):
         read = read_table

@@ -18,6 +18,11 @@ _SETTINGS = ("name", "description", *RULES)
 _KEYS = ("format", *_SETTINGS, "map", "legend", "cell")
 
 
+def sets_a_map(text: str) -> bool:
+    """Then it is a world file, whatever its comments and description look like."""
+    return re.search(r"""^[ \t]*+map *= *["']""", text, re.M) is not None
+
+
 def is_toml(text: str) -> bool:
     """Whether some line sets a key or opens a table, which no row of a map does."""
     return (

@@ -303,3 +303,10 @@ def test_four_situations_of_four_by_four_are_not_taken_for_chances(suffix, tmp_p
     gridlab.export_policy(best, path)
     read = gridlab.evaluate(world, gridlab.read_policy(path, world))
     assert read.by_state.policy.tolist() == best.by_state.policy.tolist()
+
+
+def test_the_rows_in_the_recipe_of_a_text_export_are_not_its_header(tmp_path):
+    table = gridlab.parse("s,a,s_next,p,r\nX,go,Y,1,0\nX,wait,X,1,0\nY,go,S,1,1\nS,go,A,1,1")
+    gridlab.export_policy(gridlab.solve(table), tmp_path / "best.txt")
+    read = gridlab.read_policy(tmp_path / "best.txt", table)
+    assert gridlab.evaluate(table, read).start_utility == pytest.approx(0.95 + 0.95**2)

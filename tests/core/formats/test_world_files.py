@@ -294,3 +294,24 @@ def test_a_value_of_the_wrong_kind_gets_a_message_under_any_key(value):
 def test_the_wrong_kind_of_argument_is_told_the_right_one(call, remedy):
     with pytest.raises(GridlabError, match=remedy):
         call()
+
+
+@pytest.mark.parametrize(
+    "prose",
+    [
+        "Move from a cell to the next",
+        "Write down s, a, s', r for each step",
+        "Pick a state to start from",
+        "Give each state action next state and reward",
+    ],
+)
+def test_a_sentence_is_not_taken_for_the_header_of_a_table(prose):
+    for text in ("# {}\nmap = 'S.+'", "# {}\nS.+\n", 'description = """\n{}\n"""\nmap = "S.+"'):
+        assert gridlab.parse(text.format(prose)).same_problem(gridlab.parse("S.+"))
+    assert gridlab.parse(f"{prose}\nid s a s_next p r\n1 A go B 1 5\n").states == ["A", "B"]
+
+
+@pytest.mark.parametrize("quoted", ["s,a,s_next,p,r", "P = [[1, 0], [0, 1]]", "type octile"])
+def test_a_description_may_quote_another_format(quoted):
+    world = gridlab.parse(f"description = '''\n{quoted}\n'''\nmap = 'S.+'")
+    assert world.description.strip() == quoted and world.same_problem(gridlab.parse("S.+"))
