@@ -38,6 +38,7 @@ class _Rows(NamedTuple):
 
     @staticmethod
     def empty(m: int) -> "_Rows":
+        # Memory that is never written to costs nothing, and spares copying.
         return _Rows(np.zeros(m + 1, np.int64), np.empty(32 * m, np.uint32), np.empty(32 * m))
 
     def with_room(self, done: int, more: int) -> "_Rows":

@@ -66,6 +66,14 @@ def test_a_world_does_not_share_the_array_that_it_was_made_from():
     assert not world.tiles.flags.writeable
 
 
+def test_another_discount_keeps_the_tables_and_another_rule_does_not():
+    world = World.blank(3, 1, discount=0.5, living_reward=1)
+    assert world.replace(discount=0.9).mdp.chance is world.mdp.chance
+    assert gridlab.solve(world.replace(discount=0.9)).start_utility == pytest.approx(10)
+    both = world.replace(discount=0.9, living_reward=2)
+    assert gridlab.solve(both).start_utility == pytest.approx(20)
+
+
 def test_slip_takes_weights_in_order_or_by_name():
     assert four_by_three(slip=[1, 1, 2, 0]).slip == four_by_three(slip={"back": 2}).slip
     assert four_by_three(slip={"back": 2}).slip == Slip(1, 1, 2, 0)
