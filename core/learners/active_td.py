@@ -11,6 +11,7 @@ from gridlab.core.learners.machinery.learner import Learner
 from gridlab.core.learners.machinery.models.model import EstimatedModel, observe, weigh_actions
 from gridlab.core.learners.machinery.models.modelling import ModellingRun
 from gridlab.core.learners.machinery.options import ACTIVE, ALPHA, EXPLORING, LAMBDA, TRACES
+from gridlab.core.learners.machinery.readings import Readings
 from gridlab.core.learners.machinery.update import Arithmetic
 from gridlab.core.learners.passive_td import td_arithmetic, td_lambda, td_zero
 from gridlab.core.mdp.method import Method
@@ -55,6 +56,7 @@ class ActiveTd(ModellingRun, ActiveRun):
     choose = staticmethod(by_looking_ahead)
     update = staticmethod(active_td)
     has_checkpoints = False
+    _utilities, q_at = Readings._utilities, Readings.q_at  # the board shows U, not Q
 
     def _new_memory(self) -> Memory:
         traces = new_traces(self.settings)
@@ -65,16 +67,9 @@ class ActiveTd(ModellingRun, ActiveRun):
             return ("Counted into the model. U stays, since the robot would have done otherwise.",)
         return td_arithmetic(told)
 
-    def _utilities(self, states: Ints) -> Floats:
-        u: Floats = self.memory.u.take(states)
-        return u
-
     def _action_values(self, states: Ints) -> Floats:
         self._weigh(states)
         return super()._action_values(states)
-
-    def q_at(self, states: Ints) -> None:
-        return None
 
 
 ACTIVE_TD = Method(

@@ -40,7 +40,6 @@ def actor_critic(learner: Learner, memory: Memory, step: Experience) -> Terms:
 
 class ActorCritic(PolicyGradientRun):
     update = staticmethod(actor_critic)
-    usual_step = 0.05
 
     def _new_memory(self) -> Memory:
         return Memory(self._initial_u(), self._new_actor())

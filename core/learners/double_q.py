@@ -9,7 +9,6 @@ from gridlab.core.learners.machinery.experience import UNDECIDED, Experience, Te
 from gridlab.core.learners.machinery.exploration.choice import greedy
 from gridlab.core.learners.machinery.learner import Learner, discount, step_size
 from gridlab.core.learners.machinery.options import ACTIVE, ALPHA, EXPLORING
-from gridlab.core.learners.machinery.state_remapping import StateRemapping
 from gridlab.core.learners.machinery.update import Arithmetic
 from gridlab.core.mdp.method import MORE_TABULAR, Method
 from gridlab.core.support.arrays import Floats, Ints
@@ -50,11 +49,6 @@ class DoubleQ(ActiveRun):
         q = self._initial_q()
         tables = np.stack([q, q], axis=1)
         return Memory(q, tables, np.zeros(tables.shape, np.int64), np.zeros(1, np.int64))
-
-    def _carry_memory(self, old: Memory, remapping: StateRemapping) -> None:
-        super()._carry_memory(old, remapping)
-        remapping.carry(old.tables, self.memory.tables)
-        remapping.carry_counts(old.updates, self.memory.updates)
 
     def _arithmetic(self, told: Arithmetic) -> tuple[str, ...]:
         one, other = ("Q₂", "Q₁") if self.memory.latest[0] else ("Q₁", "Q₂")

@@ -125,6 +125,7 @@ def dyna_q(learner: Learner, memory: Memory, step: Experience) -> Terms:
 
 class DynaQ(ModellingRun, ActiveRun):
     update = staticmethod(dyna_q)
+    chases_luck = True
 
     @property
     def step_cost(self) -> int:
@@ -147,7 +148,6 @@ class DynaQ(ModellingRun, ActiveRun):
 
     def _carry_memory(self, old: Memory, remapping: StateRemapping) -> None:
         super()._carry_memory(old, remapping)
-        remapping.carry_counts(old.updates, self.memory.updates)
         # Where the old outcome has gone, as under a new wall, the step is remembered as a bump.
         last, states = old.last.copy(), remapping.states
         s_next = states[last["s_next"]]

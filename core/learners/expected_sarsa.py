@@ -23,6 +23,7 @@ def expected_sarsa(learner: Learner, memory: QTable, step: Experience) -> Terms:
 
 class ExpectedSarsa(ActiveRun):
     update = staticmethod(expected_sarsa)
+    chases_luck = True
 
     def _arithmetic(self, told: Arithmetic) -> tuple[str, ...]:
         return told.target("Σ π(a′|s′) Q(s′,a′)"), told.move_toward_target(told.q_name)

@@ -22,7 +22,6 @@ from gridlab.core.learners.machinery.models.priority_queue import (
     take_first,
 )
 from gridlab.core.learners.machinery.options import ACTIVE, EXPLORING
-from gridlab.core.learners.machinery.state_remapping import StateRemapping
 from gridlab.core.learners.machinery.update import Arithmetic, figure, term
 from gridlab.core.mdp.backup import highest
 from gridlab.core.mdp.method import MORE_TABULAR, Method
@@ -87,10 +86,6 @@ class PrioritizedSweeping(ModellingRun, ActiveRun):
     def _new_memory(self) -> Memory:
         q, planning_steps = self._initial_q(), self.settings["planning_steps"]
         return Memory(q, highest(q), planning_steps, self._new_model(), new_queue(q.size))
-
-    def _carry_memory(self, old: Memory, remapping: StateRemapping) -> None:
-        super()._carry_memory(old, remapping)
-        self.memory.u[:] = highest(self.memory.q)
 
     def priorities_at(self, states: Ints) -> Floats:
         queue, n = self.memory.queue, self.mdp.n_actions

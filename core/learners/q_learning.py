@@ -52,6 +52,8 @@ def q_arithmetic(told: Arithmetic) -> tuple[str, ...]:
 
 
 class QLearning(ActiveRun):
+    chases_luck = True
+
     @property
     def update(self) -> Any:
         return watkins if self.settings["lam"] else q_learning

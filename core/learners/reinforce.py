@@ -69,7 +69,6 @@ def reinforce(learner: Learner, memory: Memory, step: Experience) -> Terms:
 
 class Reinforce(PolicyGradientRun, ReturnsRun):
     update = staticmethod(reinforce)
-    usual_step = 0.05
     alpha_halved = 10.0  # a plain mean would never forget the returns of early, poor policies
 
     def _new_memory(self) -> Memory:

@@ -80,6 +80,8 @@ def n_step_sarsa(learner: Learner, memory: Memory, step: Experience) -> Terms:
 
 
 class Sarsa(ActiveRun):
+    chases_luck = True
+
     @property
     def update(self) -> Any:
         if self.settings["n"] > 1:

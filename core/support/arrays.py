@@ -16,7 +16,7 @@ def grown(array: NDArray[Any], used: int, more: int) -> NDArray[Any]:
     if used + more <= len(array):
         return array
     longer = np.zeros(2 * used + more, array.dtype)
-    longer[:used] = array[:used]
+    longer[:used].view(np.uint8)[:] = array[:used].view(np.uint8)  # records would go field by field
     return longer
 
 

@@ -33,6 +33,8 @@ _SECONDS_TO_GET_READY = 1.5
 """By then its code will soon be there, so Numba had better be ready to load it."""
 _MOST_BYTES = 1 << 19
 """With larger arrays than this, a single call may be real work."""
+_MOST_BYTES_TO_COPY = 1 << 24
+"""Python first copies the arrays, and up to here that takes a small part of a slice."""
 
 _mode = os.environ.get("GRIDLAB_KERNELS")
 _spent = 0.0
@@ -62,11 +64,14 @@ def brief_kernel(function: F) -> F:
 
 def compiled_kernel(function: F) -> F:
     """A kernel that never runs as Python, where its last bits would differ."""
-    return cast(F, Kernel(function, interprets=False))
+    return cast(F, Kernel(function, most_bytes=-1))
 
 
 def kernel_factory(make: Callable[..., Callable[..., Any]]) -> Callable[..., "Kernel"]:
-    """`make` returns a kernel's function, in which its own arguments are constants."""
+    """`make` returns a kernel's function, in which its own arguments are constants.
+
+    Its caller keeps the calls short while it `is_interpreted`, however large the arrays.
+    """
 
     @cache
     @wraps(make)
@@ -75,7 +80,7 @@ def kernel_factory(make: Callable[..., Callable[..., Any]]) -> Callable[..., "Ke
         # The linker would take two that were compiled apart, under one name, for the same.
         function.__qualname__ += folder_of(function).name
         _from_factories.add(function)
-        return Kernel(function, recipe=(made_for, constants))
+        return Kernel(function, most_bytes=_MOST_BYTES_TO_COPY, recipe=(made_for, constants))
 
     return made_for
 
@@ -84,9 +89,6 @@ def helper(function: F) -> F:
     """A function that kernels call, and that is merged into them. It may be passed others."""
     _new_helpers.append((function, function))
     return function
-
-
-template = helper
 
 
 def unsigned(number: Any) -> int:
@@ -115,14 +117,14 @@ class Kernel:
         self,
         function: Callable[..., Any],
         nogil: bool = True,
-        interprets: bool = True,
+        most_bytes: int = _MOST_BYTES,
         recipe: object = None,
     ) -> None:
         """`recipe` is how to pickle one that has no name in its module."""
         self.__wrapped__, self.__doc__ = function, function.__doc__
         self.__module__ = function.__module__
         self._nogil, self._recipe = nogil, recipe or function.__qualname__
-        self._interprets = interprets
+        self._most_bytes = most_bytes
         self._dispatcher: Any = None
         self._seconds = 0.0
         self._compiler: Popen[bytes] | None = None
@@ -138,7 +140,7 @@ class Kernel:
         if self.is_interpreted():
             if _mode == "python":
                 return interpret(self.__wrapped__, args)
-            if sum(array.nbytes for array in arrays_in(args)) <= _MOST_BYTES:
+            if sum(array.nbytes for array in arrays_in(args)) <= self._most_bytes:
                 # Python raises where a machine would give ∞, and another process may not start.
                 with suppress(ArithmeticError, ValueError, OSError):
                     return self._interpret(args)
@@ -146,7 +148,7 @@ class Kernel:
 
     def is_interpreted(self) -> bool:
         """Whether a small call would now run as Python, some hundreds of times more slowly."""
-        if self._dispatcher or _mode == "compiled" or not self._interprets:
+        if self._dispatcher or _mode == "compiled" or self._most_bytes < 0:
             return False
         if self._compiler:
             return self._compiler.poll() is None

@@ -12,7 +12,6 @@ from gridlab.core.learners.machinery.episodes.step_limit import is_cut, is_paid_
 from gridlab.core.learners.machinery.experience import EXIT, UNDECIDED
 from gridlab.core.learners.machinery.run import LearnerRun
 from gridlab.core.learners.machinery.state_remapping import StateRemapping
-from gridlab.core.learners.machinery.update import Arithmetic
 from gridlab.core.mdp.backup import greedy_arrows, highest
 from gridlab.core.mdp.policy import Arrows
 from gridlab.core.mdp.problem import Problem
@@ -37,6 +36,7 @@ class Answers(NamedTuple):
 
 
 class AgentRun(LearnerRun):
+    step_cost = 100
     can_copy = False
 
     def __init__(
@@ -55,10 +55,6 @@ class AgentRun(LearnerRun):
         facts |= {"height": rows[0] if rows else 1, "n_actions": world.mdp.n_actions}
         call("create", {**settings, **facts})
 
-    @property
-    def step_cost(self) -> int:
-        return 100
-
     def _enter(self) -> None:
         super()._enter()
         mdp, layout = self.mdp, self.world.layout
@@ -75,9 +71,6 @@ class AgentRun(LearnerRun):
 
     def _carry_memory(self, old: Answers, remapping: StateRemapping) -> None:
         """The agent knows states by their names, and is simply asked again."""
-
-    def _arithmetic(self, told: Arithmetic) -> tuple[str, ...]:
-        return ()
 
     # Running.
 

@@ -27,8 +27,12 @@ out. So by default such steps are discounted, in problems of up to so many state
 keeps small lakes circling; with more, the safe way over a large lake looks too slow."""
 _NEGLIGIBLE = 3e-4
 """A cost that is this small a part of the largest reward drains a loop no better than none."""
-_FAR_SIGHTED = 5
+_FAR_SIGHTED = 5.0
 """How much longer α must then stay high, for a lucky value to drain out of such a loop."""
+_FEW_ACTIONS, _AMONG_MANY = 9, (0.99, 0.5)
+"""The highest of many noisy estimates is well above the truth, and a robot that dawdles seems to
+gain that much at every step. So beyond a grid's actions, such steps cost more, and α falls sooner.
+"""
 _TOURS = "Now and then it takes a tour to what it has tried least; in between, ε is 0.1 and falls."
 
 
@@ -45,6 +49,8 @@ class ActiveRun(LearnerRun):
     has_checkpoints = True
     touring_alpha_halved: ClassVar[float] = 60.0
     """In place of `alpha_halved`, under automatic exploration."""
+    chases_luck: ClassVar[bool] = False
+    """Whether its targets rest on the highest of its own noisy estimates: maximisation bias."""
 
     def _new_memory(self) -> NamedTuple:
         return QTable(self._initial_q())
@@ -70,9 +76,12 @@ class ActiveRun(LearnerRun):
         if kind != AUTOMATIC:
             return usual
         free_gamma = next(gamma for most, gamma in _FREE_GAMMAS if self.mdp.n_states <= most)
+        slower = _FAR_SIGHTED
+        if self.chases_luck and self.mdp.n_actions > _FEW_ACTIONS:
+            free_gamma, slower = _AMONG_MANY
         negligible = _NEGLIGIBLE * max(float(self.mdp.reward.max()), 0.0)
         if usual.gamma > free_gamma and _has_free_steps(self.mdp, negligible):
-            halved = _FAR_SIGHTED * self.touring_alpha_halved
+            halved = slower * self.touring_alpha_halved
             return usual._replace(free_gamma=free_gamma, negligible=negligible, alpha_halved=halved)
         return usual._replace(alpha_halved=self.touring_alpha_halved)
 

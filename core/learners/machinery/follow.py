@@ -7,7 +7,6 @@ from gridlab.core.learners.machinery.learner import Learner
 from gridlab.core.learners.machinery.options import EPISODES, POLICY
 from gridlab.core.learners.machinery.passive import PassiveRun
 from gridlab.core.learners.machinery.run import LearnerRun
-from gridlab.core.learners.machinery.update import Arithmetic
 from gridlab.core.mdp.method import Method
 from gridlab.core.mdp.policy import PolicyLike
 from gridlab.core.mdp.problem import Problem
@@ -29,9 +28,6 @@ class Follower(PassiveRun):
 
     def _new_memory(self) -> Memory:
         return Memory(self._initial_u())
-
-    def _arithmetic(self, told: Arithmetic) -> tuple[str, ...]:
-        return ()
 
 
 _FOLLOW = Method("follow", "Follow a policy", "passive", "", "", (POLICY, *EPISODES), Follower)

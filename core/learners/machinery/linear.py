@@ -85,6 +85,7 @@ def move_weights(
 class LinearRun(LearnerRun):
     """Its memory has the weights in `theta`, and an `Approximator` in `f`."""
 
+    step_cost = 5
     has_checkpoints = False
     unsaved = (*LearnerRun.unsaved, "f.feature", "f.value", "f.source")
     divergence = (
@@ -93,10 +94,6 @@ class LinearRun(LearnerRun):
     )
     _names: tuple[str, ...] = ()
     _old_names: tuple[str, ...] = ()
-
-    @property
-    def step_cost(self) -> int:
-        return 5
 
     def _new_approximator(self, base: Floats, by_action: bool) -> tuple[Floats, Approximator]:
         layout, n = self.world.layout, self.mdp.n_actions

@@ -60,13 +60,6 @@ class PassiveRun(LearnerRun):
         leads_there = [sum(p for p, _ in ways(mdp, step.s, a, s_next)) for a in range(len(chances))]
         return int(np.lexsort((-chances, -chances * leads_there))[0])
 
-    def _utilities(self, states: Ints) -> Floats:
-        u: Floats = self.memory.u.take(states)
-        return u
-
-    def q_at(self, states: Ints) -> None:
-        return None
-
     def arrows_at(self, states: Ints) -> Arrows:
         return self._followed.arrows.take(states)
 

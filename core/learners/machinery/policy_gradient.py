@@ -32,6 +32,8 @@ BETA = Number(
     logarithmic=True,
     unset="automatic",
 )
+_USUAL_STEP = 0.05
+"""How far the automatic β moves a preference, for an error of the usual size."""
 _FORGETTING = 0.01
 """The weight of the latest error in a state's mean square."""
 _WIDEST = 12.0
@@ -79,18 +81,13 @@ class PolicyGradientRun(LearnerRun):
     """Its memory has the utilities in `u`, and an `Actor` in `actor`."""
 
     choose = staticmethod(by_preference)
-    usual_step: float
-    """How far the automatic β moves a preference, for an error of the usual size."""
+    step_cost = 5
     divergence = "the steps overshoot. Lower α or β"
-
-    @property
-    def step_cost(self) -> int:
-        return 5
 
     def _new_actor(self) -> Actor:
         h = without_missing_actions(np.zeros(self.learner.tries.shape), self.learner.action_counts)
         beta = self.settings["beta"]
-        return Actor(h, -self.usual_step if beta is None else beta, np.zeros((len(h), 2)))
+        return Actor(h, -_USUAL_STEP if beta is None else beta, np.zeros((len(h), 2)))
 
     def _carry_memory(self, old: Any, remapping: StateRemapping) -> None:
         """Preferences are softened, as counts are wound back, so that it can change its mind."""
@@ -99,13 +96,6 @@ class PolicyGradientRun(LearnerRun):
         remapping.carry(
             np.where(np.isfinite(h), np.maximum(h, -_WIDEST / 3), h), self.memory.actor.h
         )
-
-    def _utilities(self, states: Ints) -> Floats:
-        u: Floats = self.memory.u.take(states)
-        return u
-
-    def q_at(self, states: Ints) -> None:
-        return None
 
     def chances_at(self, states: Ints) -> Floats:
         h = self.memory.actor.h[states]

@@ -1,6 +1,5 @@
 """What there is to see of a learner at work."""
 
-from abc import abstractmethod
 from typing import Any, ClassVar
 
 import numpy as np
@@ -36,11 +35,16 @@ class Readings(Run):
     _wound_back: Ints
     """By state: the visits that changes of world have taken off the learner's counts."""
 
-    @abstractmethod
-    def _arithmetic(self, told: Arithmetic) -> tuple[str, ...]: ...
+    def _arithmetic(self, told: Arithmetic) -> tuple[str, ...]:
+        """The lines that show the latest update with its numbers."""
+        return ()
 
-    @abstractmethod
-    def _utilities(self, states: Ints) -> Floats: ...
+    def _utilities(self, states: Ints) -> Floats:
+        u: Floats = self.memory.u.take(states)
+        return u
+
+    def q_at(self, states: Ints) -> Floats | None:
+        return None
 
     @property
     def mdp(self) -> Mdp:

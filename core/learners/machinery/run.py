@@ -4,12 +4,14 @@ import copy
 import math
 from abc import abstractmethod
 from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
+from functools import cache
 from typing import Any, ClassVar, Self
 
 import numpy as np
 
 from gridlab.core.learners.machinery import arrays
-from gridlab.core.learners.machinery.episodes.given_step import GivenStep
+from gridlab.core.learners.machinery.episodes.given_step import GivenStep, usual_reward
 from gridlab.core.learners.machinery.episodes.loop import episode_loop
 from gridlab.core.learners.machinery.episodes.rollout import LOG_CAPACITY, Rollout, playable_mdp
 from gridlab.core.learners.machinery.episodes.step_limit import MOST_STEPS, step_limit
@@ -83,8 +85,13 @@ class LearnerRun(Readings):
         """Before any experience, under the present `settings`."""
 
     def _carry_memory(self, old: Any, remapping: StateRemapping) -> None:
-        """Fill the new memory from the `old` one, after a change of world."""
-        remapping.carry(old[0], self.memory[0])
+        """After a change of world, fill in the fields that are tables by state, from the `old`."""
+        for was, table in zip(old, self.memory, strict=True):
+            if isinstance(table, np.ndarray) and len(was) == len(remapping.states):
+                if table.dtype == np.float64:
+                    remapping.carry(was, table)
+                elif table.dtype == np.int64:
+                    remapping.carry_counts(was, table)
 
     def _make_room(self, steps: int) -> None:
         """Kernels cannot allocate, so a memory that grows must be ready for this many steps."""
@@ -147,13 +154,20 @@ class LearnerRun(Readings):
 
     def feed_all(self, steps: Iterable[GivenStep]) -> None:
         now = self.rollout.now
-        for step in steps:
-            action = EXIT if self._role(step.s) == EXITS else step.a
-            self.rollout.dictate(step, self._unnamed_action(step) if action is None else action)
+        for step in map(cache(self._completed), steps):
+            self.rollout.dictate(step)
             now["given_steps"] += 1
             if now["given_steps"] == 1:
                 self._apply_settings()
             self._call(1, 1, given=True)
+
+    def _completed(self, step: GivenStep) -> GivenStep:
+        """With the action and the reward, if it leaves them unsaid."""
+        s_next = self.mdp.n_states if step.s_next is None else step.s_next
+        a = EXIT if self._role(step.s) == EXITS else step.a
+        a = self._unnamed_action(step) if a is None else a
+        r = usual_reward(self.mdp, step.s, a, s_next) if step.r is None else step.r
+        return replace(step, a=a, r=r)
 
     def _unnamed_action(self, step: GivenStep) -> int:
         layout = self.world.layout

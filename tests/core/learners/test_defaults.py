@@ -12,6 +12,7 @@ from sketch import four_by_three, sketch
 import gridlab
 from gridlab import Cell
 from gridlab.core.formats.episodes.given import as_rows
+from gridlab.core.formats.worlds.builtin import gambler
 from gridlab.core.registry import LEARNERS
 
 GOAL = {"G": Cell(terminal=True, reward=10)}
@@ -52,6 +53,14 @@ def test_the_defaults_find_a_good_policy(method, name):
     learned = gridlab.learn(world, method, steps=STEPS.get(method, 2_000_000))
     best = approx(gridlab.solve(world).start_utility, rel=0.05 if method in CLOSEST else 0.16)
     assert gridlab.evaluate(world, learned).start_utility == best
+
+
+@pytest.mark.parametrize("method", ["q-learning", "dyna-q", "sarsa", "expected-sarsa"])
+def test_many_noisy_actions_do_not_make_dawdling_look_best(method):
+    table = gambler(goal=64)
+    learned = gridlab.learn(table, method, steps=2_000_000 if method == "dyna-q" else 4_000_000)
+    best = approx(gridlab.solve(table).start_utility, rel=0.05)
+    assert gridlab.evaluate(table, learned).start_utility == best
 
 
 @pytest.mark.parametrize("method", [name for name in ACTIVE if name in TABULAR])

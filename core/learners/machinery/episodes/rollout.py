@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gridlab.core.learners.machinery.arrays import are_actions, within
-from gridlab.core.learners.machinery.episodes.given_step import GivenStep, usual_reward
+from gridlab.core.learners.machinery.episodes.given_step import GivenStep
 from gridlab.core.learners.machinery.episodes.loop import EPISODE_STATE, NO_CHECKPOINTS, Environment
 from gridlab.core.learners.machinery.episodes.step_limit import StepLimit, nodes_that_can_end
 from gridlab.core.learners.machinery.experience import EXIT, UNDECIDED, Terms
@@ -133,15 +133,14 @@ class Rollout:
         self.now["first"] |= self.now["a"] not in (UNDECIDED, action)
         self.now["a"] = action
 
-    def dictate(self, step: GivenStep, action: int) -> None:
-        """Make `step` the next one."""
+    def dictate(self, step: GivenStep) -> None:
+        """Make `step` the next one. It names its action and its reward."""
         mdp, now = self.mdp, self.now
         s_next = mdp.n_states if step.s_next is None else step.s_next
         role = mdp.role[mdp.pattern[s_next]]
         if step.s != now["s"] or not now["given"]:
             self.break_off()
-        now["s"], now["a"], now["s_next"] = step.s, action, s_next
-        now["r"] = usual_reward(mdp, step.s, action, s_next) if step.r is None else step.r
+        now["s"], now["a"], now["r"], now["s_next"] = step.s, step.a, step.r, s_next
         now["ended"], now["over"] = role == ENDED, role == ENDED or step.cut
         chosen = UNDECIDED if step.a_next is None else step.a_next
         now["a_next"] = chosen if role == CHOOSES else EXIT

@@ -51,7 +51,6 @@ class AdpRun(ModellingRun):
 
     def _carry_memory(self, old: AdpMemory, remapping: StateRemapping) -> None:
         super()._carry_memory(old, remapping)
-        remapping.carry(old.u, self.memory.u)
         self._trapped = None
         self._review(np.unique(self.memory.model.seen["s"]))
 
