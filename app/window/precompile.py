@@ -1,6 +1,7 @@
 """After a first launch, compiles the methods in another process, before they are wanted."""
 
 import hashlib
+import os
 import sys
 from pathlib import Path
 
@@ -40,9 +41,9 @@ def _compile_all() -> None:
     """In the order of likely need. The window runs them as plain Python meanwhile."""
     always_compile()
     world = load("4x3")
-    follow(world, "random").step()
-    learn(world, "q-learning", 1)
     policy_score(world, "random")
+    learn(world, "q-learning", 1)
+    follow(world, "random").step()
     solve(world.replace(discount=0.9), "value-iteration")
     for name in sorted(LEARNERS, key=lambda name: LEARNERS[name].kind):
         learn(world, name, 1)
@@ -57,4 +58,6 @@ def _compile_all() -> None:
 
 
 if __name__ == "__main__":
+    if sys.platform != "win32":
+        os.nice(10)  # what the window needs now comes first
     _compile_all()

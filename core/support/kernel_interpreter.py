@@ -1,14 +1,20 @@
-"""Runs a kernel as plain Python."""
+"""Runs a kernel as plain Python, on Python's own numbers, which are quicker than NumPy's."""
 
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+_VIEWED = "bBhHiIlLqQd"
+"""The types whose arithmetic is Python's too. It would widen a float32, and make ~True −2."""
+_need_numpy: set[object] = set()
+"""The functions that have used more of a vector than its items, or have divided by 0."""
+
 
 class _Records(dict[Any, dict[str, Any]]):
-    """An array of records, each a dict from its first use: NumPy's own are ten times slower."""
+    """An array of records, each a dict from its first use."""
 
     def __init__(self, array: NDArray[Any]) -> None:
         self.array, self.shape, self._names = array, array.shape, array.dtype.names or ()
@@ -28,12 +34,19 @@ class _Records(dict[Any, dict[str, Any]]):
 
 def interpret(function: Callable[..., Any], args: tuple[object, ...]) -> Any:
     """If it raises, as on Ctrl-C, its arrays are left as they were."""
+    if function not in _need_numpy:
+        with suppress(Exception):
+            return _attempt(function, args, _VIEWED)
+        _need_numpy.add(function)
+    return _attempt(function, args, "")
+
+
+def _attempt(function: Callable[..., Any], args: tuple[object, ...], viewed: str) -> Any:
     before = [(array, array.copy()) for array in arrays_in(args) if array.flags.writeable]
     tables: list[_Records] = []
-
     try:
         with np.errstate(all="ignore"):
-            result = function(*(_with_dicts(arg, tables) for arg in args))
+            result = function(*(_quicker(arg, viewed, tables) for arg in args))
         for table in tables:
             table.write_back()
     except BaseException:
@@ -43,11 +56,14 @@ def interpret(function: Callable[..., Any], args: tuple[object, ...]) -> Any:
     return result
 
 
-def _with_dicts(value: Any, tables: list[_Records]) -> Any:
-    if isinstance(value, tuple) and hasattr(value, "_make"):
-        return value._make([_with_dicts(field, tables) for field in value])
-    if isinstance(value, np.ndarray) and value.dtype.names:
-        tables.append(value := _Records(value))
+def _quicker(value: Any, viewed: str, tables: list[_Records]) -> Any:
+    if isinstance(value, np.ndarray):
+        if value.dtype.names:
+            tables.append(value := _Records(value))
+        elif value.ndim == 1 and value.dtype.char in viewed:
+            return value.data
+    elif isinstance(value, tuple) and hasattr(value, "_make"):
+        return value._make([_quicker(field, viewed, tables) for field in value])
     return value
 
 

@@ -18,11 +18,12 @@ import sys
 from gridlab.app.cli import run
 from gridlab.core.support.kernel_process import stop_compilers
 try:
-    run(sys.argv[1:])
+    sys.exit(run(sys.argv[1:]))
 finally:
     stop_compilers()
 """
 MOST = 5
+VERBS = {"policy-evaluation": "evaluate"}
 
 
 def python(folder, *words):
@@ -46,7 +47,7 @@ def run(options):
         header("Method", *worlds)
         ratios = []
         for method in METHODS:
-            verb = "learn" if method in LEARNERS else "solve"
+            verb = "learn" if method in LEARNERS else VERBS.get(method, "solve")
             for world in worlds:
                 words = verb, world, "--method", method
                 ratios.append(timed(lambda words=words: python(folder, PROGRAM, *words))[0] / floor)

@@ -137,3 +137,11 @@ def test_a_call_that_is_interrupted_as_python_changes_nothing():
     with pytest.raises(KeyboardInterrupt):
         interpret(half_done, (numbers, records))
     assert numbers[0] == records["x"][0] == 0
+
+
+def test_as_python_a_kernel_can_use_all_of_numpy():
+    def share(numbers):
+        numbers[0] += 1
+        return numbers[0] / numbers[1], numbers.sum()
+
+    assert interpret(share, (np.zeros(2),)) == (np.inf, 1)

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import strategies as st
 
 from gridlab.core.registry import LEARNERS
-from gridlab.core.support.settings import Choice
+from gridlab.core.support.settings import Choice, Number
 
 every_learner = pytest.mark.parametrize("method", LEARNERS)
 every_tabular_learner = pytest.mark.parametrize(
@@ -34,6 +34,8 @@ def any_settings(method):
             options[setting.name] = [
                 v for v in VALUES[setting.name] if v is not None or may_be_unset
             ]
+        elif isinstance(setting, Number) and (setting.low, setting.high) == (0, 1):
+            options[setting.name] = [setting.default, 0, 1]  # such as a new learner's own
     if method.startswith("linear"):
         options["alpha"] = [None, 0.01]  # with coordinates, 0.1 diverges
     return st.fixed_dictionaries({name: st.sampled_from(some) for name, some in options.items()})

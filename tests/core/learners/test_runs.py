@@ -165,8 +165,9 @@ def test_a_learner_learns_from_a_persons_driving(method):
     learned = run.result()
     assert set(learned.returns) == {0.5}
     assert learned.policy.tolist() == [[RIGHT, RIGHT, -1]]
-    # SARSA's kin allow for their own exploration.
-    assert learned.utilities[0] == approx([0.5, 0.75, 1], abs=0.35 if "sarsa" in method else 1e-6)
+    # SARSA's kin allow for their own exploration, and their rules show it by an a′.
+    slack = 0.35 if "a′" in LEARNERS[method].rule else 1e-6
+    assert learned.utilities[0] == approx([0.5, 0.75, 1], abs=slack)
 
 
 def test_settings_change_in_mid_run_unless_they_shape_its_start():
