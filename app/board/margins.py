@@ -137,12 +137,13 @@ def _scale_entry(painter: QPainter, in_view: ViewValues, scale: Scale | None) ->
     if scale is None:
         return []
     overlay = in_view.overlay
-    ends = [round(10**end) for end in scale] if overlay == "visits" else [*scale]
+    ends = [float(f"{10**end:.2g}") for end in scale] if overlay == "visits" else [*scale]
     valued = (in_view.kinds < TERMINAL) & (in_view.marks & UNSEEN == 0)
     values = (in_view.values if in_view.q is None else in_view.q)[valued]
     slack = 0.5 if overlay == "visits" else (scale.high - scale.low) / 100
-    low = "≤ " * bool((values < ends[0] - slack).any()) + show_setting(ends[0], digits=6)
-    high = "≥ " * bool((values > ends[1] + slack).any()) + show_setting(ends[1], digits=6)
+    texts = [f"{end:,.0f}" if overlay == "visits" else show_setting(end, digits=6) for end in ends]
+    low = "≤ " * bool((values < ends[0] - slack).any()) + texts[0]
+    high = "≥ " * bool((values > ends[1] + slack).any()) + texts[1]
 
     def paint(box: QRectF) -> None:
         gradient, places = QLinearGradient(box.topLeft(), box.topRight()), np.linspace(0, 1, 9)

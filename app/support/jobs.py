@@ -61,14 +61,16 @@ class JobQueue(QObject):
                 raise CancelledError
 
         def run() -> None:
+            outcome: Callable[[], object]
             try:
                 check()
-                self._ended.emit(cancelled, partial(then or (lambda _: None), work(check)))
+                outcome = partial(then or (lambda _: None), work(check))
             except CancelledError:
-                self._ended.emit(cancelled, lambda: None)
+                outcome = self.cancel
             except Exception as error:
-                tell = on_failure or self.failed.emit
-                self._ended.emit(cancelled, partial(tell, explain_failure(error)))
+                outcome = partial(on_failure or self.failed.emit, explain_failure(error))
+            # If a dialog has closed and taken its queue along, this raises, and the pool drops it.
+            self._ended.emit(cancelled, outcome)
 
         self._pool.submit(run)
         self.busy_changed.emit()

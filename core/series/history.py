@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -19,6 +19,7 @@ from gridlab.core.series.picks import Pick, pick_label
 from gridlab.core.series.thinned import ThinnedRows
 from gridlab.core.support.arrays import Floats, Ints
 from gridlab.core.support.errors import GridlabError
+from gridlab.core.support.numbers import round_step
 
 FEW_STATES = 1024
 """Up to this many cells or named states, all are recorded, so that a late pick has its past."""
@@ -27,6 +28,8 @@ MAX_PERIODS, MAX_MILESTONES = 24, 40
 ERROR_SPACING = 0.1
 """Measuring the error takes an exact evaluation, so it waits this share of the time since the
 last change: about 24 points to each tenfold, however fast the run goes."""
+WILD_LOSS = 10
+"""An early policy can lose this many times the largest error. That is left off the plot."""
 
 
 @dataclass
@@ -178,7 +181,11 @@ class RunHistory:
         ]
         hint = "Press Play to see how far the estimates are from the exact answer."
         begins = [period.x for period in self._periods]
-        return self._chart("Distance from exact", x_label, "utility", curves, begins, hint)
+        chart = self._chart("Distance from exact", x_label, "utility", curves, begins, hint)
+        errors, losses = (y[np.isfinite(y)] for y in map(self._errors.column, (0, 1)))
+        usual = max(errors.max(initial=0), np.median(losses) if losses.size else 0)
+        wild = losses.max(initial=0) > WILD_LOSS * usual > 0
+        return replace(chart, y_range=(0, round_step(2 * usual))) if wild else chart
 
     def residual_chart(self, x_label: str = "sweep") -> Chart:
         """The x axis stays linear, so that geometric convergence is a straight line."""

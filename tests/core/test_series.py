@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 from sketch import four_by_three
 
+import gridlab
 from gridlab import Cell, GridlabError, World
 from gridlab.core.mdp.table import Table
 from gridlab.core.series import RunHistory, histogram_chart
@@ -201,3 +202,11 @@ def test_a_damaged_history_gets_a_message(name, damage):
     arrays[name] = damage(arrays[name]) if name != "focus" else arrays[name][:2]
     with pytest.raises(GridlabError, match="saved plots are damaged"):
         RunHistory.from_arrays(world, arrays)
+
+
+@pytest.mark.parametrize(("first_loss", "y_range"), [(270, (0, 5)), (6, None)])
+def test_a_wild_early_loss_does_not_flatten_the_plot_of_the_error(first_loss, y_range):
+    history = RunHistory(gridlab.load("4x3"))
+    for x, loss in enumerate([np.inf, first_loss, 2, 1, 0.5, 0]):
+        history.add_error(x, 2, loss)
+    assert history.error_chart().y_range == y_range

@@ -19,6 +19,8 @@ LONGEST_DETOUR = 5
 """A way this many times as long as the best arrives only by chance."""
 WANDERING = 0.1
 """A policy that scores less than this has no route to speak of, wherever it ends."""
+HUGE = 1e100
+"""Stands for an infinite estimate, in sums that must not overflow."""
 
 
 def percent(score: float) -> str:
@@ -107,7 +109,7 @@ def _accuracy(estimates: Floats, exact: Floats, visits: Ints | None) -> float:
     """1 less the mean error as a share of the mean utility, where each visit counts."""
     known = np.isfinite(exact)
     weights = 1 if visits is None else visits[known]
-    error = np.abs(np.nan_to_num(estimates[known]) - exact[known])
+    error = np.abs(np.nan_to_num(estimates[known]).clip(-HUGE, HUGE) - exact[known])
     size = np.sum(weights * np.abs(exact[known]))
     # With nothing but zeros to know, it is right as soon as it has seen anything.
     if not size:
