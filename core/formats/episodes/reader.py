@@ -157,7 +157,7 @@ class EpisodeReader:
 
     def _header(self, line: str) -> tuple[list[str], str] | None:
         delimiter = next((sign for sign in "\t;|&," if sign in line), " ")
-        titles = fields_of(line, delimiter)
+        titles = fields_of(line.replace("next state", "next_state"), delimiter)
         columns = [column_named(title, _TITLES) for title in titles[:64]]
         if not {"a", "r"} <= set(columns) or any(re.match(r"[-+.]?\d", t) for t in titles[1:]):
             return None
@@ -169,6 +169,12 @@ class EpisodeReader:
         self._columns, self._delimiter = header
         if not ("s" in self._columns or {"x", "y"} <= set(self._columns)):
             raise GridlabError("The columns must include s (or x and y), a and r.")
+        for column in filter(None, self._columns):
+            if self._columns.count(column) > 1:
+                raise GridlabError(
+                    f"Two columns stand for {column}. Call the next state s', and put each "
+                    "episode below the last."
+                )
         return True
 
     def _read_records(self, line: str) -> bool:

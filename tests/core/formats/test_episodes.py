@@ -293,3 +293,11 @@ def test_any_text_gives_rows_or_a_message(words, between):
         assert str(error).endswith((".", ")", "end"))
     else:
         assert rows[-1].cut or rows[-1].s_next is None
+
+
+def test_a_header_may_have_next_state_in_two_words_but_no_column_twice():
+    world, learn = gridlab.load("4x3"), gridlab.learn
+    run = learn(world, "sarsa", given="state action reward next state\n(1,1) up -1 (1,2)", alpha=1)
+    assert run.q[2, 0].tolist() == [-1, 0, 0, 0]
+    with pytest.raises(gridlab.GridlabError, match="Two columns stand for s"):
+        learn(world, "sarsa", given="state,action,reward,state\n(1,1),up,-1,(1,2)\ndone")
