@@ -15,7 +15,7 @@ def modified_policy_iteration(operators: Operators, u: Floats, policy: Policy) -
     k = operators.settings["evaluation_sweeps"]
     while True:
         for i in range(k):
-            u, delta = operators.sweep(policy_sweep, u, policy)
+            u, delta = operators.sweep(policy_sweep, u, policy, standard=True)
             yield Swept(u, delta, f"evaluation sweep {i + 1} of {k}")
         policy, changed, gap = operators.improve(u, policy)
         yield Improved(policy, changed, gap)

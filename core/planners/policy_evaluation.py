@@ -36,7 +36,7 @@ def policy_sweep(mdp: Mdp, order: Order, policy: PolicyTable, u: Floats, u_new: 
 def policy_evaluation(operators: Operators, u: Floats, policy: Policy) -> Steps:
     """Repeat the update in every state. The run stops it once δ, the largest change, is small."""
     while True:
-        u, delta = operators.sweep(policy_sweep, u, policy)
+        u, delta = operators.sweep(policy_sweep, u, policy, standard=True)
         yield Swept(u, delta)
 
 

@@ -31,7 +31,7 @@ def value_sweep(mdp: Mdp, order: Order, policy: PolicyTable, u: Floats, u_new: F
 def value_iteration(operators: Operators, u: Floats, policy: Policy | None) -> Steps:
     """Repeat the update in every state. The run stops it once δ, the largest change, is small."""
     while True:
-        u, delta = operators.sweep(value_sweep, u)
+        u, delta = operators.sweep(value_sweep, u, standard=True)
         yield Swept(u, delta)
 
 

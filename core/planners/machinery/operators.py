@@ -11,12 +11,7 @@ from gridlab.core.mdp.policy import Policy, PolicyTable, arrows_of
 from gridlab.core.mdp.problem import Problem
 from gridlab.core.mdp.tables import EXITS, Mdp, action_count, roles
 from gridlab.core.planners.machinery.fine import solve_finely
-from gridlab.core.planners.machinery.plain_sweep import (
-    NOT_PLAIN,
-    PlainCells,
-    plain_cells,
-    plain_sweep,
-)
+from gridlab.core.planners.machinery.plain_sweep import PlainCells, plain_cells, plain_sweep
 from gridlab.core.planners.machinery.sweeping import Order, order_of
 from gridlab.core.support.arrays import Floats, Ints, Mask
 from gridlab.core.support.kernels import kernel
@@ -71,16 +66,17 @@ class Operators:
         return node_values(self.mdp, np.where(self.shut_off, -STAND_IN, utilities))
 
     def sweep(
-        self, kernel: SweepKernel, u: Floats, policy: Policy | None = None
+        self, kernel: SweepKernel, u: Floats, policy: Policy | None = None, standard: bool = False
     ) -> tuple[Floats, float]:
-        """Update every state. Returns the new utilities and the largest change; `u` is used up."""
-        table = self._table(policy)
+        """Update every state. Returns the new utilities and the largest change; `u` is used up.
+
+        An accelerator may stand in for a `standard` kernel: Bellman's update, or a policy's.
+        """
         u_new = u if self._in_place else u.copy() if self._spare is None else self._spare
-        delta, order = 0.0, self._order
-        if self._plain and (policy is None or policy.chances is None):
-            cells, order = self._plain
-            delta = plain_sweep(cells, policy.arrows if policy else _NO_ARROWS, u, u_new)
-        delta = max(delta, kernel(self.mdp, order, table, u, u_new))
+        if standard and self._plain and (policy is None or policy.chances is None):
+            delta = plain_sweep(self._plain, policy.arrows if policy else _NO_ARROWS, u, u_new)
+        else:
+            delta = kernel(self.mdp, self._order, self._table(policy), u, u_new)
         update_chance_nodes(self.mdp, u_new)
         self._spare = u
         return u_new, delta
@@ -114,13 +110,8 @@ class Operators:
         return order_of(self.mdp, self._states, self._in_place)
 
     @cached_property
-    def _plain(self) -> tuple[PlainCells, Order] | None:
-        """The cells that the accelerator takes, and the rest."""
-        cells = None if self._in_place else plain_cells(self.mdp, self.shut_off)
-        if cells is None:
-            return None
-        rest = self._states[cells.bumps[self._states] == NOT_PLAIN]
-        return cells, self._order._replace(states=rest)
+    def _plain(self) -> PlainCells | None:
+        return None if self._in_place else plain_cells(self.mdp, self.shut_off)
 
 
 @kernel

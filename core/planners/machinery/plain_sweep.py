@@ -1,18 +1,19 @@
 """An accelerator for synchronous sweeps of a large grid.
 
 Most of its cells are *plain*: each move leads next door or bumps, and pays accordingly. They
-need no look-up in the tables, so the processor backs up several with each instruction.
+need no look-up in the tables, so the processor backs up several with each instruction. The *odd*
+ones, such as terminals and those with wind, look up just the five ways that a move can go.
 """
 
 from typing import NamedTuple
 
 import numpy as np
 
-from gridlab.core.exact.grid.stencils import NOISE, find_stencils
-from gridlab.core.exact.grid.tiles import DIRECTIONS, STAY, Four, mix
+from gridlab.core.exact.grid.stencils import ABSOLUTE, NOISE, Stencils, find_stencils
+from gridlab.core.exact.grid.tiles import DIRECTIONS, STAY, mix
 from gridlab.core.mdp.policy import Arrows
-from gridlab.core.mdp.tables import CHOOSES, Mdp
-from gridlab.core.support.arrays import Bytes, Floats, Mask
+from gridlab.core.mdp.tables import CHOOSES, EXITS, Mdp, roles
+from gridlab.core.support.arrays import Bytes, Floats, Ints, Mask
 from gridlab.core.support.kernels import helper, kernel, unsigned
 
 NOT_PLAIN = 1 << 4
@@ -23,7 +24,9 @@ _FEWEST = 1024
 class PlainCells(NamedTuple):
     width: int
     gamma: float
-    slip: Four
+    pattern: Ints
+    stencils: Stencils
+    odd: Ints
     bumps: Bytes
     """By state: bit `d` is set if direction `d` bumps; or NOT_PLAIN."""
     reward: Floats
@@ -49,7 +52,8 @@ def plain_cells(mdp: Mdp, left_out: Mask) -> PlainCells | None:
     # The kernel reads all four neighbours before it chooses, which the outer rows do not have.
     marks[left_out] = marks[: mdp.width] = marks[-mdp.width :] = NOT_PLAIN
     numbers = (column.take(pattern) for column in (moved, bumped, stencils.numbers[:, NOISE]))
-    return PlainCells(mdp.width, mdp.gamma, stencils.slip, marks, *numbers)
+    odd = np.flatnonzero((marks == NOT_PLAIN) & (roles(mdp) <= EXITS) & ~left_out)
+    return PlainCells(mdp.width, mdp.gamma, pattern, stencils, odd, marks, *numbers)
 
 
 @kernel
@@ -60,9 +64,12 @@ def plain_sweep(cells: PlainCells, arrows: Arrows, u: Floats, u_new: Floats) -> 
     for i in range(len(cells.bumps) - 2 * cells.width):
         s = unsigned(i + cells.width)
         q, old = _action_values(cells, u, s), u[s]
-        value = _mean(q, arrows[s]) if len(arrows) else max(max(q[0], q[1]), max(q[2], q[3]))
+        value = _value(q, arrows, s)
         u_new[s] = value = old if cells.bumps[s] == NOT_PLAIN else value
         delta = max(delta, np.float64(abs(value - old)).view(np.int64))
+    for s in cells.odd:
+        u_new[unsigned(s)] = value = _odd_value(cells, arrows, u, s)
+        delta = max(delta, np.float64(abs(value - u[unsigned(s)])).view(np.int64))
     return float(np.int64(delta).view(np.float64))
 
 
@@ -75,13 +82,31 @@ def _action_values(cells: PlainCells, u: Floats, s: int) -> tuple[float, ...]:
     down, left = r + gamma * u[s + row], r + gamma * u[s - one]
     up, right = bump if bumps & 1 else up, bump if bumps & 2 else right
     down, left = bump if bumps & 4 else down, bump if bumps & 8 else left
-    return mix(cells.noise[s], cells.slip, (up, right, down, left), still)
+    return mix(cells.noise[s], cells.stencils.slip, (up, right, down, left), still)
 
 
 @helper
-def _mean(q: tuple[float, ...], arrows: int) -> float:
+def _odd_value(cells: PlainCells, arrows: Arrows, u: Floats, s: int) -> float:
+    p, stencils = unsigned(cells.pattern[unsigned(s)]), cells.stencils
+    if not stencils.marks[p]:  # an exit
+        return float(stencils.numbers[p, STAY])
+
+    def going(d: int) -> float:
+        target = stencils.targets[p, d]
+        to = target - ABSOLUTE if target >= ABSOLUTE else s + target
+        return float(stencils.numbers[p, d] + cells.gamma * u[unsigned(to)])
+
+    moves = going(0), going(1), going(2), going(3)
+    q = mix(stencils.numbers[p, NOISE], stencils.slip, moves, going(STAY))
+    return _value(q, arrows, unsigned(s))
+
+
+@helper
+def _value(q: tuple[float, ...], arrows: Arrows, s: int) -> float:
+    if not len(arrows):
+        return max(max(q[0], q[1]), max(q[2], q[3]))
     total, count = 0.0, 0
     for a in range(4):
-        if arrows >> a & 1:
+        if arrows[s] >> a & 1:
             total, count = total + q[a], count + 1
     return total / max(count, 1)
