@@ -307,7 +307,7 @@ def launching(_pilot=None):
 def measure(pilot, quick):
     quick = bool(int(quick))
     for part in (
-        lambda: motion(pilot, 5 if quick else 20),
+        lambda: motion(pilot, 12 if quick else 30),
         lambda: learning(pilot, 1 if quick else 3),
         lambda: frames(pilot, quick),
         lambda: waits(pilot, *((32, 316) if quick else (32, 316, 1024, 2048))),

@@ -24,6 +24,7 @@ from gridlab.app.compare.dialog import CompareDialog
 from gridlab.app.figures.dialog import ExportDialog
 from gridlab.app.panels.speed import SPEEDS
 from gridlab.app.window.gallery import Gallery
+from gridlab.app.window.map_preview import MapPreview
 from gridlab.app.window.workbench import LABS
 from gridlab.app.worker.reference import state_count
 
@@ -269,6 +270,10 @@ class Monkey:
         elif isinstance(dialog, ExportDialog | CompareDialog):
             (dialog.save if isinstance(dialog, ExportDialog) else dialog.run).click()
             QTimer.singleShot(self.choice((0, 30, 300)), dialog, dialog.reject)
+        elif isinstance(dialog, MapPreview):  # for pasted text, such as a copied command
+            dialog.queue.finish()
+            dialog.open_button.click()
+            dialog.reject() if dialog.isVisible() else None
         elif isinstance(dialog, Gallery):
             dialog.cards.itemClicked.emit(dialog.cards.item(self.choice(range(6))))
         else:
