@@ -44,6 +44,7 @@ def double_q(learner: Learner, memory: Memory, step: Experience) -> Terms:
 
 class DoubleQ(ActiveRun):
     update = staticmethod(double_q)
+    slower_if_free = 1.0  # noise makes its estimates too low, and it has no luck to forget
 
     def _new_memory(self) -> Memory:
         q = self._initial_q()

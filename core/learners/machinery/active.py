@@ -27,8 +27,10 @@ out. So by default such steps are discounted, in problems of up to so many state
 keeps small lakes circling; with more, the safe way over a large lake looks too slow."""
 _NEGLIGIBLE = 3e-4
 """A cost that is this small a part of the largest reward drains a loop no better than none."""
-_FAR_SIGHTED = 5.0
-"""How much longer α must then stay high, for a lucky value to drain out of such a loop."""
+_DRAIN, _MODEL_DRAIN = 0.1, 0.01
+"""Beside a gamble, a lucky estimate spreads over the free ground and keeps itself up. It is found
+out when the robot goes round in circles, and this further discount then brings it down. A method
+with no α takes it whole at every update, and needs less."""
 _FEW_ACTIONS, _AMONG_MANY = 9, (0.99, 0.5)
 """The highest of many noisy estimates is well above the truth, and a robot that dawdles seems to
 gain that much at every step. So beyond a grid's actions, such steps cost more, and α falls sooner.
@@ -49,6 +51,8 @@ class ActiveRun(LearnerRun):
     has_checkpoints = True
     touring_alpha_halved: ClassVar[float] = 60.0
     """In place of `alpha_halved`, under automatic exploration."""
+    slower_if_free: ClassVar[float] = 5.0
+    """How much longer α then stays high where steps are free, for values to settle in a loop."""
     chases_luck: ClassVar[bool] = False
     """Whether its targets rest on the highest of its own noisy estimates: maximisation bias."""
 
@@ -76,13 +80,16 @@ class ActiveRun(LearnerRun):
         if kind != AUTOMATIC:
             return usual
         free_gamma = next(gamma for most, gamma in _FREE_GAMMAS if self.mdp.n_states <= most)
-        slower = _FAR_SIGHTED
+        slower = self.slower_if_free
         if self.chases_luck and self.mdp.n_actions > _FEW_ACTIONS:
             free_gamma, slower = _AMONG_MANY
         negligible = _NEGLIGIBLE * max(float(self.mdp.reward.max()), 0.0)
         if usual.gamma > free_gamma and _has_free_steps(self.mdp, negligible):
             halved = slower * self.touring_alpha_halved
-            return usual._replace(free_gamma=free_gamma, negligible=negligible, alpha_halved=halved)
+            drain = _DRAIN if "alpha" in settings else _MODEL_DRAIN
+            return usual._replace(
+                free_gamma=free_gamma, negligible=negligible, drain=drain, alpha_halved=halved
+            )
         return usual._replace(alpha_halved=self.touring_alpha_halved)
 
     @property

@@ -34,6 +34,8 @@ class Hyperparameters(NamedTuple):
     exploration: Exploration
     negligible: float = 0.0
     """The largest reward or cost that counts as nothing."""
+    drain: float = 0.0
+    """How much lower `free_gamma` is while the learner goes round in circles."""
 
 
 class Learner(NamedTuple):
@@ -53,10 +55,19 @@ class Learner(NamedTuple):
 
 
 @helper
+def steady_discount(learner: Learner, r: float) -> float:
+    """γ for a step that paid `r`, unless the learner is circling."""
+    settings = learner.settings
+    return settings.gamma if abs(r) > settings.negligible else settings.free_gamma
+
+
+@helper
 def discount(learner: Learner, r: float) -> float:
     """γ for a step that paid `r`."""
     settings = learner.settings
-    return settings.gamma if abs(r) > settings.negligible else settings.free_gamma
+    if abs(r) > settings.negligible:
+        return settings.gamma
+    return float(settings.free_gamma - settings.drain * learner.tours.schedule[0]["circling"])
 
 
 @helper

@@ -30,7 +30,14 @@ def long_lake():
     return sketch(" / ".join(rows), HOLE, **rules)
 
 
+def gamble():
+    """The far prize is not worth the pits, but a lucky first try says that it is."""
+    cells = GOAL | {"x": Cell(terminal=True, reward=-10), "~": Cell(noise=2 / 3)}
+    return sketch("+.....x# / ..S...~G / ......x#", cells, discount=1, living_reward=0, noise=0.2)
+
+
 WORLDS = {
+    "gamble beside free ground": gamble,
     "decoy": decoy,
     "lake at discount 1": lambda: gridlab.load("frozen-lake").replace(discount=1),
     "nearly free lake": lambda: gridlab.load("frozen-lake").replace(

@@ -169,6 +169,8 @@ def episode_loop(choose: Choose, update: UpdateRule, actions: int) -> Callable[.
             stop = steps_left == 0 or length == pause_at
             if over:
                 learner.tries[s_next, EXIT] += ended
+                if takes_tours and ended and not touring:
+                    schedule["idle"] = schedule["circling"] = 0
                 log, i = environment.log, now["logged"]
                 log[0, i], log[1, i], log[2, i] = discounted, undiscounted, length
                 now["logged"], now["episodes"] = i + 1, now["episodes"] + 1

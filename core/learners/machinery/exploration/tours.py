@@ -32,6 +32,8 @@ _FADING = 4
 keeps them up in a large world, where both the ways and the returns are long."""
 _EPSILON = 0.1
 """Between tours, at first. It falls as they grow rare."""
+_PATIENCE = 4
+"""A learner that could have tried every action so many times, and has not arrived, is circling."""
 
 SCHEDULE = np.dtype(
     [
@@ -41,6 +43,8 @@ SCHEDULE = np.dtype(
         ("steps", "i8"),  # of all tours
         ("known", "i8"),  # how many actions they have tried, in all states
         ("epsilon", "f8"),
+        ("idle", "i8"),  # the learner's own steps since it last ended an episode, if it ever has
+        ("circling", "i8"),  # 1 if those are too many for it to be going anywhere
     ],
     align=True,
 )
@@ -54,7 +58,7 @@ class Tours(NamedTuple):
 
 
 def new_tours(action_counts: Ints, n_actions: int) -> Tours:
-    schedule = np.array([(True, _SHORTEST, _SHORTEST, 0, 0, _EPSILON)], SCHEDULE)
+    schedule = np.array([(True, _SHORTEST, _SHORTEST, 0, 0, _EPSILON, -NEVER, 0)], SCHEDULE)
     novelty = np.zeros((len(action_counts), n_actions))
     return Tours(without_missing_actions(novelty, action_counts), schedule)
 
@@ -78,9 +82,12 @@ def next_phase(tours: Tours, rng: Rng, touring: bool) -> int:
     schedule = tours.schedule[0]
     reach = _SHORTEST + schedule["known"]
     if touring:
+        schedule["circling"] = int(schedule["idle"] > _PATIENCE * reach)
         schedule["length"] = 1 + below(rng, reach)
         return int(schedule["length"])
     schedule["steps"] += schedule["length"]
     rarity = 1 + _FADING * schedule["steps"] / (float(reach) * reach)
     schedule["epsilon"] = _EPSILON / rarity
-    return int(schedule["length"] * rarity)
+    pause = int(schedule["length"] * rarity)
+    schedule["idle"] += pause
+    return pause

@@ -9,7 +9,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from gridlab.core.learners.machinery.experience import UNDECIDED, Experience, Terms
-from gridlab.core.learners.machinery.learner import Learner, discount
+from gridlab.core.learners.machinery.learner import Learner, steady_discount
 from gridlab.core.learners.machinery.models.model import NONE, EstimatedModel, look_ahead, observe
 from gridlab.core.learners.machinery.models.priority_queue import PriorityQueue, promote, take_first
 from gridlab.core.support.arrays import Floats, Ints
@@ -60,7 +60,8 @@ def spread(
             outcome = model.outcomes[i]
             p, a, i = outcome["s"], outcome["a"], outcome["other_way_in"]
             chance = outcome["count"] / model.counts[p, a]
-            q[p, a] += chance * discount(learner, outcome["reward"]) * change
+            # Under a discount that came and went, falls and rises would not cancel.
+            q[p, a] += chance * steady_discount(learner, outcome["reward"]) * change
             _reconsider(memory, p, utility(learner, memory, p), threshold)
             backups += 1
     return backups
