@@ -1,9 +1,10 @@
 """Sweeps of a grid with ghosts, which back up one cell in all its situations at once.
 
-The utilities are copied to *places*, where each cell's situations lie side by side. A robot's step
-is the same wherever the ghosts are, so the nodes there form long *runs*: each has the outcomes of
-the one before it, a place further on. A run is backed up in vector registers. Runs are found in
-the tables, and the answer is measured against those, so only speed depends on this.
+The utilities are copied to *places*, where each cell's situations lie side by side, closest if they
+differ only by ghosts. A robot's step is the same wherever the ghosts are, so the nodes there form
+long *runs*: each has the outcomes of the one before it, a place further on. A run is backed up in
+vector registers. Runs are found in the tables, and the answer is measured against those, so only
+speed depends on this.
 """
 
 from typing import NamedTuple
@@ -11,16 +12,17 @@ from typing import NamedTuple
 import numpy as np
 
 from gridlab.core.exact.general.graph import Numbers, firsts, span, spans
+from gridlab.core.exact.general.moves import row_rewards
 from gridlab.core.exact.general.node_sweeps import NodeSweeps, SweptNodes, rows_of
 from gridlab.core.exact.grid import simd
 from gridlab.core.exact.grid.simd import LANES, Lanes, choose, filled, maximum, minimum, store, top
-from gridlab.core.exact.grid.tiles import FourLanes, load_four
+from gridlab.core.exact.grid.tiles import FourLanes, load_four, times
 from gridlab.core.exact.rounding import EPSILON
 from gridlab.core.exact.sweeps.queue import Queue, has_next, marked_down, take_next, tell
 from gridlab.core.exact.sweeps.rules import LOST, SweepRules, resolution
 from gridlab.core.exact.sweeps.stages import without_end
 from gridlab.core.exact.task import Task
-from gridlab.core.mdp.tables import Mdp, action_count, outcomes, row_of, successor
+from gridlab.core.mdp.tables import CHANCE, Mdp, action_count, outcomes, row_of, successor
 from gridlab.core.support.arrays import Floats, Ints, Mask, parts
 from gridlab.core.support.kernels import compiled_kernel, helper, kernel, unsigned
 from gridlab.core.support.work import Work
@@ -36,12 +38,14 @@ class _Runs(NamedTuple):
     place: Numbers
     """By node."""
     u: Floats
-    """By place, as are the next three."""
+    """By place, as are the next four."""
     length: Numbers
     """Of the run that begins here. Negative for a stretch of ghosts' moves."""
     pattern: Numbers
     reward: Floats
     """A row for each action."""
+    share: Floats
+    """Likewise, the chance that a given policy takes it. No rows if the best is wanted."""
     shift: Numbers
     """For the pattern of a ghost's move, how many places on each of its outcomes is."""
     chance: Floats
@@ -53,6 +57,14 @@ def has_runs(task: Task) -> bool:
     return len(mdp.pattern) > 2 * mdp.n_states and 0 < _FEWEST * task.board <= mdp.n_states
 
 
+def _ghost_places(task: Task) -> int:
+    """How many situations differ only by ghosts. Their moves change the number by a stride."""
+    mdp, situations = task.mdp, task.mdp.n_states // task.board
+    is_draw = (mdp.role == CHANCE).repeat(np.diff(mdp.first_outcome[mdp.first_row]))
+    boards_on = (mdp.offset[is_draw & mdp.relative] + 1) // task.board  # 1 for passing the end
+    return situations // int(np.gcd.reduce(boards_on, initial=situations))
+
+
 class SituationSweeps(NodeSweeps):
     """A block is a cell in every situation. A last one holds the nodes that draw a start."""
 
@@ -60,13 +72,18 @@ class SituationSweeps(NodeSweeps):
         simd.install()
         n, cells, total = task.mdp.n_states, task.board, len(task.mdp.pattern)
         on_boards = (total - 1) // n * n
+        # By layer, cell, what is taken and where the ghosts are.
+        shape = -1, (places := _ghost_places(task)), n // cells // places
+        boards = np.arange(on_boards, dtype=np.int32).reshape(*shape, cells).swapaxes(1, 3)
+        restarts = np.arange(on_boards, total - 1, dtype=np.int32).reshape(shape).swapaxes(1, 2)
         blocks = np.full((cells + 1, on_boards // cells), -1, np.int32)
-        blocks[:-1] = np.arange(on_boards, dtype=np.int32).reshape(-1, cells).T
-        blocks[-1, : total - 1 - on_boards] = np.arange(on_boards, total - 1)
+        blocks[:-1] = boards.swapaxes(0, 1).reshape(cells, -1)
+        blocks[-1, : restarts.size] = restarts.ravel()
         super().__init__(task, rules, blocks)
-        place = np.arange(total, dtype=np.int32)
-        for layer in (place[:n], *place[n + 1 : on_boards + 1].reshape(-1, n)):
-            layer[:] = layer.reshape(cells, -1).T.ravel()
+        # The chance nodes come after the end, whose place is its own number.
+        in_order = np.concatenate([boards[0], [n], boards[1:] + 1, restarts + 1], axis=None)
+        place = np.empty(total, np.int32)
+        place[in_order] = np.arange(total, dtype=np.int32)
         self._place, self._on_boards = place, on_boards
         self._runs: _Runs | None = None
 
@@ -86,19 +103,26 @@ class SituationSweeps(NodeSweeps):
         return settled
 
     def _find_runs(self) -> Work[_Runs]:
-        mdp, room, heads = self.mdp, len(self.u) + _AT_ONCE, []
+        """In the problem's own tables: following a policy would make each state's step its own."""
+        mdp, policy, room, heads = self.task.mdp, self.task.policy, len(self.u) + _AT_ONCE, []
+        rewards, by_action = row_rewards(mdp)[0], (mdp.n_actions, mdp.n_states + _AT_ONCE)
         runs = _Runs(
             self._place,
             np.zeros(room),
             np.zeros(room, np.int32),
             np.zeros(room, np.int32),
-            np.zeros((mdp.n_actions, mdp.n_states + _AT_ONCE)),
+            np.zeros(by_action),
+            np.zeros(by_action if policy else (0, 0)),
             np.zeros((len(mdp.role), _WAYS), np.int32),
             np.full((len(mdp.role), _WAYS), np.nan),
         )
+        if policy:
+            row, chances = policy.table(mdp.n_actions)
+            runs.share[:, self._place[: mdp.n_states]] = chances[row].T
         for part in parts(self.count, self.between_pauses):
-            found = np.empty(self.nodes.blocks[part].size, np.int32)
-            count = _find_runs(mdp, self.nodes, runs, self.task.board, part.start, part.stop, found)
+            blocks, lengths = self.nodes.blocks[part], self.nodes.length[part]
+            found = np.empty(blocks.size, np.int32)
+            count = _find_runs(mdp, rewards, runs, self.task.board, blocks, lengths, found)
             heads.append(found[:count].copy())
             yield "laying out the states"
         self._first_reader, self._readers = self._find_readers(np.concatenate(heads))
@@ -106,7 +130,7 @@ class SituationSweeps(NodeSweeps):
 
     def _find_readers(self, heads: Ints) -> tuple[Numbers, Ints]:
         """The blocks that lead to each block, from the first node of each run."""
-        mdp, pattern = self.mdp, self.mdp.pattern[heads]
+        mdp, pattern = self.task.mdp, self.task.mdp.pattern[heads]
         begin, end = mdp.first_outcome[mdp.first_row[[pattern, pattern + 1]]]
         k, source = spans(begin, end), heads.repeat(end - begin)
         nodes = np.array([mdp.offset[k] + source * mdp.relative[k], source], np.int64)
@@ -121,21 +145,25 @@ class SituationSweeps(NodeSweeps):
 
     def _relax(self, budget: int) -> int:
         assert self._runs
-        settings = self.rules, self.queue, self.threshold, budget
-        return _relax(
-            self.mdp, self.nodes, self._runs, self._first_reader, self._readers, *settings
-        )
+        tables = self.task.mdp, self.nodes, self._runs, self._first_reader, self._readers
+        return _relax(*tables, self.rules, self.queue, self.threshold, budget)
 
 
 @kernel
 def _find_runs(
-    mdp: Mdp, nodes: SweptNodes, runs: _Runs, board: int, begin: int, end: int, heads: Numbers
+    mdp: Mdp,
+    rewards: Floats,
+    runs: _Runs,
+    board: int,
+    blocks: Numbers,
+    lengths: Numbers,
+    heads: Numbers,
 ) -> int:
     """Fill in `runs` for some blocks, and list the first node of each. Return how many."""
     count = 0
-    for block in range(begin, end):
+    for block, length in enumerate(lengths):
         before = first = last = steady = -2
-        for s in nodes.blocks[block, : nodes.length[block]]:
+        for s in blocks[block, :length]:
             at, p = runs.place[unsigned(s)], mdp.pattern[unsigned(s)]
             is_move = s > mdp.n_states and _is_ghost_move(mdp, runs, board, s)
             goes_on = at == last + 1 and (runs.length[unsigned(first)] < 0) == is_move
@@ -148,7 +176,7 @@ def _find_runs(
             runs.length[unsigned(first)] += -1 if is_move else 1
             runs.pattern[unsigned(at)], before, last = p, s, at
             for a in range(action_count(mdp, s) if s < mdp.n_states else 0):
-                runs.reward[unsigned(a), unsigned(at)] = nodes.reward[unsigned(row_of(mdp, s, a))]
+                runs.reward[unsigned(a), unsigned(at)] = rewards[unsigned(row_of(mdp, s, a))]
     return count
 
 
@@ -237,13 +265,17 @@ def _back_up(
     at, is_state = runs.place[head] + skipped, head < mdp.n_states
     gamma, bonus = (rules.gamma, rules.bonus) if is_state else (1.0, 0.0)
     old, zero = load_four(runs.u, at), filled(0.0)
-    best = filled(LOST), filled(LOST), filled(LOST), filled(LOST)
+    is_given, zeros = is_state and len(runs.share) > 0, (zero, zero, zero, zero)
+    best = zeros if is_given else (filled(LOST), filled(LOST), filled(LOST), filled(LOST))
     for a, row in enumerate(rows_of(mdp, head)):
-        gain = load_four(runs.reward[a], at) if is_state else (zero, zero, zero, zero)
+        gain = load_four(runs.reward[a], at) if is_state else zeros
         for k in outcomes(mdp, row):
             there = load_four(runs.u, runs.place[unsigned(successor(mdp, head, k))] + skipped)
             gain = _add_drift(gain, gamma * mdp.chance[k], there, old)
-        best = _larger(best, gain)
+        if is_given:
+            best = _add_drift(best, 1.0, times(gain, load_four(runs.share[a], at)), zeros)
+        else:
+            best = _larger(best, gain)
     highest, change, lanes = filled(LOST), zero, (1 << min(left, _AT_ONCE)) - 1
     for i in range(4):
         new: Lanes = old[i] + (best[i] + (bonus - (1.0 - gamma) * old[i]))

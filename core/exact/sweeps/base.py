@@ -33,7 +33,8 @@ RISE, FALL, LEAST, GAVE_UP, TORN, LAG, LEVEL = range(7)
 _FIRST_TRY, _REST = 400, 32
 """Sweeps of everything before extrapolation is tried, and of the waiting blocks between tries."""
 _SOONER = 6
-"""It is tried so many times sooner if some steps pay more than most, as a loop's would."""
+"""It is tried so many times sooner where a loop is likely: under a given policy, or if some steps
+pay more than most. With up to eight blocks, elimination is quicker."""
 _SAME_BLOCKS = 0.8
 """Unless this share of the waiting blocks waited last time too, the news is still travelling."""
 _SLOWER = 200
@@ -175,8 +176,8 @@ class Sweeps(ABC):
 
     def _first_try(self) -> int:
         usual = self.rules.start * (1 - self.rules.gamma) - self.rules.toll
-        sooner = self.count > 8 and self.most[STEP] > usual + 1e-9 * abs(usual)
-        return _FIRST_TRY * self.count // (_SOONER if sooner else 1)
+        may_loop = self.task.policy is not None or self.most[STEP] > usual + 1e-9 * abs(usual)
+        return _FIRST_TRY * self.count // (_SOONER if may_loop and self.count > 8 else 1)
 
     def _extrapolate(self) -> Work[None]:
         waited, self._waited = self._waited, self.queue.is_listed.copy()

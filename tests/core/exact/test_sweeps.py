@@ -100,13 +100,15 @@ def test_sweeps_over_situations_agree_with_the_general_sweeps(seed):
     for at in draw.sample(floor, 2 if world.tiles.size < 25 else 1):
         world = world.paint(at, Cell(ghost=draw.choice([-5, 3])))
     world = world.replace(actions="king") if seed % 3 == 0 else world
+    world = world.replace(discount=min(world.discount, 0.999))
+    arrows = Policy(np.random.default_rng(seed).integers(1, 16, world.mdp.n_states, np.uint8))
     results = []
     for sweeps in (situations_if_possible, BlockSweeps):
         with using(sweeps):
-            results.append(gridlab.solve(world.replace(discount=min(world.discount, 0.999))))
-    fast, general = results
-    assert fast.verdict.status == general.verdict.status == "converged"
-    oracle.assert_close(fast.by_state.utilities, general.by_state.utilities, 2e-6)
+            results.append([gridlab.solve(world), gridlab.evaluate(world, arrows)])
+    for fast, general in zip(*results, strict=True):
+        assert fast.verdict.status == general.verdict.status == "converged"
+        oracle.assert_close(fast.by_state.utilities, general.by_state.utilities, 2e-6)
 
 
 @pytest.mark.parametrize("actions", [["up", "right", "down", "left"], "king"])
