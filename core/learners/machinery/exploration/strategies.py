@@ -86,7 +86,7 @@ def expected_value(learner: Learner, q: Floats, s: int) -> float:
         for a in range(len(q)):
             total += q[a] if a < count else 0.0
         epsilon = exploration_rate(learner, s)
-        return float((1 - epsilon) * max_value(q) + epsilon * (total / count))
+        return float((1 - epsilon) * max_value(q) + epsilon / count * total)
     if exploration.kind == SOFTMAX:
         chances = softmax(q, exploration.temperature, learner.scratch)
         for a in range(count):
