@@ -10,7 +10,8 @@ from typing import IO
 
 from gridlab.core.support.kernel_cache import cache_folder
 
-_SPARE_CORES = max((os.cpu_count() or 1) - 1, 1)
+_MOST_AT_ONCE = min(os.cpu_count() or 1, 4)
+"""Each takes some 200 MB."""
 
 _started: list[Popen[bytes]] = []
 _for_one_kernel: list[Popen[bytes]] = []
@@ -26,8 +27,8 @@ def start_module(module: str, given: IO[bytes] | int = DEVNULL) -> Popen[bytes]:
 
 
 def compile_elsewhere(kernel: object, args: tuple[object, ...]) -> Popen[bytes] | None:
-    """None if no core is spare. It may outlast this process, so that the next finds the code."""
-    if sum(process.poll() is None for process in _for_one_kernel) >= _SPARE_CORES:
+    """None if too many are at work. It may outlast this process, for the sake of the next."""
+    if sum(process.poll() is None for process in _for_one_kernel) >= _MOST_AT_ONCE:
         return None
     with tempfile.TemporaryFile() as file:
         pickle.dump((kernel, args), file, protocol=5)  # which keeps an array read-only

@@ -27,9 +27,9 @@ F = TypeVar("F", bound=Callable[..., Any])
 
 _SECONDS_TO_LOAD = 0.15
 """Where the cache has the code, Python gets about half the time that Numba needs to start."""
-_SECONDS_EACH = 0.15
-"""A kernel that has run no longer than this as Python is not worth compiling."""
-_SECONDS_TO_GET_READY = 1.5
+_SECONDS_EACH = 0.5
+"""A kernel that has run no longer than this as Python would gain nothing from being loaded."""
+_SECONDS_TO_GET_READY = 1.8
 """By then its code will soon be there, so Numba had better be ready to load it."""
 _MOST_BYTES = 1 << 19
 """With larger arrays than this, a single call may be real work."""
@@ -42,9 +42,7 @@ _spent = 0.0
 _new_helpers: list[tuple[Callable[..., Any], Callable[..., Any]]] = []
 """Those that Numba has yet to be told of, each with the code that it is to compile."""
 _decorating = threading.Lock()
-_from_factories: set[object] = set()
-_under_way: list[tuple[object, int]] = []
-"""The functions being compiled, outermost first, and Numba's level of optimisation before each."""
+_compiling = 0
 
 
 def kernel(function: F) -> F:
@@ -79,7 +77,6 @@ def kernel_factory(make: Callable[..., Callable[..., Any]]) -> Callable[..., "Ke
         function = make(*constants)
         # The linker would take two that were compiled apart, under one name, for the same.
         function.__qualname__ += folder_of(function).name
-        _from_factories.add(function)
         return Kernel(function, most_bytes=_MOST_BYTES_TO_COPY, recipe=(made_for, constants))
 
     return made_for
@@ -107,7 +104,7 @@ def always_compile() -> None:
 
 def compiling() -> bool:
     """Whether any thread is compiling, which cannot be interrupted and takes seconds."""
-    return bool(_under_way)
+    return _compiling > 0
 
 
 class Kernel:
@@ -191,7 +188,7 @@ class Kernel:
         options = {"_nrt": False, "no_cfunc_wrapper": True, "error_model": "numpy"}
         merged = {**options, "forceinline": True}
         with _decorating:
-            _watch_compiler()
+            _prepare_compiler()
             while _new_helpers:
                 function, code = _new_helpers.pop()
                 numba.extending.overload(function, merged, strict=False)(_returning(code))
@@ -215,25 +212,23 @@ def _start_numba() -> None:
 
 
 @cache
-def _watch_compiler() -> None:
-    from numba import config
+def _prepare_compiler() -> None:
+    import llvmlite.binding
     from numba.core import event
 
-    class Watcher(event.Listener):  # type: ignore[misc]
-        """The helpers of a factory's kernel are optimised only as part of it. Alone, their loops
-        would be unrolled for any length, and not for the one that its constants give them.
-        """
+    # A helper is optimised before it is merged. Its loops must wait to be unrolled until their
+    # lengths are known, which also takes the compiler less time.
+    llvmlite.binding.set_option("gridlab", "--unroll-runtime=false")
 
+    class Watcher(event.Listener):  # type: ignore[misc]
         # Numba holds its compiler lock around both.
-        def on_start(self, compilation: Any) -> None:
-            _under_way.append((compilation.data["dispatcher"].py_func, config.OPT))
-            if len(_under_way) > 1 and _under_way[0][0] in _from_factories:
-                is_helper = compilation.data["dispatcher"].targetoptions.get("forceinline")
-                config.OPT = type(config.OPT)(0) if is_helper else _under_way[0][1]
+        def on_start(self, _: object) -> None:
+            global _compiling
+            _compiling += 1
 
         def on_end(self, _: object) -> None:
-            if _under_way:  # or it began on another thread, before anything was watching
-                config.OPT = _under_way.pop()[1]
+            global _compiling
+            _compiling = max(_compiling - 1, 0)  # one may have begun before anything was watching
 
     event.register("numba:compile", Watcher())
 
