@@ -30,14 +30,14 @@ def max_value(values: Floats) -> float:
 @helper
 def greedy(values: Floats, rng: Rng) -> int:
     """The action with the highest value. Ties are broken at random."""
-    chosen, best, ties = 0, values[0], 0
+    chosen, best, ties = 0, values[0], 1
     for a in range(1, len(values)):
         # Arithmetic in place of branches, which the processor could only guess at.
         value = values[a]
-        chosen = max(chosen, a * int(value > best))
-        best = value if value > best else best
-    for a in range(len(values)):
-        ties += int(values[a] == best)
+        is_better = int(value > best)
+        chosen += (a - chosen) * is_better
+        ties += (1 - ties) * is_better + int(value == best)
+        best = max(best, value)
     if ties > 1:
         chosen, to_pass = 0, below(rng, ties)
         for a in range(len(values) - 1):
