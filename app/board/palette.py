@@ -46,6 +46,8 @@ class ToolPalette(QWidget):
         slot = self.slots[name]
         slot.show_tool(self.tool)
         slot.setChecked(True)
+        for drawer in self._drawers.values():
+            drawer.update()
         if changed:
             self.tool_changed.emit(self.tool)
 
