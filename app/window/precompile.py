@@ -18,6 +18,7 @@ from gridlab.core.support.kernel_process import start_module, stop_compilers
 from gridlab.core.support.kernels import always_compile
 from gridlab.core.world.cell import Cell
 from gridlab.core.world.generators import generate
+from gridlab.core.world.world import World
 
 
 class Precompiler:
@@ -38,22 +39,24 @@ def _done() -> Path:
 
 
 def _compile_all() -> None:
-    """In the order of likely need. The window runs them as plain Python meanwhile."""
+    """In the order of likely need. The window runs most of them as plain Python meanwhile."""
     always_compile()
     world = load("4x3")
     policy_score(world, "random")
+    # These have too many states for Python, and a first ghost is only a click away.
+    haunted = World.blank(8, 8, discount=0.9).paint((4, 4), Cell(ghost=-1))
+    policy_score(haunted, "random")
     learn(world, "q-learning", 1)
     follow(world, "random").step()
-    solve(world.replace(discount=0.9), "value-iteration")
+    finish(run := start_exact(large := generate("rooms", 128, 128)))
+    finish(start_exact(large.paint((2, 2), Cell(reward=-1)), run))
+    for name in PLANNERS:
+        solve(world, name)
     for name in sorted(LEARNERS, key=lambda name: LEARNERS[name].kind):
         learn(world, name, 1)
     for name in ("cliff", "windy-king"):
         compare(load(name), "sarsa", seeds=1, episodes=1)
-    for name in PLANNERS:
-        solve(world, name)
     solve(load("expedition"))
-    finish(run := start_exact(large := generate("rooms", 128, 128)))
-    finish(start_exact(large.paint((2, 2), Cell(reward=-1)), run))
     _done().touch()
 
 

@@ -19,7 +19,8 @@ _for_one_kernel: list[Popen[bytes]] = []
 
 def start_module(module: str, given: IO[bytes] | int = DEVNULL) -> Popen[bytes]:
     """A silent process with the same import path and cache as this one."""
-    same = {"PYTHONPATH": os.pathsep.join(sys.path), "GRIDLAB_CACHE": str(cache_folder().parent)}
+    path = os.pathsep.join(map(str, sys.path))
+    same = {"PYTHONPATH": path, "GRIDLAB_CACHE": str(cache_folder().parent)}
     command = [sys.executable, "-P", "-m", module]
     process = Popen(command, stdin=given, stdout=DEVNULL, stderr=DEVNULL, env=os.environ | same)
     _started.append(process)

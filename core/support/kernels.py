@@ -139,7 +139,7 @@ class Kernel:
                 return interpret(self.__wrapped__, args)
             if sum(array.nbytes for array in arrays_in(args)) <= self._most_bytes:
                 # Python raises where a machine would give ∞, and another process may not start.
-                with suppress(ArithmeticError, ValueError, OSError):
+                with suppress(Exception):
                     return self._interpret(args)
         return self._run_compiled(args)
 

@@ -57,9 +57,7 @@ class AgentRun(LearnerRun):
 
     def _enter(self) -> None:
         super()._enter()
-        mdp, layout = self.mdp, self.world.layout
-        if (starts := self.rollout.starts) is not mdp.starts:  # episodes begin anywhere
-            mdp = mdp._replace(starts=starts, start_chances=np.full(len(starts), 1 / len(starts)))
+        mdp, layout = self.rollout.played, self.world.layout
         names: Names = layout
         if mdp.n_states <= _ALL_NAMED:
             names = ListedNames(layout, range(mdp.n_states))

@@ -301,3 +301,15 @@ def test_estimates_can_start_from_a_table(method):
 def test_a_learner_can_start_from_the_q_values_of_a_result():
     best = gridlab.solve(four_by_three())
     np.testing.assert_array_equal(gridlab.learn(best.world, steps=0, initial=best).q, best.q)
+
+
+@pytest.mark.parametrize("method", ["q-learning", "sarsa", "passive-td", "active-td"])
+def test_traces_from_before_lambda_was_0_get_no_credit(method):
+    corridor = sketch("S.......+", noise=0, discount=0.9)
+    chosen = {"epsilon": 0} if method != "passive-td" else {}
+    run, traced = LEARNERS[method].start(corridor, chosen | {"lam": 0.9}), []
+    for lam in (0.9, 0.9, 0, 0, 0.9):
+        assert run.retune({**run.settings, "lam": lam})
+        run.step(RIGHT)
+        traced.append(run.last_update.terms.others)
+    assert traced[1:] == [1, 0, 0, 0]

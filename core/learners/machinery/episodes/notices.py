@@ -14,7 +14,7 @@ def notice_on(rollout: Rollout, followed: Policy | None) -> str:
     if not rollout.has_ended and len(rollout.mdp.pattern) <= _QUICKLY_SEARCHED:
         rollout.find_ways_to_end(followed)
     mdp, now, limit = rollout.mdp, rollout.now, rollout.environment.limit
-    if len(limit.can_end) and not limit.can_end[rollout.starts].any():
+    if len(limit.can_end) and not limit.can_end[rollout.played.starts].any():
         reached = "can be reached" if limit.may_stay else "can be reached by this policy"
         return (
             f"No terminal {reached}, so every episode stops at the step limit of {limit.soonest:,}."

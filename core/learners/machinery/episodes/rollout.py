@@ -61,7 +61,8 @@ class Rollout:
         if anywhere:
             starts = np.flatnonzero(roles(mdp) == CHOOSES).astype(np.int32)
             mdp = mdp._replace(starts=starts, start_chances=np.full(len(starts), 1 / len(starts)))
-        self.starts, self._start_bounds = mdp.starts, np.cumsum(mdp.start_chances)[:-1]
+        self.played, self._start_bounds = mdp, np.cumsum(mdp.start_chances)[:-1]
+        """`mdp`, with the starts that are really used."""
         sampler = new_sampler(mdp) if anywhere else sampler_of(problem)
         self._ended_elsewhere = self.now["episodes"] - self.now["cuts"]
         self.environment = Environment(
@@ -168,7 +169,7 @@ class Rollout:
         """Begin an episode without a kernel, which might have to be compiled."""
         self.break_off()
         luck = float(rng[0]) / 2.0**64  # the generator's state is as random as its next draw
-        self.now["s"] = self.starts[bisect_left(self._start_bounds, luck)]
+        self.now["s"] = self.played.starts[bisect_left(self._start_bounds, luck)]
 
     def _reset(self) -> None:
         now = self.now
