@@ -83,7 +83,7 @@ def step_size(learner: Learner, n: int) -> float:
 @helper
 def visits(learner: Learner, s: int) -> int:
     """N(s)."""
-    total = 0
+    total = 0.0  # whole numbers would be added as a vector, which waits for the latest count
     for a in range(learner.tries.shape[1]):
         total += learner.tries[s, a]
-    return total
+    return int(total)
