@@ -18,6 +18,7 @@ def test_a_cell_shows_its_bellman_equation(pilot):
         ("goes up, to (3,3)", "0.702"),
         ("   0.8 × (−0.04 + 1 × 0.918)",),
     ]
+    until(lambda: inspector.values.height() == inspector.values.sizeHint().height())
     pitch = inspector.values.height() / (1 + len(inspector.values.rows))
     QTest.mouseClick(inspector.values, LEFT, pos=QPoint(20, round(2.5 * pitch)))
     assert inspector.why.rows[0] == ("goes right, to (4,2)", "−0.832")
