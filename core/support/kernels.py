@@ -216,19 +216,24 @@ def _prepare_compiler() -> None:
     import llvmlite.binding
     from numba.core import event
 
-    # A helper is optimised before it is merged. Its loops must wait to be unrolled until their
-    # lengths are known, which also takes the compiler less time.
-    llvmlite.binding.set_option("gridlab", "--unroll-runtime=false")
+    def unroll(compiled: event.Event, allowed: str) -> None:
+        # A helper is optimised before it is merged. Its loops must wait to be unrolled until their
+        # lengths are known, which also takes less time. Other people's code is unrolled as usual.
+        module = compiled.data["dispatcher"].py_func.__module__
+        if not _compiling and (module or "").startswith("gridlab."):
+            llvmlite.binding.set_option("gridlab", f"--unroll-runtime={allowed}")
 
     class Watcher(event.Listener):  # type: ignore[misc]
         # Numba holds its compiler lock around both.
-        def on_start(self, _: object) -> None:
+        def on_start(self, compiled: event.Event) -> None:
             global _compiling
+            unroll(compiled, "false")
             _compiling += 1
 
-        def on_end(self, _: object) -> None:
+        def on_end(self, compiled: event.Event) -> None:
             global _compiling
             _compiling = max(_compiling - 1, 0)  # one may have begun before anything was watching
+            unroll(compiled, "true")
 
     event.register("numba:compile", Watcher())
 

@@ -49,6 +49,29 @@ def test_a_kernel_is_cached_until_a_helper_in_another_file_changes(core, tmp_pat
     assert total_and_hits(core, tmp_path / "cache") == ["6", "0"]
 
 
+THEIR_LOOP = """
+import numba, numpy as np
+def additions():
+    @numba.njit
+    def gather(values, places):
+        total = 0.0
+        for place in places:
+            total += values[place]
+        return total
+    gather(np.ones(3), np.zeros(3, np.uint32))
+    return gather.inspect_llvm(gather.signatures[0]).count("fadd")
+before = additions()
+from gridlab.core.whole import total
+total()
+print(before, additions())
+"""
+
+
+def test_other_peoples_loops_are_still_unrolled(core, tmp_path):
+    before, after = map(int, total_and_hits(core, tmp_path / "cache", THEIR_LOOP))
+    assert after >= before > 0
+
+
 def test_kernels_run_where_no_cache_can_be_written(core, tmp_path):
     (tmp_path / "file").touch()
     assert total_and_hits(core, tmp_path / "file" / "cache") == ["2", "0"]
