@@ -187,6 +187,7 @@ def compile_kernels():
     always_compile()
     for kind, side in (("ghost", 6), ("lake", 30), ("four coins", 10)):
         gridlab.solve(generated(kind, side).replace(discount=1))
+    gridlab.solve(generated("maze", 128).replace(discount=0.5))  # whose goal is too far to show
     for kind in ("king", "random table"):
         gridlab.solve(generated(kind, 60))
     for kind in ("wind, portals", "coins", "mud"):
