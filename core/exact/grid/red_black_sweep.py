@@ -15,6 +15,7 @@ from gridlab.core.exact.grid.simd import (
     minimum,
     store,
     top,
+    where_above,
 )
 from gridlab.core.exact.grid.tiles import (
     COLUMNS,
@@ -168,5 +169,5 @@ def _back_up(
     new = choose(mask(tiles, strip, LIVE), new, old)
     store(tiles.u, at, new)
     (news, largest), change = found, abs(new - old)
-    changed = above(change, least)
-    return (choose(changed, maximum(new, news), news), maximum(change, largest)), changed
+    news = maximum(where_above(change, least, new, news), news)
+    return (news, maximum(change, largest)), above(change, least)
