@@ -5,6 +5,7 @@ need no look-up in the tables, so the processor backs up several with each instr
 ones, such as terminals and those with wind, look up just the five ways that a move can go.
 """
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -19,6 +20,8 @@ from gridlab.core.support.kernels import helper, kernel, unsigned
 NOT_PLAIN = 1 << 4
 _FEWEST = 1024
 """Fewer states are swept in microseconds anyway."""
+_Value = Callable[[tuple[float, ...], Arrows, int], float]
+"""A state's utility from its Q-values."""
 
 
 class PlainCells(NamedTuple):
@@ -59,16 +62,24 @@ def plain_cells(mdp: Mdp, left_out: Mask) -> PlainCells | None:
 @kernel
 def plain_sweep(cells: PlainCells, arrows: Arrows, u: Floats, u_new: Floats) -> float:
     """Value iteration's sweep or, unless `arrows` is empty, policy evaluation's."""
+    # Each gets a loop of its own. Only AVX-512 can vectorise one that may or may not read arrows.
+    if len(arrows):
+        return _sweep(_mean, cells, arrows, u, u_new)
+    return _sweep(_best, cells, arrows, u, u_new)
+
+
+@helper
+def _sweep(value_of: _Value, cells: PlainCells, arrows: Arrows, u: Floats, u_new: Floats) -> float:
     # Sizes are ordered as their bits are, and only a maximum of integers is vectorised.
     delta = np.int64(0)
     for i in range(len(cells.bumps) - 2 * cells.width):
         s = unsigned(i + cells.width)
         q, old = _action_values(cells, u, s), u[s]
-        value = _value(q, arrows, s)
+        value = value_of(q, arrows, s)
         u_new[s] = value = old if cells.bumps[s] == NOT_PLAIN else value
         delta = max(delta, np.float64(abs(value - old)).view(np.int64))
     for s in cells.odd:
-        u_new[unsigned(s)] = value = _odd_value(cells, arrows, u, s)
+        u_new[unsigned(s)] = value = _odd_value(value_of, cells, arrows, u, s)
         delta = max(delta, np.float64(abs(value - u[unsigned(s)])).view(np.int64))
     return float(np.int64(delta).view(np.float64))
 
@@ -86,7 +97,7 @@ def _action_values(cells: PlainCells, u: Floats, s: int) -> tuple[float, ...]:
 
 
 @helper
-def _odd_value(cells: PlainCells, arrows: Arrows, u: Floats, s: int) -> float:
+def _odd_value(value_of: _Value, cells: PlainCells, arrows: Arrows, u: Floats, s: int) -> float:
     p, stencils = unsigned(cells.pattern[unsigned(s)]), cells.stencils
     if not stencils.marks[p]:  # an exit
         return float(stencils.numbers[p, STAY])
@@ -98,13 +109,16 @@ def _odd_value(cells: PlainCells, arrows: Arrows, u: Floats, s: int) -> float:
 
     moves = going(0), going(1), going(2), going(3)
     q = mix(stencils.numbers[p, NOISE], stencils.slip, moves, going(STAY))
-    return _value(q, arrows, unsigned(s))
+    return value_of(q, arrows, unsigned(s))
 
 
 @helper
-def _value(q: tuple[float, ...], arrows: Arrows, s: int) -> float:
-    if not len(arrows):
-        return max(max(q[0], q[1]), max(q[2], q[3]))
+def _best(q: tuple[float, ...], arrows: Arrows, s: int) -> float:
+    return max(max(q[0], q[1]), max(q[2], q[3]))
+
+
+@helper
+def _mean(q: tuple[float, ...], arrows: Arrows, s: int) -> float:
     total, count = 0.0, 0
     for a in range(4):
         if arrows[s] >> a & 1:
