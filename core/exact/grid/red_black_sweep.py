@@ -66,36 +66,9 @@ class _Visit(NamedTuple):
     sweeps: int
 
 
+@compiled_kernel
 def relax(tiles: Tiles, rules: SweepRules, queue: Queue, threshold: float, budget: int) -> int:
     """Visit tiles until none has news, or for about `budget` sweeps of a tile. Return how many."""
-    return (_relax_usual if _is_usual(tiles) else _relax_any)(
-        tiles, rules, queue, threshold, budget
-    )
-
-
-@helper
-def _is_usual(tiles: Tiles) -> bool:
-    """Whether the best action is wanted, and moves slip only sideways, evenly."""
-    left, right, back, stay = tiles.slip
-    return not tiles.given and left == right and not back + stay
-
-
-@compiled_kernel
-def _relax_usual(
-    tiles: Tiles, rules: SweepRules, queue: Queue, threshold: float, budget: int
-) -> int:
-    # With the other cases' branches gone, a backup fits in sixteen registers.
-    assert _is_usual(tiles)
-    return _relax(tiles, rules, queue, threshold, budget)
-
-
-@compiled_kernel
-def _relax_any(tiles: Tiles, rules: SweepRules, queue: Queue, threshold: float, budget: int) -> int:
-    return _relax(tiles, rules, queue, threshold, budget)
-
-
-@helper
-def _relax(tiles: Tiles, rules: SweepRules, queue: Queue, threshold: float, budget: int) -> int:
     spent = 0
     while spent < budget and has_next(queue, True):
         tile, news = take_next(queue)

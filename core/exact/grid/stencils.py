@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gridlab.core.exact.grid.tiles import DIRECTIONS, LIVE, ODD, STAY, UNEVEN, Four, mix
+from gridlab.core.exact.grid.tiles import DIRECTIONS, LIVE, ODD, STAY, UNEVEN, SlipShares, mix
 from gridlab.core.exact.rounding import EPSILON
 from gridlab.core.exact.sweeps.base import EXIT, SIZE, STEP, nothing_paid
 from gridlab.core.mdp.tables import CHOOSES, EXITS, Mdp, outcomes
@@ -35,8 +35,7 @@ class Stencils(NamedTuple):
     """(patterns, 6): what each way pays, and the noise. With no choice, staying pays U."""
     most: Floats
     """As `Sweeps.most`. The steps of odd cells count only once they are laid out."""
-    slip: Four
-    """The shares of the noise that go left, right, back and nowhere."""
+    slip: SlipShares
     restart: int
     """The chance node if there is one, or else the one state that falls lead to; or negative."""
 
@@ -52,7 +51,8 @@ def find_stencils(mdp: Mdp) -> Stencils | None:
     if chance_nodes:
         restart = mdp.n_states + 1
     left, right, back, stay = slip.tolist()
-    return Stencils(*tables, (left, right, back, stay), restart) if fits else None
+    shares = None if left == right and not back + stay else (left, right, back, stay)
+    return Stencils(*tables, shares, restart) if fits else None
 
 
 @kernel
@@ -109,9 +109,11 @@ def _fit_noise(chances: Floats, slip: Floats, pays: Floats) -> bool:
     Say whether `mix` then gives every action's chances.
     """
     ahead, right, back, left, stay = chances[0]
-    noise = pays[NOISE] = 1.0 - ahead if ahead < 0.5 else (left + right) + (back + stay)
-    if noise and not slip[0] + slip[1] + slip[2] + slip[3]:
-        slip[0], slip[1], slip[2], slip[3] = left / noise, right / noise, back / noise, stay / noise
+    astray = (left + right) + (back + stay)
+    noise = pays[NOISE] = 1.0 - ahead if ahead < 0.5 else astray
+    if astray and not slip[0] + slip[1] + slip[2] + slip[3]:
+        for i, chance in enumerate((left, right, back, stay)):
+            slip[i] = chance / astray
     fits = True
     for d in range(DIRECTIONS):
         way = 1.0 * (d == 0), 1.0 * (d == 1), 1.0 * (d == 2), 1.0 * (d == 3)

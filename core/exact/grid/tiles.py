@@ -40,7 +40,9 @@ direction leads next door. `LIVE` cells are swept, and `ODD` ones have a move th
 `LAYERS` has a bit for each layer of jumps, and `UNEVEN` says whether its directions pay
 differently. The five from `LEAVES` say whether each direction gets the robot out of the cell."""
 
-Four: TypeAlias = tuple[float, float, float, float]
+SlipShares: TypeAlias = tuple[float, float, float, float] | None
+"""The shares of the noise that go left, right, back and nowhere. The usual ones, half to each side,
+are None: that type gets kernels of its own, whose backups fit in sixteen registers."""
 FourLanes: TypeAlias = tuple[Lanes, Lanes, Lanes, Lanes]
 
 
@@ -49,8 +51,7 @@ class Tiles(NamedTuple):
 
     height: int
     width: int
-    slip: Four
-    """The shares of the noise that go left, right, back and nowhere."""
+    slip: SlipShares
     given: bool
     """Whether each of a policy's arrows is taken in turn, rather than the best action."""
     size: int
@@ -91,7 +92,7 @@ def fits_tiles(height: int, width: int) -> bool:
     return (height + ROWS + 2) * (width + 2 * COLUMNS) < 1 << 31 - LANES
 
 
-def empty_tiles(height: int, width: int, slip: Four, given: bool) -> Tiles:
+def empty_tiles(height: int, width: int, slip: SlipShares, given: bool) -> Tiles:
     across, down = -(-width // COLUMNS), -(-height // ROWS)
     half, count = (across + 1) * LANES, across * down
     strips = count * STRIPS
@@ -244,23 +245,23 @@ def differences(tiles: Tiles, rules: SweepRules, strip: int, at: int) -> tuple[F
 
 
 @helper
-def mix(noise: Number, slip: Four, moves: tuple[Number, ...], still: Number) -> tuple[Number, ...]:
+def mix(
+    noise: Number, slip: SlipShares, moves: tuple[Number, ...], still: Number
+) -> tuple[Number, ...]:
     """Each action's value, from the values of really going each way and of staying put."""
     up, right, down, left = moves
-    ahead, to_left, to_right = 1.0 - noise, noise * slip[0], noise * slip[1]
-    if slip[0] == slip[1]:
-        q_up = q_down = to_left * (right + left)
-        q_right = q_left = to_left * (down + up)
+    if slip is None:
+        q_up = q_down = noise * 0.5 * (right + left)
+        q_right = q_left = noise * 0.5 * (down + up)
     else:
-        q_up, q_down = to_right * right + to_left * left, to_right * left + to_left * right
-        q_right, q_left = to_right * down + to_left * up, to_right * up + to_left * down
-    q_up, q_right = q_up + ahead * up, q_right + ahead * right
-    q_down, q_left = q_down + ahead * down, q_left + ahead * left
-    if slip[2] + slip[3]:
-        back, stay = noise * slip[2], noise * slip[3] * still
-        q_up, q_down = q_up + (back * down + stay), q_down + (back * up + stay)
-        q_right, q_left = q_right + (back * left + stay), q_left + (back * right + stay)
-    return q_up, q_right, q_down, q_left
+        to_left, to_right, back = noise * slip[0], noise * slip[1], noise * slip[2]
+        stay = noise * slip[3] * still
+        q_up = stay + back * down + to_right * right + to_left * left
+        q_right = stay + back * left + to_right * down + to_left * up
+        q_down = stay + back * up + to_right * left + to_left * right
+        q_left = stay + back * right + to_right * up + to_left * down
+    ahead = 1.0 - noise
+    return q_up + ahead * up, q_right + ahead * right, q_down + ahead * down, q_left + ahead * left
 
 
 @helper

@@ -46,7 +46,7 @@ def plain_cells(mdp: Mdp, left_out: Mask) -> PlainCells | None:
     moved, bumped = (pays[np.arange(len(pays)), way.argmax(axis=1)] for way in (~bumps, bumps))
     plain = (pays[:, :STAY] == np.where(bumps, bumped[:, None], moved[:, None])).all(axis=1)
     plain &= mdp.role == CHOOSES
-    if stencils.slip[3]:
+    if stencils.slip and stencils.slip[3]:
         plain &= (to[:, STAY] == 0) & (pays[:, STAY] == moved)
     plain &= (bumps | (to[:, :STAY] == (-mdp.width, 1, mdp.width, -1))).all(axis=1)
     by_pattern = np.where(plain, bumps @ (1, 2, 4, 8), NOT_PLAIN).astype(np.uint8)
