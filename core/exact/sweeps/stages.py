@@ -27,10 +27,11 @@ def find_stages(mdp: Mdp, size: int) -> Work[Numbers | None]:
     seen = np.full(len(mdp.role), -1, np.int32), np.full(count, -1, np.int32)
     if not _link_groups(mdp, size, first, linked, *seen):
         return None
-    graph = yield from build_graph(
-        count, np.arange(count, dtype=np.int32), first, linked[: first[-1]]
-    )
-    stage = yield from components(graph, np.ones(count, bool))
+    # Numbered backwards, boards become stages from the last to the first. A block that straddles
+    # two is then done with soon; in any other order, it would wake all that lead to it once more.
+    groups, targets = np.arange(count, dtype=np.int32), count - 1 - linked[: first[-1]][::-1]
+    graph = yield from build_graph(count, groups, first[-1] - first[::-1], targets)
+    stage = (yield from components(graph, np.ones(count, bool)))[::-1]
     return stage if stage.any() else None
 
 
