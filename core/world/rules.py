@@ -32,7 +32,6 @@ _BEARING = tuple(0 if d == STAY else _CLOCKWISE.index(d) for d in range(len(DX))
 
 @helper
 def tile_at(terrain: Terrain, row: int, column: int) -> int:
-
     return np.uint32(terrain.tiles[unsigned(row), unsigned(column)])  # type: ignore[return-value]
 
 
@@ -111,22 +110,31 @@ def pay(terrain: Terrain, origin: int, rest: int, bumped: bool) -> float:
 
 
 @helper
-def take(terrain: Terrain, row: int, column: int, situation: int) -> tuple[int, float]:
-    """The situation once the robot has taken what lies on a cell, and what that pays."""
+def _item(terrain: Terrain, row: int, column: int) -> int:
+    """The bit of the coin or key that lies on a cell; else 0."""
     extras, extra = terrain.extras, terrain.extra[tile_at(terrain, row, column)]
+    item = int(extras.key[extra])
     if extras.has_coin[extra]:
         for bit, cell in enumerate(terrain.coins):
-            if cell == row * terrain.tiles.shape[1] + column and not situation >> bit & 1:
-                return situation | 1 << bit, extras.coin[extra]
-    return situation | extras.key[extra], 0.0
+            item |= int(cell == row * terrain.tiles.shape[1] + column) << bit
+    return item
+
+
+@helper
+def take(terrain: Terrain, row: int, column: int, situation: int) -> tuple[int, float]:
+    """The situation once the robot has taken what lies on a cell, and what that pays."""
+    new = _item(terrain, row, column) & ~situation
+    coin = terrain.extras.coin[terrain.extra[tile_at(terrain, row, column)]]
+    return situation | new, coin if new else 0.0
 
 
 @helper
 def reach(terrain: Terrain, tile: int) -> tuple[int, int, int, int]:
     """How many cells up, right, down and left can matter to a step from a tile.
 
-    Cells with the same tiles so far around them are taken to have the same steps, unless one of
-    those `is_unique` or `is_varied`. A new rule that looks at anything else must say so here.
+    Cells with the same tiles so far around them are taken to have the same steps, wherever those
+    tiles' `bits_that_matter` agree, unless they stand on one that `is_unique`. A new rule that looks
+    at anything else must say so here.
     """
     up = right = down = left = 0
     extra = terrain.extra[tile]
@@ -137,17 +145,18 @@ def reach(terrain: Terrain, tile: int) -> tuple[int, int, int, int]:
 
 
 @helper
-def is_unique(terrain: Terrain, tile: int, underfoot: bool) -> bool:
-    """Whether what a tile does depends on which cell it is on."""
-    is_portal = underfoot and terrain.kind[tile] == PORTAL
-    return bool(is_portal or terrain.extras.has_coin[terrain.extra[tile]])
+def is_unique(terrain: Terrain, tile: int) -> bool:
+    """Whether a step from a tile depends on which cell it is on."""
+    return bool(terrain.kind[tile] == PORTAL)
 
 
 @helper
-def is_varied(terrain: Terrain, tile: int) -> bool:
-    """Whether what a tile does depends on the situation."""
-    extras, extra = terrain.extras, terrain.extra[tile]
-    return bool(terrain.kind[tile] == CLIFF or extras.door[extra] or extras.key[extra])
+def bits_that_matter(terrain: Terrain, row: int, column: int) -> int:
+    """Those of the situation that decide what a cell does."""
+    tile = tile_at(terrain, row, column)
+    if terrain.kind[tile] == CLIFF:
+        return -1
+    return int(terrain.extras.door[terrain.extra[tile]] | _item(terrain, row, column))
 
 
 @kernel

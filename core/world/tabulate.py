@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from gridlab.core.mdp.builder import Builder, Draft, add_outcome, end_action, end_pattern, has_room
 from gridlab.core.mdp.tables import ABSENT, CHOOSES, ENDED, EXITS, Mdp
 from gridlab.core.support.arrays import Ints
-from gridlab.core.support.kernels import helper, kernel
+from gridlab.core.support.kernels import helper, kernel, unsigned
 from gridlab.core.world.cell import CLIFF, DX, MAX_GUSTS, TERMINAL
 from gridlab.core.world.chance_nodes import (
     NO_GHOSTS,
@@ -24,9 +24,9 @@ from gridlab.core.world.chance_nodes import (
 )
 from gridlab.core.world.rules import (
     WAYS,
+    bits_that_matter,
     is_open,
     is_unique,
-    is_varied,
     pay,
     reach,
     slip,
@@ -108,7 +108,7 @@ def _states(
             key, s = around & relevant, np.uint64(line * width + column)
             slot, is_near = _slot(known, key), first <= column <= last
             if known[slot, 0] != key or is_near:
-                wide_key, is_local = _surroundings(terrain, row, column, situation + varied)
+                wide_key, is_local = _surroundings(terrain, row, column, situation, varied)
                 if wide_key == _UNIQUE or is_near or not is_local:
                     key = _UNIQUE if len(ghosts.reward) else wide_key
                     slot = _slot(known, key)
@@ -128,24 +128,33 @@ def _slot(known: Ints, key: int) -> np.uint64:
 
 
 @helper
-def _surroundings(terrain: Terrain, row: int, column: int, board: int) -> tuple[int, bool]:
+def _surroundings(
+    terrain: Terrain, row: int, column: int, situation: int, varied: bool
+) -> tuple[int, bool]:
     """A negative 62-bit hash of all that a step depends on, and whether that is just 3×3 tiles.
 
-    `board` stands for the situation, and is 0 if there is only one.
+    The situation matters only if it can be `varied`.
     """
-    height, width = terrain.tiles.shape
-    up, right, down, left = reach(terrain, tile_at(terrain, row, column))
-    digest, unique, varies = np.uint64(tile_at(terrain, row, column)), False, False
+    (height, width), underfoot = terrain.tiles.shape, tile_at(terrain, row, column)
+    up, right, down, left = reach(terrain, underfoot)
+    digest, varies = np.uint64(underfoot), False
     for r in range(row - up, row + down + 1):
         for c in range(column - left, column + right + 1):
-            digest = (digest ^ digest >> np.uint64(29)) * _GOLDEN + _GOLDEN
+            digest = _stirred(digest)
             if 0 <= r < height and 0 <= c < width:
                 digest ^= np.uint64(tile_at(terrain, r, c)) + np.uint64(1)
-                unique |= is_unique(terrain, tile_at(terrain, r, c), r == row and c == column)
-                varies |= board > 0 and is_varied(terrain, tile_at(terrain, r, c))
-    digest = (digest ^ digest >> np.uint64(29)) * _GOLDEN + np.uint64(varies * board)
-    key = -2 - int(np.int64(digest * _GOLDEN >> np.uint64(2)))
-    return _UNIQUE if unique else key, up + right + down + left == 4 and not varies
+                bits = bits_that_matter(terrain, r, c) if varied else 0
+                if bits:
+                    digest = _stirred(digest) ^ np.uint64(unsigned(bits))
+                    digest, varies = _stirred(digest) ^ np.uint64(situation & bits), True
+    key = -2 - int(np.int64(_stirred(digest) * _GOLDEN >> np.uint64(2)))
+    is_local = up + right + down + left == 4 and not varies
+    return _UNIQUE if is_unique(terrain, underfoot) else key, is_local
+
+
+@helper
+def _stirred(digest: np.uint64) -> np.uint64:
+    return (digest ^ digest >> np.uint64(29)) * _GOLDEN + _GOLDEN
 
 
 @helper
