@@ -8,7 +8,7 @@ before any lower one would be as wasteful where moves are very noisy. So rounds 
 serves the blocks whose news is above the mean, the next those above the mean of these, and so on.
 The news of a small change is marked down, so it waits for the larger ones that would undo its work.
 
-Where there are stages, a block hears no news until those before its own have settled.
+Where there are stages, a block hears news only during its own, and the last.
 """
 
 from typing import NamedTuple
@@ -85,6 +85,12 @@ def wake_all(queue: Queue, news: float) -> None:
 @helper
 def _open_stage(queue: Queue) -> None:
     stage = queue.schedule[queue.counts[_OPENED], 0]
+    for its_stage, first, last in queue.schedule[: queue.counts[_OPENED]][::-1]:
+        if its_stage < stage - 1:
+            break
+        queue.is_open[first:last] = False
+    if stage == queue.schedule[-1, 0]:
+        queue.is_open[:] = True  # for whatever is woken later
     for its_stage, first, last in queue.schedule[queue.counts[_OPENED] :]:
         if its_stage != stage:
             break
