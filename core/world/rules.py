@@ -133,8 +133,8 @@ def reach(terrain: Terrain, tile: int) -> tuple[int, int, int, int]:
     """How many cells up, right, down and left can matter to a step from a tile.
 
     Cells with the same tiles so far around them are taken to have the same steps, wherever those
-    tiles' `bits_that_matter` agree, unless they stand on one that `is_unique`. A new rule that looks
-    at anything else must say so here.
+    tiles' `bits_that_matter` agree, unless they stand on one that `is_unique`. A new rule that
+    looks at anything else must say so here.
     """
     up = right = down = left = 0
     extra = terrain.extra[tile]

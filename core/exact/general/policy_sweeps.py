@@ -16,12 +16,12 @@ from gridlab.core.exact.rounding import EPSILON
 from gridlab.core.exact.sweeps.extrapolation import common_rest
 from gridlab.core.exact.sweeps.rules import SweepRules
 from gridlab.core.exact.task import Task
-from gridlab.core.mdp.tables import CHOOSES, Mdp, outcomes, roles, successor
+from gridlab.core.mdp.tables import CHOOSES, Mdp, outcomes, outcomes_of, roles, successor
 from gridlab.core.support.arrays import Floats, parts
 from gridlab.core.support.kernels import kernel, unsigned
 from gridlab.core.support.work import Work
 
-_BLOCK = 1024
+_BLOCK, _SAMPLE = 1024, 128
 _SWEEPS, _ENOUGH = 5, 0.01
 """The nth backup is followed by n rounds of so many sweeps, or until changes fall this far."""
 _CHEAPER = 4
@@ -29,10 +29,18 @@ _CHEAPER = 4
 
 
 def mixes_quickly(mdp: Mdp) -> bool:
-    """Whether it is a table that is tangled, or has no ending for news to spread from."""
+    """Whether it is a table in which news begins almost everywhere, or is soon there.
+
+    By a sample, its outcomes are scattered, its states pay differently, or most lead to one node.
+    """
     if mdp.width:
         return False
-    return is_tangled(mdp) or bool(np.all(roles(mdp) == CHOOSES) and mdp.n_states not in mdp.offset)
+    states = np.flatnonzero(roles(mdp) == CHOOSES)
+    sample = states[:: len(states) // _SAMPLE | 1]
+    source, k, to = outcomes_of(mdp, sample)
+    pays = np.bincount(source, mdp.chance[k] * mdp.mean_reward[k]).astype(np.float32)
+    alike, to_one = (np.unique_counts(each).counts.max(initial=0) for each in (pays, to))
+    return is_tangled(mdp) or bool(alike < len(sample) / 2 or to_one > len(sample) / 2)
 
 
 class _Chain(NamedTuple):

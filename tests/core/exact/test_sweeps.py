@@ -176,6 +176,23 @@ def test_a_large_table_with_scattered_outcomes_satisfies_bellmans_equation(disco
     oracle.assert_close((p * (r + discount * u[s_next])).sum(axis=2).max(axis=1), u[:-1], 1e-9)
 
 
+@pytest.mark.parametrize(
+    ("back", "cost", "expected"),
+    [(1, 0, BlockSweeps), (1, 0.001, PolicySweeps), (5000, 0, PolicySweeps)],
+)
+def test_a_long_chain_is_queued_only_if_its_news_has_far_to_travel(back, cost, expected):
+    """Its last state pays 1. Others `cost` more the further on they are, and slip so far `back`."""
+    n = 5000
+    s = np.arange(n)[:, None].repeat(2, axis=1)
+    s_next, p = (s + np.array([1, -back])).clip(0, n - 1), np.broadcast_to([0.8, 0.2], s.shape)
+    r = (s == n - 1) - cost * s
+    columns = (column.ravel() for column in (s, 0 * s, s_next, p, r))
+    table = Table.from_outcomes(range(n), ["on"], *columns, discount=0.9)
+    u = gridlab.solve(table, tolerance=1e-9).utilities
+    assert chosen_for(table) is expected
+    oracle.assert_close((p * (r + 0.9 * u[s_next])).sum(axis=1), u, 1e-9)
+
+
 def test_a_policy_with_any_chances_is_evaluated_as_the_mixture_that_it_is():
     """The walk goes right twice as often as left: a gambler's ruin."""
     n, ends = 600, [Cell(terminal=True, reward=r) for r in (0, 1)]
