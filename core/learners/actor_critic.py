@@ -31,7 +31,7 @@ def actor_critic(learner: Learner, memory: Memory, step: Experience) -> Terms:
     """The critic's TD error moves its own utility, and makes the action more or less likely."""
     u, s, r = memory.u, step.s, step.r
     before, onward = u[s], u[step.s_next]
-    target = r + discount(learner, r) * onward
+    target = r + discount(learner, r, onward) * onward
     delta, alpha = target - u[s], step_size(learner, visits(learner, s))
     u[s] += alpha * delta
     ascend(learner, memory.actor, s, step.a, delta, 1.0)

@@ -34,7 +34,7 @@ def double_q(learner: Learner, memory: Memory, step: Experience) -> Terms:
     one = memory.latest[0] = below(learner.rng, 2)
     best = greedy(tables[s_next, one], learner.rng)
     before, onward = tables[s, one, a], tables[s_next, 1 - one, best]
-    target = r + discount(learner, r) * onward
+    target = r + discount(learner, r, onward) * onward
     memory.updates[s, one, a] += 1
     alpha = step_size(learner, memory.updates[s, one, a])
     tables[s, one, a] += alpha * (target - before)

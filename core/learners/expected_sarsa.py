@@ -16,7 +16,7 @@ def expected_sarsa(learner: Learner, memory: QTable, step: Experience) -> Terms:
     q, s, a, r, s_next = memory.q, step.s, step.a, step.r, step.s_next
     alpha = step_size(learner, learner.tries[s, a])
     before, onward = q[s, a], expected_value(learner, q[s_next], s_next)
-    target = r + discount(learner, r) * onward
+    target = r + discount(learner, r, onward) * onward
     q[s, a] += alpha * (target - q[s, a])
     return Terms(before, onward, target, alpha, q[s, a], 0, UNDECIDED)
 

@@ -51,7 +51,7 @@ def linear_q(learner: Learner, memory: Memory, step: Experience) -> Terms:
     theta, f = memory
     before = estimate(f, theta, step.s, step.a)
     onward = 0.0 if step.ended else max_value(_action_values(memory, step.s_next, learner.scratch))
-    target = step.r + discount(learner, step.r) * onward
+    target = step.r + discount(learner, step.r, onward) * onward
     alpha, after = move_weights(learner, f, theta, step.s, step.a, target - before)
     return Terms(before, onward, target, alpha, after, 0, UNDECIDED)
 

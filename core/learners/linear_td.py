@@ -31,7 +31,7 @@ def linear_td(learner: Learner, memory: Memory, step: Experience) -> Terms:
     theta, f = memory.theta, memory.f
     before = estimate(f, theta, step.s, 0)
     onward = 0.0 if step.ended else estimate(f, theta, step.s_next, 0)
-    target = step.r + discount(learner, step.r) * onward
+    target = step.r + discount(learner, step.r, onward) * onward
     alpha, after = move_weights(learner, f, theta, step.s, 0, target - before)
     return Terms(before, onward, target, alpha, after, 0, UNDECIDED)
 

@@ -33,7 +33,7 @@ def td_zero(learner: Learner, memory: Any, step: Experience) -> Terms:
     """Move U(s) toward the reward plus the utility of the next state."""
     u, s, r, s_next = memory.u, step.s, step.r, step.s_next
     before, onward, alpha = u[s], u[s_next], step_size(learner, visits(learner, s))
-    target = r + discount(learner, r) * onward
+    target = r + discount(learner, r, onward) * onward
     u[s] += alpha * (target - u[s])
     return Terms(before, onward, target, alpha, u[s], 0, UNDECIDED)
 
@@ -43,7 +43,7 @@ def td_lambda(learner: Learner, memory: Any, step: Experience) -> Terms:
     """The same error also moves the utilities of earlier states, each by its trace."""
     u, traces, s, r, s_next = memory.u, memory.traces, step.s, step.r, step.s_next
     before, onward = u[s], u[s_next]
-    target = r + discount(learner, r) * onward
+    target = r + discount(learner, r, onward) * onward
     delta = target - u[s]
     alpha, traced = 0.0, mark(learner, traces, s, 0, step.first)
     for i in range(traced):

@@ -25,7 +25,7 @@ def q_update(
 ) -> Terms:
     """Move Q(s, a) toward the reward plus the best value of the next state."""
     before, onward = q[s, a], max_value(q[s_next])
-    target = r + discount(learner, r) * onward
+    target = r + discount(learner, r, onward) * onward
     q[s, a] += alpha * (target - q[s, a])
     return Terms(before, onward, target, alpha, q[s, a], 0, UNDECIDED)
 
@@ -41,7 +41,7 @@ def watkins(learner: Learner, memory: Memory, step: Experience) -> Terms:
     """Q(λ): the same error also moves earlier estimates, back to the last exploring action."""
     (q, traces), s, a, r = memory, step.s, step.a, step.r
     before, onward = q[s, a], max_value(q[step.s_next])
-    target = r + discount(learner, r) * onward
+    target = r + discount(learner, r, onward) * onward
     afresh = step.first or q[s, a] < max_value(q[s])
     alpha, traced = follow_traces(learner, traces, q, step, target - before, afresh)
     return Terms(before, onward, target, alpha, q[s, a], traced - 1, UNDECIDED)

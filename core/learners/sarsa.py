@@ -49,7 +49,7 @@ def sarsa(learner: Learner, memory: Memory, step: Experience) -> Terms:
     q, s, a, r, s_next = memory.q, step.s, step.a, step.r, step.s_next
     a_next, alpha = next_action(learner, q, step), step_size(learner, learner.tries[s, a])
     before, onward = q[s, a], q[s_next, unsigned(a_next)]
-    target = r + discount(learner, r) * onward
+    target = r + discount(learner, r, onward) * onward
     q[s, a] += alpha * (target - q[s, a])
     return Terms(before, onward, target, alpha, q[s, a], 0, a_next)
 
@@ -59,7 +59,7 @@ def sarsa_lambda(learner: Learner, memory: Memory, step: Experience) -> Terms:
     """The same error also moves the values of earlier actions, each by its trace."""
     q, s, a, r, a_next = memory.q, step.s, step.a, step.r, next_action(learner, memory.q, step)
     before, onward = q[s, a], q[step.s_next, a_next]
-    target = r + discount(learner, r) * onward
+    target = r + discount(learner, r, onward) * onward
     alpha, traced = follow_traces(learner, memory.traces, q, step, target - before, step.first)
     return Terms(before, onward, target, alpha, q[s, a], traced - 1, a_next)
 

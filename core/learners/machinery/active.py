@@ -31,10 +31,9 @@ _DRAIN, _MODEL_DRAIN = 0.1, 0.01
 """Beside a gamble, a lucky estimate spreads over the free ground and keeps itself up. It is found
 out when the robot goes round in circles, and this further discount then brings it down. A method
 with no α takes it whole at every update, and needs less."""
-_FEW_ACTIONS, _AMONG_MANY = 9, (0.99, 0.5)
-"""The highest of many noisy estimates is well above the truth, and a robot that dawdles seems to
-gain that much at every step. So beyond a grid's actions, such steps cost more, and α falls sooner.
-"""
+_FEW_ACTIONS, _PATIENT, _SOONER = 9, 0.99, 0.5
+"""With more actions than a grid's, and a higher discount than this, a robot that dawdles seems to
+gain the maximisation bias at every step. So such steps cost more, and α falls sooner."""
 _TOURS = "Now and then it takes a tour to what it has tried least; in between, ε is 0.1 and falls."
 
 
@@ -80,15 +79,17 @@ class ActiveRun(LearnerRun):
         if kind != AUTOMATIC:
             return usual
         free_gamma = next(gamma for most, gamma in _FREE_GAMMAS if self.mdp.n_states <= most)
-        slower = self.slower_if_free
-        if self.chases_luck and self.mdp.n_actions > _FEW_ACTIONS:
-            free_gamma, slower = _AMONG_MANY
-        negligible = _NEGLIGIBLE * max(float(self.mdp.reward.max()), 0.0)
-        if usual.gamma > free_gamma and _has_free_steps(self.mdp, negligible):
-            halved = slower * self.touring_alpha_halved
-            drain = _DRAIN if "alpha" in settings else _MODEL_DRAIN
+        is_biased = self.chases_luck and self.mdp.n_actions > _FEW_ACTIONS
+        prize = max(float(self.mdp.reward.max()), 0.0)
+        may_dawdle = usual.gamma > (_PATIENT if is_biased else free_gamma)
+        if may_dawdle and _has_free_steps(self.mdp, _NEGLIGIBLE * prize):
+            slower = _SOONER if is_biased else self.slower_if_free
             return usual._replace(
-                free_gamma=free_gamma, negligible=negligible, drain=drain, alpha_halved=halved
+                free_gamma=min(free_gamma, usual.gamma),
+                negligible=_NEGLIGIBLE * prize,
+                drain=_DRAIN if "alpha" in settings else _MODEL_DRAIN,
+                prize=prize * is_biased,
+                alpha_halved=slower * self.touring_alpha_halved,
             )
         return usual._replace(alpha_halved=self.touring_alpha_halved)
 
@@ -96,10 +97,12 @@ class ActiveRun(LearnerRun):
     def note(self) -> str:
         settings = self.learner.settings
         notes = [_TOURS] * (settings.exploration.kind == AUTOMATIC)
-        if settings.free_gamma < settings.gamma and _has_free_steps(self.mdp, settings.negligible):
+        is_lower = settings.free_gamma < settings.gamma or settings.prize
+        if is_lower and _has_free_steps(self.mdp, settings.negligible):
+            by = f"{settings.free_gamma:g}" + " or a little more" * bool(settings.prize)
             notes.append(
-                f"Steps that pay next to nothing are discounted by {settings.free_gamma:g}, so "
-                "that going round in circles does not tie with arriving."
+                f"Steps that pay next to nothing are discounted by {by}, so that going round in "
+                "circles does not tie with arriving."
             )
         return " ".join(notes)
 

@@ -14,6 +14,9 @@ from gridlab.core.support.rng import Rng
 DECAYS = -1.0
 """In place of an α or ε that follows its schedule."""
 AUTOMATIC, EPSILON_GREEDY, SOFTMAX, OPTIMISTIC = range(4)
+_BIAS = 0.02
+"""The highest of many noisy estimates is above the truth, by up to about this share at each step.
+The noise, and so the bias, fades as the prize becomes certain."""
 
 
 class Exploration(NamedTuple):
@@ -36,6 +39,8 @@ class Hyperparameters(NamedTuple):
     """The largest reward or cost that counts as nothing."""
     drain: float = 0.0
     """How much lower `free_gamma` is while the learner goes round in circles."""
+    prize: float = 0.0
+    """If not 0, `free_gamma` is also lower the further a value falls short of this."""
 
 
 class Learner(NamedTuple):
@@ -62,12 +67,15 @@ def steady_discount(learner: Learner, r: float) -> float:
 
 
 @helper
-def discount(learner: Learner, r: float) -> float:
-    """γ for a step that paid `r`."""
+def discount(learner: Learner, r: float, onward: float) -> float:
+    """γ for a step that paid `r`, and led to the value `onward`."""
     settings = learner.settings
     if abs(r) > settings.negligible:
         return settings.gamma
-    return float(settings.free_gamma - settings.drain * learner.tours.schedule[0]["circling"])
+    gamma = float(settings.free_gamma - settings.drain * learner.tours.schedule[0]["circling"])
+    if settings.prize:
+        gamma -= _BIAS * min(max(1 - onward / settings.prize, 0.0), 1.0)
+    return gamma
 
 
 @helper

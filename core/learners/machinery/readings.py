@@ -99,7 +99,8 @@ class Readings(Run):
             return None
         *numbers, others, a_next = self.rollout.terms.tolist()
         terms = Terms._make([*numbers, int(others), int(a_next)])
-        told = Arithmetic(self.world.layout, step, terms, discount(self.learner, step.r))
+        gamma = discount(self.learner, step.r, terms.onward)
+        told = Arithmetic(self.world.layout, step, terms, gamma)
         return Update(
             told.experience + " (on a tour)" * self.touring, self._arithmetic(told), terms
         )

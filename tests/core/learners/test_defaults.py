@@ -70,6 +70,15 @@ def test_many_noisy_actions_do_not_make_dawdling_look_best(method):
     assert gridlab.evaluate(table, learned).start_utility == best
 
 
+@pytest.mark.parametrize("method", ["q-learning", "dyna-q"])
+def test_a_gambler_whom_the_odds_favour_learns_to_be_patient(method):
+    """Always staking 1 is best, and wins from a capital s with chance (1 − ρˢ) / (1 − ρ¹⁰⁰)."""
+    table, rho = gambler(heads=0.55), 0.45 / 0.55
+    best = np.mean((1 - rho ** np.arange(1, 100)) / (1 - rho**100))
+    learned = gridlab.learn(table, method)
+    assert gridlab.evaluate(table, learned).start_utility == approx(best, rel=0.05)
+
+
 @pytest.mark.parametrize("method", [name for name in ACTIVE if name in TABULAR])
 def test_the_first_hundred_episodes_show_progress(method):
     runs = [gridlab.learn(four_by_three(), method, 100, seed=seed) for seed in range(10)]

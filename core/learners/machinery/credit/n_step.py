@@ -71,7 +71,7 @@ def take_oldest(learner: Learner, recent: RecentSteps, onward: float) -> tuple[i
     """Its s, a and return G = r₁ + γ r₂ + … + γⁿ `onward`."""
     g, size, s, a = onward, int(recent.size[0]), int(recent.s[0]), int(recent.a[0])
     for i in range(size - 1, -1, -1):
-        g = recent.r[i] + discount(learner, recent.r[i]) * g
+        g = recent.r[i] + discount(learner, recent.r[i], g) * g
     for i in range(1, size):
         recent.s[i - 1], recent.a[i - 1], recent.r[i - 1] = recent.s[i], recent.a[i], recent.r[i]
     recent.size[0], recent.updated[0], recent.updated[1], recent.updated[2] = size - 1, s, a, size

@@ -67,7 +67,7 @@ def add_up_returns(learner: Learner, trajectory: Trajectory, onward: float) -> i
     g, length = onward, int(trajectory.clock[0])
     for t in range(length - 1, -1, -1):
         r = trajectory.visits[t]["g"]
-        g = r + discount(learner, r) * g
+        g = r + discount(learner, r, g) * g
         trajectory.visits[t]["g"] = g
     return length
 

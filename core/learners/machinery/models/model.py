@@ -128,7 +128,7 @@ def look_ahead(learner: Learner, model: EstimatedModel, u: Floats, s: int, a: in
     while i != NONE:
         outcome = model.outcomes[i]
         r, s_next = outcome["reward"], outcome["s_next"]
-        total += outcome["count"] * (r + discount(learner, r) * u[s_next])
+        total += outcome["count"] * (r + discount(learner, r, u[s_next]) * u[s_next])
         i = outcome["sibling"]
     return float(total / model.counts[s, a])
 
