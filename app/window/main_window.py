@@ -8,6 +8,7 @@ from PySide6.QtGui import (
     QCloseEvent,
     QDragEnterEvent,
     QDropEvent,
+    QFont,
     QKeyEvent,
     QMouseEvent,
     QPaintEvent,
@@ -52,6 +53,7 @@ class Window(QMainWindow):
     def __init__(self) -> None:
         super().__init__()
         app_state = self.app_state = AppState(self)
+        self.setFont(QFont())  # it was made with the system's, and would hand that down
         workbench = self.workbench = Workbench(app_state)
         self.board_panel, self.side, self.labs = (
             workbench.board_panel,

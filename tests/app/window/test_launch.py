@@ -88,3 +88,18 @@ print(sorted({"numba", "scipy", "PIL"} & set(sys.modules)))
 """
     done = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
     assert done.stdout.strip() == "[]"
+
+
+def test_the_type_has_the_same_size_before_and_after_a_change_of_theme(home):
+    program = """
+from PySide6.QtWidgets import QApplication
+from gridlab.app.window.main_window import Window
+app, window = QApplication(), Window()
+for mode in ("light", "dark"):
+    window.grab()
+    print(window.board_panel.board.font().pointSizeF())
+    window.app_state.appearance.choose(mode)
+"""
+    done = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
+    before, after = done.stdout.split()
+    assert before == after
