@@ -3,6 +3,7 @@
 from collections import Counter
 
 import pytest
+from contrast import contrast
 from pilot import until
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction
@@ -12,12 +13,14 @@ from PySide6.QtWidgets import (
     QApplication,
     QComboBox,
     QDialog,
+    QFileDialog,
     QLabel,
     QLineEdit,
     QScrollBar,
     QWidget,
 )
 
+from gridlab.app.board.surface import as_pixels
 from gridlab.app.window.workbench import LABS
 from gridlab.core.registry import METHODS
 
@@ -148,3 +151,12 @@ def test_a_narrow_window_does_not_squeeze_a_tools_options(launch):
     until(lambda: panel.options.width() >= panel.options.minimumSizeHint().width(), 5)
     pilot.keys("I")
     assert all(pill.isVisible() for pill in panel.pills.values())
+
+
+@pytest.mark.parametrize("theme", ["Light", "Dark"])
+def test_the_way_up_can_be_seen_in_qts_own_file_dialog(pilot, theme):
+    pilot.menu("menu", theme)
+    dialog = QFileDialog(pilot.window, options=QFileDialog.Option.DontUseNativeDialog)
+    up = as_pixels(dialog.findChild(QAbstractButton, "toParentButton").grab().toImage())
+    inside = up[4:-4, 4:-4]
+    assert contrast(inside, inside[0, 0]).max() >= 3  # WCAG 2's least for an icon
