@@ -129,7 +129,7 @@ class Fixture(NamedTuple):
             x, y, width = place(low=shares_corner)
             sign = "swirl" if way is None else "squall" if len(cell.gusts) > 1 else "chevrons"
             on.style.draw(on.painter, sign, on.box(x, y, width * 0.85), WIND, way or 0)
-            if not shares_corner:
+            if not (shares_corner or self.sectors):  # the Q-value of going up is written there
                 on.write(_strength(cell), 0.07 if free else badge + 0.05, edge, size, 0.4, 0)
         if cell.start and on.side >= _WORDED and alone and not (free or self.sectors):
             on.write("START", 0.07, 0.12, size * 0.9, 0.31, 0)

@@ -97,6 +97,15 @@ def test_q_values_are_four_triangles_clockwise_from_the_top(easel):
     assert light(easel.colour((3, 2), 0.4, 0.2)) < light(easel.colour((3, 2), -0.4, 0.2))
 
 
+def test_the_strength_of_wind_is_not_written_across_a_q_value(easel):
+    def top_of_cell(wind):
+        world = World.blank(3, 3).paint((2, 2), Cell(wind=wind))
+        easel.open(world, flat(world, 0, q=np.zeros((3, 3, 4))), overlay="q")
+        return easel.picture((2, 2)).copy(easel.side // 4, 0, easel.side // 2, easel.side // 4)
+
+    assert top_of_cell([(0, 0), (0, 1)]) == top_of_cell([(0, 1), (0, 2)])
+
+
 def test_every_set_of_tied_arrows_has_its_own_picture(easel):
     world = World.blank(4, 4)
     easel.open(world, flat(world, 0, arrows=np.arange(16, dtype=np.uint8).reshape(4, 4)))
