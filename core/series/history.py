@@ -15,7 +15,7 @@ from gridlab.core.mdp.results import Result
 from gridlab.core.mdp.run import Run
 from gridlab.core.series.chart import BEST_ON_AVERAGE, LONG_RUN, Chart, Curve, Milestone
 from gridlab.core.series.episodes import MEASURES, EpisodeLog, Kind
-from gridlab.core.series.picks import Pick, pick_label
+from gridlab.core.series.picks import Pick, pick_label, picks_title
 from gridlab.core.series.thinned import ThinnedRows
 from gridlab.core.support.arrays import Floats, Ints
 from gridlab.core.support.errors import GridlabError
@@ -149,9 +149,8 @@ class RunHistory:
         hint = "Press Play to watch the picked cells approach their exact utilities."
         if not picks:
             hint = "Click a cell with the Inspect tool to follow its utility here."
-        return self._chart(
-            f"Utility of picked {layout.noun}s", x_label, "utility", curves, begins, hint
-        )
+        title = picks_title(layout, self._picked().values())
+        return self._chart(title, x_label, "utility", curves, begins, hint)
 
     def episode_chart(self, kind: Kind = "return", best: float | None = None) -> Chart:
         """`best` is what the best policy scores on average in the world as it is now."""

@@ -1,6 +1,6 @@
 """The states whose utilities are plotted. A pick is a state's name, such as a cell's (x, y)."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -32,6 +32,14 @@ def pick_label(layout: Layout, s: int) -> str:
     """A legend need not say where the ghosts are as an episode begins."""
     on_first_board = isinstance(layout, GridLayout) and s < layout.size
     return show_cell(layout.name(s)[:2]) if on_first_board else layout.show(s)
+
+
+def picks_title(layout: Layout, states: Iterable[int]) -> str:
+    """A cell alone names a state of the first situation, whichever one the board is showing."""
+    varies = isinstance(layout, GridLayout) and layout.situations.count > 1
+    if varies and all(s < layout.size for s in states):
+        return "Utility as an episode begins"
+    return f"Utility of picked {layout.noun}s"
 
 
 def usual_picks(problem: Problem) -> tuple[Pick, ...]:

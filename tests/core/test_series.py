@@ -97,6 +97,13 @@ def test_a_tables_states_are_plotted_under_their_own_names():
     assert [(c.name, c.y[0]) for c in chart.curves[:2]] == [("warm", 7), ("exact warm", 9)]
 
 
+def test_a_plot_of_cells_says_which_situation_it_is_of():
+    plain = four_by_three()
+    rich = plain.paint((3, 1), Cell(coin=1))
+    titles = [RunHistory(world).utility_chart([(1, 1)], None).title for world in (plain, rich)]
+    assert titles == ["Utility of picked cells", "Utility as an episode begins"]
+
+
 def test_a_cell_keeps_its_name_and_its_past_when_a_ghost_is_painted():
     world = four_by_three()
     history = RunHistory(world)
