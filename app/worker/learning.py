@@ -56,6 +56,8 @@ class Learning(Activity):
         self._past: Walker | None = None
         self._sought = 0
         self._closing: ClosingWalk | None = None
+        self._telling = False
+        """Whether the story was being played when last seen. A plateau's end is found late."""
 
     @property
     def run(self) -> LearnerRun:
@@ -94,7 +96,7 @@ class Learning(Activity):
             self._follow()
 
     def pause(self) -> None:
-        self._closing, self._sought = None, 0
+        self._closing, self._sought, self._telling = None, 0, False
 
     def adapt(self, setup: RunSetup) -> bool:
         run, old = self.walker.run, self.setup
@@ -140,7 +142,7 @@ class Learning(Activity):
         if clock.playing and (self._seeking or self._references.holds_up):
             return True  # running on unmeasured would leave a gap in the plots
         self._prepare()
-        was_over, live = tracker.is_over(self.run.steps), self.walker.run
+        was_telling, live = self._telling or not tracker.is_over(self.run.steps), self.walker.run
         steps, goes_on = tracker.pace(self.run.steps, steps, clock), True
         if steps and self._past:
             goes_on = self._past.walk(min(steps, live.steps - self.run.steps), clock)
@@ -151,7 +153,8 @@ class Learning(Activity):
             if self._copies and self._copying.has_rested(COPYING_REST):
                 with self._copying:
                     self._copies.keep(live)
-        if clock.automatic and not was_over and tracker.is_over(self.run.steps):
+        self._telling = not tracker.is_over(self.run.steps)
+        if clock.automatic and was_telling and not self._telling:
             self._closing = ClosingWalk(self.run)
         return goes_on
 

@@ -1,5 +1,7 @@
 """Learning as a story: its pace, its events, its history, and what it says to a beginner."""
 
+import threading
+
 import numpy as np
 import pytest
 from pilot import until
@@ -120,6 +122,29 @@ def test_the_first_screen_is_one_click_from_a_story_that_ends_in_a_walk(pilot, m
     pilot.paint("wall", (7, 3))
     pilot.keys("Space")
     until(lambda: "It has adapted" in pilot.notice)
+
+
+def test_a_story_ends_though_the_robot_has_passed_its_end_by_the_time_that_is_known(
+    pilot, monkeypatch
+):
+    def work(lookahead):
+        lookahead.step += 1
+        if ample.is_set() and lookahead.story.end is None:
+            lookahead.story.end_at_plateau()  # which dates back to the last real gain
+
+    ample = threading.Event()
+    monkeypatch.setattr(Lookahead, "work", work)
+    monkeypatch.setattr("gridlab.app.worker.walker.CLOSING_SECONDS", 0.1)
+    pilot.method("q-learning")
+    pilot.keys("Space")
+    until(lambda: pilot.frame.progress.steps)
+    ample.set()
+    until(lambda: not pilot.app_state.simulation.playing)
+    assert "levelled off" in pilot.notice
+
+    steps = pilot.frame.progress.steps
+    pilot.keys("Space")
+    until(lambda: pilot.frame.progress.steps > steps + 1)
 
 
 def test_the_first_screen_also_leads_to_building_and_to_playing(pilot):
