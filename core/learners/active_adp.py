@@ -52,7 +52,7 @@ ACTIVE_ADP = Method(
     "Active ADP",
     "active",
     "Counts where its moves lead, solves that estimated model, and acts on the solution.",
-    "P(s′|s,a) = N(s,a,s′) / N(s,a);  U(s) = max Σ P(s′|s,a) [r + γ U(s′)]",
+    "P(s′|s,a) = N(s,a,s′) / N(s,a)\nU(s) = max Σ P(s′|s,a) [r + γ U(s′)]",
     (*EXPLORING[:-1], replace(EXPLORATION, advanced=False), BACKUPS, *ACTIVE),
     ActiveAdp,
 )

@@ -54,7 +54,7 @@ ACTOR_CRITIC = Method(
     "Actor-critic",
     "active",
     "After each step, makes its action likelier if things went better than it expected.",
-    "δ = r + γ U(s′) − U(s);  U(s) ← U(s) + α δ;  h(s,·) ← h(s,·) + β δ ∇ln π(a|s)",
+    "δ = r + γ U(s′) − U(s)\nU(s) ← U(s) + α δ\nh(s,·) ← h(s,·) + β δ ∇ln π(a|s)",
     (BETA, CRITIC_ALPHA, INITIAL, *EPISODES),
     ActorCritic,
     POLICY_SEARCH,

@@ -80,7 +80,7 @@ LINEAR_Q = Method(
     "Linear Q-learning",
     "active",
     "Q-learning with a few weights in place of a table: quick, but only as good as its features.",
-    "Q(s,a) = Σ θᵢ fᵢ(s,a);  θᵢ ← θᵢ + α [r + γ max Q(s′,·) − Q(s,a)] fᵢ(s,a)",
+    "Q(s,a) = Σ θᵢ fᵢ(s,a)\nθᵢ ← θᵢ + α [r + γ max Q(s′,·) − Q(s,a)] fᵢ(s,a)",
     (replace(FEATURES, default="automatic"), LINEAR_ALPHA, EPSILON, INITIAL, *EPISODES),
     LinearQ,
     GENERALISING,

@@ -55,7 +55,7 @@ LINEAR_TD = Method(
     "Linear TD",
     "passive",
     "Follows a fixed policy, and fits a few weights, so one cell's lesson reaches its likes.",
-    "U(s) = Σ θᵢ fᵢ(s);  θᵢ ← θᵢ + α [r + γ U(s′) − U(s)] fᵢ(s)",
+    "U(s) = Σ θᵢ fᵢ(s)\nθᵢ ← θᵢ + α [r + γ U(s′) − U(s)] fᵢ(s)",
     (POLICY, FEATURES, LINEAR_ALPHA, *PASSIVE),
     LinearTd,
     GENERALISING,

@@ -41,7 +41,7 @@ PASSIVE_ADP = Method(
     "Passive ADP",
     "passive",
     "Follows a fixed policy, counts where its moves lead, and solves that estimated model.",
-    "P(s′|s,a) = N(s,a,s′) / N(s,a);  U(s) = Σ P(s′|s,π(s)) [r + γ U(s′)]",
+    "P(s′|s,a) = N(s,a,s′) / N(s,a)\nU(s) = Σ P(s′|s,π(s)) [r + γ U(s′)]",
     (POLICY, BACKUPS, *PASSIVE),
     PassiveAdp,
 )

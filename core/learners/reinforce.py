@@ -91,7 +91,7 @@ REINFORCE = Method(
     "REINFORCE",
     "active",
     "Plays each episode to its end, then makes likelier the actions that did better than usual.",
-    "δ = G − U(s);  U(s) ← U(s) + α δ;  h(s,·) ← h(s,·) + β δ ∇ln π(a|s)",
+    "δ = G − U(s)\nU(s) ← U(s) + α δ\nh(s,·) ← h(s,·) + β δ ∇ln π(a|s)",
     (BETA, CRITIC_ALPHA, INITIAL, *WHOLE_EPISODES),
     Reinforce,
     POLICY_SEARCH,

@@ -26,7 +26,7 @@ MODIFIED_POLICY_ITERATION = Method(
     title="Modified policy iteration",
     kind="planner",
     sentence="Policy iteration that only estimates each policy's utilities, with a few sweeps.",
-    rule="k times: U(s) ← Σ P(s′|s,π(s)) [r + γ U(s′)];  then π(s) ← argmaxₐ Q(s,a)",
+    rule="k times: U(s) ← Σ P(s′|s,π(s)) [r + γ U(s′)]\nthen π(s) ← argmaxₐ Q(s,a)",
     settings=(
         Number(
             "evaluation_sweeps",

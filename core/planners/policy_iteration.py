@@ -25,7 +25,7 @@ POLICY_ITERATION = Method(
     kind="planner",
     sentence="Works out what its policy is worth, turns each arrow to the best action, and "
     "repeats until no arrow changes.",
-    rule="U ← utilities of π;  π(s) ← argmaxₐ Σ P(s′|s,a) [r + γ U(s′)]",
+    rule="U ← utilities of π\nπ(s) ← argmaxₐ Σ P(s′|s,a) [r + γ U(s′)]",
     settings=(FIRST_POLICY, SWEEPS, TOLERANCE),
     build=textbook(policy_iteration),
 )

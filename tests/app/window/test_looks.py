@@ -160,3 +160,9 @@ def test_the_way_up_can_be_seen_in_qts_own_file_dialog(pilot, theme):
     up = as_pixels(dialog.findChild(QAbstractButton, "toParentButton").grab().toImage())
     inside = up[4:-4, 4:-4]
     assert contrast(inside, inside[0, 0]).max() >= 3  # WCAG 2's least for an icon
+
+
+def test_each_equation_of_a_rule_begins_a_line(pilot):
+    pilot.method("active-adp")
+    lines = pilot.window.side.method.rule.text().splitlines()
+    assert [line.split(" = ")[0] for line in lines] == ["P(s′|s,a)", "U(s)"]
