@@ -67,7 +67,8 @@ class Signs(NamedTuple):
             painter.setPen(pen(faint("#ffffff", 0.22), max(1, side * 0.015)))
             for share in (0.25, 0.5, 0.75, 1) if on.labelled else (0.5, 1):
                 painter.drawLine(on.at(share, 0), on.at(0, share))
-                painter.drawLine(on.at(share, 1), on.at(1, share))
+                if share < 1:  # a line of no length is an error in a PDF
+                    painter.drawLine(on.at(share, 1), on.at(1, share))
         if self.sectors:
             place = QTransform(side, 0, 0, side, on.rect.left(), on.rect.top())
             painter.setPen(pen(faint(INK, 0.1), 1))

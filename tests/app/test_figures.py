@@ -227,3 +227,12 @@ def test_the_values_in_an_episodes_gif_turn_when_the_key_is_taken(qapp):
     # From the start, the goal is six steps away without the key, and two with it.
     assert (">0.250<" in texts[0], ">0.750<" in texts[0]) == (True, False)
     assert (">0.250<" in texts[1], ">0.750<" in texts[1]) == (False, True)
+
+
+@needs_poppler
+@pytest.mark.parametrize("kind", ["utilities", "q", "visits", "error"])
+def test_a_reader_finds_no_error_in_a_pdf_with_unvisited_cells(tmp_path, kind):
+    path = tmp_path / "board.pdf"
+    gridlab.save_board(gridlab.learn(gridlab.load("dungeon"), steps=30), path, kind)
+    read = subprocess.run(["pdftoppm", "-r", "10", path], capture_output=True, check=True)
+    assert read.stderr == b""
