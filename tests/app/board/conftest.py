@@ -2,6 +2,7 @@ from dataclasses import replace
 
 import pytest
 from PySide6.QtCore import QPoint, Qt
+from PySide6.QtGui import QFontDatabase
 from PySide6.QtWidgets import QHBoxLayout, QVBoxLayout, QWidget
 
 from gridlab.app.board.board import Board
@@ -85,7 +86,10 @@ class Easel(QWidget):
 
 
 @pytest.fixture
-def easel(qtbot):
+def easel(qtbot, qapp):
+    # A window of an earlier test may have left its style and its larger type.
+    qapp.setStyleSheet("")
+    qapp.setFont(QFontDatabase.systemFont(QFontDatabase.SystemFont.GeneralFont))
     easel = Easel(qtbot)
     qtbot.addWidget(easel)
     with qtbot.waitActive(easel):
