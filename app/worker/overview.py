@@ -70,7 +70,7 @@ def overview_of(exact: Solution[World], is_best: bool) -> Work[Overview]:
 def _on_route(world: World, way: Route, goals: Ints) -> tuple[XY, ...]:
     usual = telling_cells(world)
     if world.layout.situations.count > 1:
-        return usual[:1]  # the plots are of the first situation, which the robot soon leaves
+        return usual
     kept = [at for at in usual[1:] if world.index(at) in way.origin]
     last_steps = np.isin(way.destination, goals) * way.traversals
     if last_steps.any() and not kept:

@@ -54,6 +54,8 @@ def usual_picks(problem: Problem) -> tuple[Pick, ...]:
 def telling_cells(world: World) -> tuple[XY, ...]:
     """A start, and a neighbour of each of the first two terminals."""
     cells = [world.xy(s) for s in world.starts[:1]]
+    if world.layout.situations.count > 1:
+        return tuple(cells)  # the plots are of the first situation, which the robot soon leaves
     for s in np.flatnonzero(world.kinds == TERMINAL)[: USUAL_PICKS - 1]:
         x, y = world.xy(s)
         around = [at for a in (3, 2, 1, 0) if world.contains(at := (x + DX[a], y + DY[a]))]

@@ -104,6 +104,10 @@ def test_a_plot_of_cells_says_which_situation_it_is_of():
     assert titles == ["Utility of picked cells", "Utility as an episode begins"]
 
 
+def test_no_cell_behind_a_locked_door_is_plotted_unasked():
+    assert usual_picks(gridlab.load("dungeon")) == ((1, 1),)
+
+
 def test_a_cell_keeps_its_name_and_its_past_when_a_ghost_is_painted():
     world = four_by_three()
     history = RunHistory(world)
