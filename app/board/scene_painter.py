@@ -149,8 +149,13 @@ class ScenePainter:
 
         single = numbered(in_view, world, viewport) & scene.show_numbers
         self._fixtures = fixtures_in(scene, viewport, in_view, single, icy)
+        if scene.show_numbers:
+            arrowless = not (scene.show_arrows or scene.painted or in_view.overlay == "chances")
+            self._numbers = cell_numbers(in_view, single, viewport.cell, self.style, arrowless)
         if self._route:
             self._route.paint(painter, bool(single.any()))
+            for numbers in self._numbers:
+                self._route.clear_behind(painter, self.style, numbers, fills)
         written = single | in_view.shared & (
             q_numbered(in_view, viewport.cell) and scene.show_numbers
         )
@@ -158,13 +163,8 @@ class ScenePainter:
         surface.stamp(painter, viewport, self._fixtures)
         surface.stamp(painter, viewport, self._signs)
 
-        if scene.show_numbers:
-            arrowless = not (scene.show_arrows or scene.painted or in_view.overlay == "chances")
-            self._numbers = cell_numbers(in_view, single, viewport.cell, self.style, arrowless)
         ink = mix(INK, COLOURS["floor"], 0.45 * in_view.stale)
         for numbers in self._numbers:
-            if self._route:
-                self._route.clear_behind(painter, self.style, numbers, fills)
             if self._glyphs:
                 self._glyphs.paint(painter, viewport, numbers, ink)
             else:

@@ -440,3 +440,16 @@ def test_hidden_answers_show_only_where_revealed(easel):
     easel.open(WORLD, SOLVED, revealed=frozenset({(2, 1)}))
     assert [easel.board.cell_texts((x, 1)) for x in (2, 3)] == [["0.655"], []]
     assert easel.picture((4, 1)) == blank
+
+
+@pytest.mark.parametrize("side", [7, 8, 9])
+def test_a_route_takes_no_ink_from_the_caption_of_a_portal(easel, side):
+    world = World.blank(side, side).paint((2, 2), Cell(portal=(2, 1)))
+
+    def inked(route):
+        easel.open(world, flat(world, 1.711), route=route)
+        return luminance(as_pixels(easel.picture((2, 2)))[easel.side // 2 :]) < 0.03
+
+    down = np.array([[world.index((2, 2))], [world.index((2, 1))]])
+    plain, crossed = inked(None), inked((*down, np.ones(1)))
+    assert crossed[plain].mean() > 0.9
