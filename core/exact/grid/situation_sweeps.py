@@ -15,7 +15,17 @@ from gridlab.core.exact.general.graph import Numbers, firsts, span, spans
 from gridlab.core.exact.general.moves import row_rewards
 from gridlab.core.exact.general.node_sweeps import NodeSweeps, SweptNodes, rows_of
 from gridlab.core.exact.grid import simd
-from gridlab.core.exact.grid.simd import LANES, Lanes, choose, filled, maximum, minimum, store, top
+from gridlab.core.exact.grid.simd import (
+    LANES,
+    Lanes,
+    choose,
+    filled,
+    maximum,
+    minimum,
+    store,
+    top,
+    where_above,
+)
 from gridlab.core.exact.grid.tiles import FourLanes, load_four, times
 from gridlab.core.exact.rounding import EPSILON
 from gridlab.core.exact.sweeps.queue import Queue, has_next, marked_down, take_next, tell
@@ -232,12 +242,12 @@ def _relax(
             at = runs.place[s]
             length = runs.length[at]
             if length < 0:
-                change = max(change, _move_ghosts(runs, at, -length))
+                _move_ghosts(runs, at, -length)
             for skipped in range(0, length, _AT_ONCE):
-                found = _back_up(mdp, runs, rules, s, skipped, length - skipped)
+                found = _back_up(mdp, runs, rules, s, skipped, length - skipped, least)
                 highest, change = max(highest, found[0]), max(change, found[1])
             done += abs(length)
-        news = marked_down(rules, highest, change) if change > least else LOST
+        news = marked_down(rules, highest, change) if highest > LOST else LOST
         for k in span(first_reader, block):
             tell(queue, readers[k], news)
         queue.stale[block] = True
@@ -245,23 +255,25 @@ def _relax(
 
 
 @helper
-def _move_ghosts(runs: _Runs, begin: int, length: int) -> float:
-    """Return the largest change."""
-    u, change = runs.u, 0.0
+def _move_ghosts(runs: _Runs, begin: int, length: int) -> None:
+    """These are means of the block's own states, and so have no news of their own."""
+    u = runs.u
     for at in range(begin, begin + length):
         p, new = _WAYS * np.int64(runs.pattern[unsigned(at)]), 0.0
         for j in range(_WAYS):
             way = unsigned(p + j)
             new += runs.chance.flat[way] * u[unsigned(at + runs.shift.flat[way])]
-        change, u[unsigned(at)] = max(change, abs(new - u[unsigned(at)])), new
-    return change
+        u[unsigned(at)] = new
 
 
 @helper
 def _back_up(
-    mdp: Mdp, runs: _Runs, rules: SweepRules, head: int, skipped: int, left: int
+    mdp: Mdp, runs: _Runs, rules: SweepRules, head: int, skipped: int, left: int, least: float
 ) -> tuple[float, float]:
-    """Some of the nodes that are `left` of a run. Return the top utility and the largest change."""
+    """Some of the nodes that are `left` of a run.
+
+    Return the highest utility that changed by over `least`, and the largest change.
+    """
     at, is_state = runs.place[head] + skipped, head < mdp.n_states
     gamma, bonus = (rules.gamma, rules.bonus) if is_state else (1.0, 0.0)
     old, zero = load_four(runs.u, at), filled(0.0)
@@ -280,9 +292,9 @@ def _back_up(
     for i in range(4):
         new: Lanes = old[i] + (best[i] + (bonus - (1.0 - gamma) * old[i]))
         new = minimum(maximum(new, rules.floor), rules.ceiling)
-        highest = maximum(highest, choose(lanes >> LANES * i, new, highest))
         new = choose(lanes >> LANES * i, new, old[i])
         store(runs.u, at + LANES * i, new)
+        highest = maximum(highest, where_above(abs(new - old[i]), least, new, highest))
         change = maximum(change, abs(new - old[i]))
     return top(highest), top(change)
 
