@@ -28,8 +28,9 @@ RICHER = {
     "king": 256,
     "king, pits": 256,
 }
-TABLES = {"random table": 300, "queues": 300, "inventory": 250}
-"""Each kind with the side that gives it between 50,000 and 90,000 states."""
+TABLES = {"random table": 300, "queues": 300, "inventory": 250, "forest": 300}
+HARDEST = {"twelve coins": 5, "haunted maze": 21, "gusts": 256, "grid table": 256}
+"""Each kind with the side that gives it between 50,000 and 110,000 states."""
 
 
 def chosen_worlds(options):
@@ -81,6 +82,7 @@ def run(options):
     mean = statistics.geometric_mean(ratios.values())
     target("At least 10× as their geometric mean", times(mean), mean >= 10)
     at_least(2, "on large sparse tables", beside_quantecon(TABLES, options))
+    at_least(3, "where the lead is least", beside_quantecon(HARDEST, options))
     discount_one(options)
 
 

@@ -1,5 +1,8 @@
 """Seeded worlds of every kind that the solver is timed on, and real maps."""
 
+import tempfile
+from pathlib import Path
+
 import numpy as np
 
 import gridlab
@@ -161,6 +164,31 @@ def inventory(side, rng):
     return _table(np.maximum(held - demand, 0), rng.dirichlet(np.full(6, 5)), profit)
 
 
+def forest(side, rng):
+    """Wait, at the risk of a fire, or cut. A state is the forest's age."""
+    n = side * side
+    s_next, r = np.zeros((n, 2, 2), int), np.zeros((n, 2, 1))
+    s_next[:, 0, 1], r[1:, 1], r[-1] = np.minimum(np.arange(n) + 1, n - 1), 1, [[4], [2]]
+    return _table(s_next, [fire := rng.uniform(0.05, 0.2), 1 - fire], r)
+
+
+def grid_table(side, rng):
+    with tempfile.TemporaryDirectory() as folder:
+        gridlab.save(pits(side, rng), path := Path(folder) / "table.csv")
+        return gridlab.load(path)
+
+
+def haunted_maze(side, rng):
+    world = maze(side, rng)
+    return world.paint(world.xy(rng.choice(np.flatnonzero(world.kinds == 0))), GHOST)
+
+
+def gusts(side, rng):
+    world = _rubble(side, rng)
+    return world.paint((world.kinds == 0) & (np.arange(side) % 7 == 3), GUSTS)
+
+
+GUSTS = Cell(wind=[(0, 0), (0, 1), (0, 2)])
 COIN, GHOST = Cell(coin=1), Cell(ghost=-10)
 NEW_KINDS = {
     "four coins": lambda side, rng: _with_items(side, rng, *[COIN] * 4),
@@ -175,6 +203,11 @@ NEW_KINDS = {
     "random table": random_table,
     "queues": queues,
     "inventory": inventory,
+    "forest": forest,
+    "grid table": grid_table,
+    "twelve coins": lambda side, rng: _with_items(side, rng, *[COIN] * 12),
+    "haunted maze": haunted_maze,
+    "gusts": gusts,
 }
 
 
@@ -185,7 +218,7 @@ def generated(kind, side, seed=0):
 def compile_kernels():
     """Take every route through the solver once, so that no clock includes compiling."""
     always_compile()
-    for kind, side in (("ghost", 6), ("lake", 30), ("four coins", 10)):
+    for kind, side in (("ghost", 9), ("lake", 30), ("four coins", 10)):
         gridlab.solve(generated(kind, side).replace(discount=1))
     gridlab.solve(generated("maze", 128).replace(discount=0.5))  # whose goal is too far to show
     for kind in ("king", "random table"):
