@@ -193,6 +193,28 @@ def test_a_long_chain_is_queued_only_if_its_news_has_far_to_travel(back, cost, e
     oracle.assert_close((p * (r + 0.9 * u[s_next])).sum(axis=1), u, 1e-9)
 
 
+def sweeps_of_everything(world, policy=None):
+    solving = solver.Solver(Task(world.mdp, policy, board=world.layout.size))
+    complete(solving.solve())
+    return solving.sweeps.spent / solving.sweeps.count
+
+
+def test_boards_that_share_tiles_do_not_wake_each_other_over_and_over():
+    world = World.blank(20, 7, discount=0.99).paint((20, 7), Cell(terminal=True, reward=1))
+    world = world.paint([(2 * i, 1 + 3 * i % 7) for i in range(1, 10)], Cell(coin=1))
+    assert sweeps_of_everything(world) < 100
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_rounding_in_a_cells_worst_situations_is_not_news(seed):
+    world = World.blank(10, 6, discount=0.98, living_reward=-0.01).paint((1, 1), Cell(start=True))
+    world = world.paint([(3, 2), (4, 2), (5, 2)], Cell(cliff=True, reward=-100))
+    world = world.paint([(7, y) for y in range(1, 7)], Cell(wall=True))
+    world = world.paint((9, 4), Cell(ghost=-1)).paint((2, 5), Cell(coin=1)).paint((10, 6), GOAL)
+    policy = gridlab.learn(world, episodes=50, seed=seed).whole_policy()
+    assert sweeps_of_everything(world, policy) < 1000
+
+
 def test_a_policy_with_any_chances_is_evaluated_as_the_mixture_that_it_is():
     """The walk goes right twice as often as left: a gambler's ruin."""
     n, ends = 600, [Cell(terminal=True, reward=r) for r in (0, 1)]
