@@ -15,7 +15,7 @@ from gridlab.core.support.assets import ASSETS
 
 MODES = {"system": "Follow the system", "light": "Light", "dark": "Dark"}
 LARGE_TYPE = 1.4
-TYPE_POINTS = 9.5
+TYPE_POINTS = 9
 SIZES = {"small": 0.85, "caption": 0.92, "lead": 1.1, "subtitle": 1.25, "large": 1.65}
 """Of type, beside the usual size."""
 
