@@ -14,14 +14,14 @@ from gridlab.core.exact.general.graph import Numbers, firsts, span
 from gridlab.core.exact.general.node_sweeps import NodeSweeps, SweptNodes, back_up, is_tangled
 from gridlab.core.exact.rounding import EPSILON
 from gridlab.core.exact.sweeps.extrapolation import common_rest
-from gridlab.core.exact.sweeps.rules import SweepRules
+from gridlab.core.exact.sweeps.rules import SAMPLE, SweepRules
 from gridlab.core.exact.task import Task
 from gridlab.core.mdp.tables import CHOOSES, Mdp, outcomes, outcomes_of, roles, successor
 from gridlab.core.support.arrays import Floats, parts
 from gridlab.core.support.kernels import kernel, unsigned
 from gridlab.core.support.work import Work
 
-_BLOCK, _SAMPLE = 1024, 128
+_BLOCK = 1024
 _SWEEPS, _ENOUGH = 5, 0.01
 """The nth backup is followed by n rounds of so many sweeps, or until changes fall this far."""
 _CHEAPER = 4
@@ -36,7 +36,7 @@ def mixes_quickly(mdp: Mdp) -> bool:
     if mdp.width:
         return False
     states = np.flatnonzero(roles(mdp) == CHOOSES)
-    sample = states[:: len(states) // _SAMPLE | 1]
+    sample = states[:: len(states) // SAMPLE | 1]
     source, k, to = outcomes_of(mdp, sample)
     pays = np.bincount(source, mdp.chance[k] * mdp.mean_reward[k]).astype(np.float32)
     alike, to_one = (np.unique_counts(each).counts.max(initial=0) for each in (pays, to))

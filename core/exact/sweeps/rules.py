@@ -17,7 +17,7 @@ SLACK = 8.0
 """Utilities within so many of the changes that sweeps ignore may differ only through that."""
 NEVER = 1e-30
 """Stands for no chance of leaving a state, so that its number of tries is huge but finite."""
-_SAMPLE = 128
+SAMPLE = 128
 """States enough for a median, and few enough to take no time."""
 
 Number = TypeVar("Number", float, Floats)
@@ -52,7 +52,7 @@ def largest_reward(mdp: Mdp) -> float:
 
 def usual_reward(mdp: Mdp) -> float:
     """The median, over a sample of the states, of the most that an action is expected to pay."""
-    rewards = np.empty(2 * _SAMPLE)
+    rewards = np.empty(2 * SAMPLE)
     rewards = np.sort(rewards[: _sample_rewards(mdp, rewards)])
     return float(rewards[len(rewards) // 2]) if len(rewards) else 0.0
 
@@ -60,7 +60,7 @@ def usual_reward(mdp: Mdp) -> float:
 @kernel
 def _sample_rewards(mdp: Mdp, rewards: Floats) -> int:
     count = 0
-    for s in range(0, mdp.n_states, (mdp.n_states // _SAMPLE + 1) | 1):
+    for s in range(0, mdp.n_states, (mdp.n_states // SAMPLE + 1) | 1):
         if mdp.role[mdp.pattern[s]] == CHOOSES:
             rewards[count], count = -np.inf, count + 1
             for a in range(action_count(mdp, s)):
